@@ -1,0 +1,26 @@
+/* The process-wide settings, and reading numbers from the environment. */
+#ifndef TENON_CORE_SETTINGS_H
+#define TENON_CORE_SETTINGS_H
+
+#include "core/base.h"
+
+#include <stdatomic.h>
+
+enum { CORE_SETTING_COUNT = TN_SETTING_CACHE_BYTES + 1, CORE_MAX_THREADS = 1024 };
+
+extern CORE_HIDDEN _Atomic int64_t core_settings[CORE_SETTING_COUNT];
+
+/* May change between two reads: read once where consistency matters. */
+static inline int64_t core_setting(tn_setting setting) {
+    return atomic_load_explicit(&core_settings[setting], memory_order_relaxed);
+}
+
+/* Sets the defaults, then applies the environment. Fails on a bad variable. */
+tn_status core_settings_start(void);
+tn_status core_settings_change(tn_setting setting, int64_t value);
+
+/* The CPUs that this process may run on, and the machine's memory in bytes. */
+int64_t core_cpu_count(void);
+int64_t core_host_memory(void);
+
+#endif

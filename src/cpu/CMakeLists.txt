@@ -1,0 +1,27 @@
+# The CPU back end. The files in isa/ are compiled once for each instruction set.
+file(GLOB common CONFIGURE_DEPENDS *.c)
+file(GLOB kernels CONFIGURE_DEPENDS isa/*.c)
+tenon_part(cpu ${common})
+set(parts tenon_cpu)
+
+macro(tenon_isa name vector_bytes)
+  tenon_part(${name} ${kernels})
+  target_compile_definitions(tenon_${name} PRIVATE CPU_ISA=${name} CPU_VECTOR_BYTES=${vector_bytes})
+  target_compile_options(tenon_${name} PRIVATE ${ARGN})
+  list(APPEND parts tenon_${name})
+endmacro()
+
+tenon_isa(generic 16)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2)
+  tenon_isa(avx2 32 ${avx2})
+  if(TENON_EMULATE_AVX512)
+    tenon_isa(avx512 64 ${avx2} -Wno-psabi)
+    target_compile_definitions(tenon_cpu PRIVATE TENON_EMULATE_AVX512)
+  else()
+    tenon_isa(avx512 64 ${avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq
+              -mprefer-vector-width=512)
+  endif()
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  tenon_isa(neon 16 -DCPU_ISA_NEON)
+endif()

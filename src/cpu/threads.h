@@ -1,0 +1,24 @@
+/* The thread pool. */
+#ifndef TENON_CPU_THREADS_H
+#define TENON_CPU_THREADS_H
+
+#include "core/base.h"
+
+/* worker is below the `threads` of the call, and no two running tasks have the same one, so it can
+ * index scratch memory. A task cannot fail: allocate before the call. */
+typedef void cpu_task(void *context, int64_t task, int worker);
+
+/* Runs tasks 0 to count - 1 on up to `threads` threads, the caller among them, and returns when all
+ * are done. Tasks start in ascending order, so one may wait for an earlier one, never for a later
+ * one. If the pool is busy or no thread can be made, the caller runs them all. */
+void cpu_parallel(int threads, int64_t count, cpu_task *task, void *context);
+
+/* How many threads (1 or more) the settings allow for this many elements. */
+int cpu_threads_for(int64_t elements);
+/* Likewise for work that is divided by slices. */
+int cpu_threads_for_slices(int64_t elements, int64_t slices);
+
+/* One step of a wait for another thread. `spins` counts the steps so far, from 0. */
+void cpu_relax(int spins);
+
+#endif
