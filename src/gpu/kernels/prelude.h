@@ -1,0 +1,118 @@
+/* The kernel dialect: C that compiles as CUDA and as OpenCL C 1.2. Every kernel starts with this
+ * text, and before it come GROUP_SIZE, GPU_CUDA or GPU_OPENCL, and GPU_FLOAT64 if the device has
+ * doubles (without it, no text may name `double`).
+ *
+ *     KERNEL scale(POINTER_PARAMETER(x), VALUE_PARAMETER(scale_job, job)) {
+ *         GLOBAL float *data = POINTER(float, x);
+ *         for (int64_t i = GLOBAL_ID; i < job.count; i += GLOBAL_SIZE) data[i] *= job.factor;
+ *     }
+ *
+ * To stay in both languages: cast every pointer conversion; use no compound literals or designated
+ * initialisers; name nothing local, global, constant, private, kernel, half, class or new; call
+ * sin, fma, fabs and the like without a suffix, on arguments of one type. Contraction is off. */
+#ifdef GPU_CUDA
+
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
+
+/* Before the entry point's name, before any other function, and before a table at file scope. */
+#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
+#define FUNCTION static __device__ __forceinline__
+#define TABLE static __device__ const
+
+/* What a pointer points into. An array that a group shares is declared as LOCAL_ARRAY, in the
+ * outermost block of the KERNEL itself. */
+#define GLOBAL
+#define LOCAL
+#define LOCAL_ARRAY __shared__
+#define RESTRICT __restrict__
+
+/* As uint32_t. */
+#define LOCAL_ID threadIdx.x
+#define GROUP_ID blockIdx.x
+#define GROUP_COUNT gridDim.x
+
+/* Every work-item of the group must reach it. It orders the group's local and global memory. */
+#define BARRIER() __syncthreads()
+/* On a uint32_t in local or global memory. Its value is the old one. */
+#define ATOMIC_ADD(pointer, value) atomicAdd(pointer, value)
+
+/* launch.h has the arguments that these take. */
+#define POINTER_PARAMETER(name) char *name##_buffer
+#define POINTER(type, name) ((type *)name##_buffer)
+#define BUFFER_PARAMETER(name) char *name
+#define BUFFER_AT(buffer, offset) ((char *)(offset))
+/* Without __grid_constant__, taking the struct's address copies it to each thread's stack. */
+#if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1107
+#define VALUE_PARAMETER(type, name) const __grid_constant__ type name
+#else
+#define VALUE_PARAMETER(type, name) const type name
+#endif
+
+#define FLOAT_FROM_BITS(bits) __uint_as_float(bits)
+#define FLOAT_BITS(value) __float_as_uint(value)
+#define DOUBLE_FROM_BITS(bits) __longlong_as_double((long long)(bits))
+#define DOUBLE_BITS(value) ((uint64_t)__double_as_longlong(value))
+/* The high half of an unsigned product. */
+#define MULTIPLY_HIGH_32(a, b) __umulhi(a, b)
+#define MULTIPLY_HIGH_64(a, b) __umul64hi(a, b)
+
+#else
+
+#pragma OPENCL FP_CONTRACT OFF
+#ifdef GPU_FLOAT64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+typedef long int64_t;
+typedef unsigned long uint64_t;
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define FUNCTION static inline
+#define TABLE __constant
+
+#define GLOBAL __global
+#define LOCAL __local
+#define LOCAL_ARRAY __local
+#define RESTRICT restrict
+
+#define LOCAL_ID ((uint32_t)get_local_id(0))
+#define GROUP_ID ((uint32_t)get_group_id(0))
+#define GROUP_COUNT ((uint32_t)get_num_groups(0))
+
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define ATOMIC_ADD(pointer, value) atomic_add(pointer, value)
+
+#define POINTER_PARAMETER(name) __global char *name##_buffer, uint64_t name##_offset
+#define POINTER(type, name) ((__global type *)(name##_buffer + name##_offset))
+#define BUFFER_PARAMETER(name) __global char *name
+#define BUFFER_AT(buffer, offset) ((buffer) + (offset))
+#define VALUE_PARAMETER(type, name) const type name
+
+#define FLOAT_FROM_BITS(bits) as_float((uint32_t)(bits))
+#define FLOAT_BITS(value) as_uint(value)
+#define DOUBLE_FROM_BITS(bits) as_double((uint64_t)(bits))
+#define DOUBLE_BITS(value) as_ulong(value)
+#define MULTIPLY_HIGH_32(a, b) mul_hi((uint32_t)(a), (uint32_t)(b))
+#define MULTIPLY_HIGH_64(a, b) mul_hi((uint64_t)(a), (uint64_t)(b))
+
+#endif
+
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+
+/* One aligned load or store of 16 or 8 bytes. The members are x, y, z and w, each a uint32_t. */
+typedef uint4 bytes16;
+typedef uint2 bytes8;
+
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+
+/* As uint32_t, which GPU_MAX_GROUPS ensures that they fit. */
+#define GLOBAL_ID (GROUP_ID * GROUP_SIZE + LOCAL_ID)
+#define GLOBAL_SIZE (GROUP_COUNT * GROUP_SIZE)
