@@ -10,6 +10,14 @@ const scalar_row scalar_table[SCALAR_OP_COUNT] = {
 #include "scalar/ops.def"
 };
 
+const char *scalar_suffix(tn_dtype dtype) {
+    static const char *const suffixes[] = {
+#define SCALAR_DTYPE(id, suffix) [id] = #suffix,
+#include "scalar/dtypes.def"
+    };
+    return suffixes[dtype];
+}
+
 int scalar_input_count(scalar_op op) {
     switch (scalar_table[op].form) {
     case SCALAR_BINARY:

@@ -43,6 +43,9 @@ typedef struct {
 
 extern const scalar_row scalar_table[SCALAR_OP_COUNT];
 
+/* The dtype's suffix in the scalar definitions, such as "f32". */
+const char *scalar_suffix(tn_dtype dtype);
+
 int scalar_input_count(scalar_op op);
 /* The dtype in which op, computing in dtype, takes an input. */
 tn_dtype scalar_input_dtype(scalar_op op, tn_dtype dtype, int input);
