@@ -1,0 +1,182 @@
+/* Copies and fills of many short runs. A run is covered by moves of one constant width, of which
+ * the last overlaps its predecessor instead of passing the end. The width is chosen once for all
+ * the rows of a piece, since a branch on a random length costs more than the copy. */
+#include "cpu/pieces.h"
+
+#include "core/dtype.h"
+#include "cpu/isa/simd.h"
+
+enum {
+    VECTOR = CPU_VECTOR_BYTES,
+    /* From here on, the C library's string instructions beat a loop of vector moves. */
+    LIBRARY_BYTES = 8192,
+    /* Shorter runs have too few whole cache lines to gain from streaming stores. */
+    STREAM_BYTES = 1024,
+    /* A tile is so many neighbouring pieces that a row of it fills several lines of the whole, and
+     * so few rows that those lines stay cached from one piece to the next at any pitch. */
+    TILE_PIECES = 8,
+    TILE_MOST_PIECES = 64,
+    TILE_ROW_BYTES = 512,
+    TILE_ROWS = 8,
+    /* Rows that lie close together cannot evict each other, and are taken this many bytes at once.
+     */
+    TILE_BYTES = 16384,
+    /* Enough pieces of one row to cover the latency of the last cache. */
+    PIECES_AHEAD = 8
+};
+
+/* The runs of one piece. A fill reads the start of the job's pattern for every move. */
+typedef struct {
+    char *to;
+    const char *from;
+    int64_t to_pitch, from_pitch, rows, bytes;
+} runs;
+
+CORE_INLINE void move(char *to, const char *from, int64_t at, size_t width, bool fill) {
+    from += fill ? 0 : at;
+    if (width == VECTOR) {
+        simd_store(to + at, simd_load(simd_u8, from));
+    } else {
+        memcpy(to + at, from, width);
+    }
+}
+
+/* `moves` is 1, 2 or 4, and half of them are counted from each end. */
+CORE_INLINE void move_short(runs r, size_t width, int moves, bool fill) {
+    const int64_t step = (int64_t)width;
+    do {
+        move(r.to, r.from, 0, width, fill);
+        if (moves == 4) move(r.to, r.from, step, width, fill);
+        if (moves == 4) move(r.to, r.from, r.bytes - 2 * step, width, fill);
+        if (moves >= 2) move(r.to, r.from, r.bytes - step, width, fill);
+        r.to += r.to_pitch;
+        r.from += r.from_pitch;
+    } while (--r.rows);
+}
+
+CORE_INLINE int64_t aligned_start(const char *to, int64_t alignment) {
+    return (int64_t)(-(uintptr_t)to & (uintptr_t)(alignment - 1));
+}
+
+CORE_INLINE void move_vectors(char *to, const char *from, int64_t bytes, bool fill) {
+    move(to, from, 0, VECTOR, fill);
+    int64_t at = aligned_start(to + 1, VECTOR) + 1;
+    /* A fill must stay in step with its pattern, whatever the alignment of its elements. */
+    if (fill) at &= -(int64_t)CORE_MAX_ITEM_SIZE;
+    for (; at < bytes - 4 * VECTOR; at += 4 * VECTOR) {
+        for (int64_t i = 0; i < 4; i++) move(to, from, at + i * VECTOR, VECTOR, fill);
+    }
+    for (int64_t i = 4; i > 0; i--) move(to, from, bytes - i * VECTOR, VECTOR, fill);
+}
+
+/* Only whole lines are streamed: a line that is written both ways goes to memory twice. */
+static void stream(char *to, const char *from, int64_t bytes) {
+    const int64_t head = aligned_start(to, CORE_CACHE_LINE);
+    if (head) memcpy(to, from, (size_t)head);
+    int64_t at = head;
+    for (; at + CORE_CACHE_LINE <= bytes; at += CORE_CACHE_LINE) {
+        for (int64_t i = at; i < at + CORE_CACHE_LINE; i += VECTOR)
+            simd_stream(to + i, simd_load(simd_u8, from + i));
+    }
+    if (at < bytes) memcpy(to + at, from + at, (size_t)(bytes - at));
+}
+
+CORE_INLINE void move_runs(const cpu_pieces_job *job, runs r, bool fill) {
+    if (r.bytes > 4 * VECTOR) {
+        do {
+            if (fill || r.bytes < STREAM_BYTES || (!job->stream && r.bytes < LIBRARY_BYTES)) {
+                move_vectors(r.to, r.from, r.bytes, fill);
+            } else if (job->stream) {
+                stream(r.to, r.from, r.bytes);
+            } else {
+                memcpy(r.to, r.from, (size_t)r.bytes);
+            }
+            r.to += r.to_pitch;
+            r.from += r.from_pitch;
+        } while (--r.rows);
+    } else if (r.bytes > 2 * VECTOR) {
+        move_short(r, VECTOR, 4, fill);
+    } else if (r.bytes >= VECTOR) {
+        move_short(r, VECTOR, 2, fill);
+    } else if (VECTOR > 32 && r.bytes >= 32) {
+        move_short(r, 32, 2, fill);
+    } else if (VECTOR > 16 && r.bytes >= 16) {
+        move_short(r, 16, 2, fill);
+    } else if (r.bytes >= 8) {
+        move_short(r, 8, 2, fill);
+    } else if (r.bytes == 4) {
+        move_short(r, 4, 1, fill);
+    } else if (r.bytes > 4) {
+        move_short(r, 4, 2, fill);
+    } else if (r.bytes > 1) {
+        move_short(r, 2, 2, fill);
+    } else {
+        move_short(r, 1, 1, fill);
+    }
+}
+
+static void block(const cpu_pieces_job *job, char *to, int64_t to_pitch, const char *from,
+                  int64_t from_pitch, int64_t rows, int64_t bytes) {
+    if (from) {
+        move_runs(job, (runs){to, from, to_pitch, from_pitch, rows, bytes}, false);
+    } else {
+        move_runs(job, (runs){to, job->pattern, to_pitch, 0, rows, bytes}, true);
+    }
+}
+
+/* `whole` is the start of the first row, and `pitch` is in bytes. */
+CORE_INLINE void move_piece(const cpu_pieces_job *job, plan_piece piece, char *whole, int64_t pitch,
+                            int64_t size, int64_t row, int64_t rows, bool split) {
+    const int64_t bytes = piece.length * size;
+    char *place = whole + piece.offset * size;
+    if (split) {
+        move_runs(job, (runs){piece.data + row * bytes, place, bytes, pitch, rows, bytes}, false);
+    } else if (piece.data) {
+        move_runs(job, (runs){place, piece.data + row * bytes, pitch, bytes, rows, bytes}, false);
+    } else {
+        block(job, place, pitch, NULL, 0, rows, bytes);
+    }
+}
+
+CORE_INLINE void move_row(const cpu_pieces_job *job, const plan_piece *pieces, int64_t count,
+                          bool split) {
+    char *whole = job->plan->whole;
+    const int64_t size = job->item_size;
+    for (int64_t i = 0; i < count; i++) {
+        if (i + PIECES_AHEAD < count) simd_prefetch(pieces[i + PIECES_AHEAD].data);
+        move_piece(job, pieces[i], whole, 0, size, 0, 1, split);
+    }
+}
+
+CORE_INLINE void move_tiles(const cpu_pieces_job *job, const plan_piece *pieces, int64_t count,
+                            int64_t first_row, int64_t end_row, bool split) {
+    const int64_t size = job->item_size, pitch = job->plan->pitch * size;
+    const int64_t height = core_max(TILE_ROWS, TILE_BYTES / core_max(core_abs(pitch), 1));
+    for (int64_t first = 0, end = 0; first < count; first = end) {
+        int64_t width = 0;
+        while (end < core_min(count, first + TILE_MOST_PIECES) &&
+               (end < first + TILE_PIECES || width < TILE_ROW_BYTES))
+            width += pieces[end++].length * size;
+        for (int64_t row = first_row; row < end_row; row += height) {
+            char *whole = job->plan->whole + row * pitch;
+            const int64_t rows = core_min(height, end_row - row);
+            for (int64_t i = first; i < end; i++)
+                move_piece(job, pieces[i], whole, pitch, size, row, rows, split);
+        }
+    }
+}
+
+static void plain(const cpu_pieces_job *job, const plan_piece *pieces, int64_t count, int64_t row,
+                  int64_t rows) {
+    if (job->plan->rows > 1) {
+        move_tiles(job, pieces, count, row, row + rows, job->plan->split);
+    } else if (job->plan->split) {
+        move_row(job, pieces, count, true);
+    } else {
+        move_row(job, pieces, count, false);
+    }
+}
+
+static void finish(void) { simd_stream_fence(); }
+
+const cpu_pieces_kernels CPU_ISA_NAME(cpu_pieces_kernels) = {plain, block, finish};
