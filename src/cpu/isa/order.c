@@ -16,7 +16,9 @@ enum {
 };
 
 #ifdef __clang__
-#define UNROLLED _Pragma("clang loop unroll_count(16)")
+/* Unoptimised and instrumented builds may keep the loops. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
