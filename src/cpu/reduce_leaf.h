@@ -1,0 +1,50 @@
+/* A reduction as a tree of leaves over each tile of slices. The leaves and the tree follow from
+ * the plan alone, never from the tiles or the threads, and so do the bits of the result. */
+#ifndef TENON_CPU_REDUCE_LEAF_H
+#define TENON_CPU_REDUCE_LEAF_H
+
+#include "cpu/reduce.h"
+#include "cpu/slices.h"
+
+typedef enum {
+    CPU_WALK_ALONG,   /* a stretch of each slice's innermost axis */
+    CPU_WALK_STACKED, /* several short innermost axes of each slice */
+    CPU_WALK_ACROSS,  /* some rows of neighbouring slices */
+    CPU_WALK_NARROW   /* many adjoining rows of a few slices, taken as fewer and wider rows */
+} cpu_walk;
+
+/* A state is a partial result for each slice of a tile; `index_offset` bytes on, for PLAN_ARGMAX
+ * and PLAN_ARGMIN, lie the int64 places of those results. */
+typedef struct {
+    const plan_reduce *plan;
+    cpu_walk walk;
+    tn_dtype dtype, state_dtype;
+    int64_t size, state_size; /* of an element of each */
+    const cpu_reduce_kernels *kernels;
+    const cpu_fold_kernels *fold, *merge; /* from elements to states, and among states */
+    bool indexed, has_y, buffered;
+    /* The reduced axis that is cut into leaves: `per_line` of them, `leaf_length` long. */
+    int axis;
+    int64_t extent, leaf_length, per_line, leaves;
+    int64_t widest, grain; /* of a tile */
+    int64_t index_offset;
+} cpu_reduction;
+
+/* One thread's memory. Each buffer has CPU_LEAF_BYTES if `buffered` is set. */
+typedef struct {
+    char *x_buffer, *y_buffer;
+    char *partials; /* a state, and at least cpu_reduction_partial_bytes */
+} cpu_leaf_memory;
+
+/* Sets everything but index_offset. */
+void cpu_reduction_start(cpu_reduction *job, const plan_reduce *plan);
+int64_t cpu_reduction_partial_bytes(const cpu_reduction *job);
+
+/* Sets `state` to the fold of one leaf of a tile. */
+void cpu_reduction_leaf(const cpu_reduction *job, const cpu_leaf_memory *memory, cpu_tile tile,
+                        int64_t leaf, char *state);
+/* Folds the state of later leaves into `state`. If indexed, they lie in one allocation. */
+void cpu_reduction_merge(const cpu_reduction *job, const cpu_leaf_memory *memory, int64_t width,
+                         char *state, const char *later);
+
+#endif
