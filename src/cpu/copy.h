@@ -14,4 +14,8 @@ void cpu_copy_block(int ndim, const int64_t *shape, char *to, tn_dtype to_dtype,
                     const int64_t *to_strides, const char *from, tn_dtype from_dtype,
                     const int64_t *from_strides);
 
+/* The axis along which an operand of 1 or more axes moves least without standing still, or the last
+ * if it stands still there. Any but the last means that its layout calls for tiles. */
+int cpu_crossing_axis(int ndim, const int64_t *strides);
+
 #endif
