@@ -46,7 +46,7 @@ CORE_INLINE void NAME(finish)(const cpu_gemm_call *call, int64_t repetition, VEC
     const int64_t out_row = call->out.row * PARTS;
     UNROLLED for (int i = 0; i < rows; i++, out += out_row) {
         UNROLLED for (int v = 0; v < vectors; v++) {
-            const VECTOR value = sums[i * vectors + v];
+            const VECTOR value = NAME(canonical)(sums[i * vectors + v]);
             if (partial) simd_store_part(out, value, width);
             if (!partial) simd_store(out + NAME(start)(v, vectors, width), value);
         }

@@ -10,7 +10,7 @@
 
 CORE_INLINE VECTOR NAME(multiply_add)(VECTOR a, VECTOR b, VECTOR sum) {
 #if KIND == KIND_BOOLEAN
-    return sum | (a & b);
+    return sum | ((VECTOR)(a != 0) & b);
 #elif KIND == KIND_INTEGER
     return sum + a * b;
 #else
@@ -62,6 +62,15 @@ CORE_INLINE VECTOR NAME(add_scaled)(const cpu_gemm_call *call, VECTOR value, VEC
     }
 #endif
     return NAME(multiply_add)(simd_splat(VECTOR, NAME(part)(&call->beta, 0)), c, value);
+}
+
+/* A bool is true unless 0, and is written as 1. */
+CORE_INLINE VECTOR NAME(canonical)(VECTOR value) {
+#if KIND == KIND_BOOLEAN
+    return (VECTOR)(value != 0) & 1;
+#else
+    return value;
+#endif
 }
 
 #include "cpu/isa/gemm_dots.inc"

@@ -1,0 +1,108 @@
+/* Matrix products through CLBlast. Its 16-bit product sums in 16 bits, and is not used. */
+#include "core/dtype.h"
+#include "core/error.h"
+#include "gpu/drivers/blas_api.h"
+#include "gpu/plans.h"
+#include "gpu/plans/gemm.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+/* CLBlast pads extents to its tiles, of which none is larger than this. It launches a batch along a
+ * third axis, where drivers stop at that many groups. */
+enum { LARGEST_TILE = 256, MOST_MATRICES = 65535 };
+
+static gpu_clblast_api api;
+static char detail[GPU_DETAIL_BYTES];
+static bool found;
+
+#define SYMBOL(name)                                                                               \
+    { #name, offsetof(gpu_clblast_api, name) }
+
+static void load(void) {
+    static const char *const files[] = {"libclblast.so.1", NULL};
+    static const gpu_symbol symbols[] = {
+        SYMBOL(CLBlastSgemmStridedBatched), SYMBOL(CLBlastDgemmStridedBatched),
+        SYMBOL(CLBlastCgemmStridedBatched), SYMBOL(CLBlastZgemmStridedBatched),
+        SYMBOL(CLBlastClearCache)};
+    const gpu_library library = {
+        .key = "clblast", .files = files, .symbols = symbols, .symbol_count = CORE_COUNT(symbols)};
+    found = gpu_library_load(&library, &api, detail) != NULL;
+}
+
+core_component gpu_clblast_component(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return (core_component){"CLBlast", found, detail};
+}
+
+static size_t offset_of(const tn_device *device, const gpu_blas_call *call,
+                        const gpu_blas_matrix *x) {
+    return gpu_offset_of(device, x->data) / (size_t)core_item_size(call->dtype);
+}
+
+/* Its kernels index with an int, both in the buffer and in their padded copies. */
+static bool can_index(const tn_device *device, const gpu_blas_call *call, const gpu_blas_matrix *x,
+                      int64_t rows, int64_t columns) {
+    const int64_t lines = x->operand == TN_AS_IS ? columns : rows;
+    const double end = (double)offset_of(device, call, x) + (double)x->next * (double)call->count +
+                       (double)x->leading * (double)lines;
+    const double padded = (double)(rows + LARGEST_TILE) * (double)(columns + LARGEST_TILE);
+    return end <= INT_MAX && padded * (double)call->count <= INT_MAX;
+}
+
+static bool takes(const tn_device *device, const gpu_blas_call *call) {
+    return core_is_floating(call->dtype) && !core_is_half(call->dtype) &&
+           call->count <= MOST_MATRICES && can_index(device, call, &call->a, call->m, call->k) &&
+           can_index(device, call, &call->b, call->k, call->n) &&
+           can_index(device, call, &call->out, call->m, call->n);
+}
+
+/* CLBlast's cache of programs would keep an adopted context alive for ever. */
+static void release_programs(void *state) {
+    (void)state;
+    api.CLBlastClearCache();
+}
+
+#define MATRIX(x)                                                                                  \
+    gpu_native_buffer(device, (x).data), offset_of(device, call, &(x)), (size_t)(x).leading,       \
+        (size_t)(x).next
+#define GEMM(function, alpha, beta)                                                                \
+    api.function(GPU_CLBlastLayoutColMajor, operations[call->a.operand],                           \
+                 operations[call->b.operand], (size_t)call->m, (size_t)call->n, (size_t)call->k,   \
+                 alpha, MATRIX(call->a), MATRIX(call->b), beta, MATRIX(call->out),                 \
+                 (size_t)call->count, &native->queue, NULL)
+
+static gpu_clblast_float2 float2_of(scalar_value z) {
+    return (gpu_clblast_float2){{z.c64[0], z.c64[1]}};
+}
+
+static gpu_clblast_double2 double2_of(scalar_value z) {
+    return (gpu_clblast_double2){{z.c128[0], z.c128[1]}};
+}
+
+static tn_status run(tn_device *device, gpu_native *native, const gpu_blas_call *call) {
+    static const int operations[] = {[TN_AS_IS] = GPU_CLBlastTransposeNo,
+                                     [TN_TRANSPOSED] = GPU_CLBlastTransposeYes,
+                                     [TN_ADJOINT] = GPU_CLBlastTransposeConjugate};
+    native->state = &api;
+    native->destroy = release_programs;
+    const scalar_value alpha = call->alpha, beta = call->beta;
+    int result = GPU_CLBlastSuccess;
+    switch (call->dtype) {
+    case TN_FLOAT32: result = GEMM(CLBlastSgemmStridedBatched, alpha.f32, beta.f32); break;
+    case TN_FLOAT64: result = GEMM(CLBlastDgemmStridedBatched, alpha.f64, beta.f64); break;
+    case TN_COMPLEX64:
+        result = GEMM(CLBlastCgemmStridedBatched, float2_of(alpha), float2_of(beta));
+        break;
+    default: result = GEMM(CLBlastZgemmStridedBatched, double2_of(alpha), double2_of(beta));
+    }
+    if (result == GPU_CLBlastSuccess) return TN_OK;
+    const bool memory =
+        result == GPU_CLBlastTempBufferAllocFailure || result == GPU_CLBlastOpenCLOutOfHostMemory;
+    return core_fail(memory ? TN_ERROR_MEMORY : TN_ERROR_DEVICE,
+                     "%s: CLBlast failed with status %d%s (TENON_GEMM=builtin does without it)",
+                     device->name, result, memory ? ", out of memory" : "");
+}
+
+const gpu_blas gpu_clblast = {gpu_clblast_component, takes, run};

@@ -1,0 +1,38 @@
+/* The ways in which a GPU computes a matrix product: Tenon's own kernels, or a BLAS library. */
+#ifndef TENON_GPU_PLANS_GEMM_H
+#define TENON_GPU_PLANS_GEMM_H
+
+#include "gpu/library.h"
+#include "plan/plan.h"
+
+/* Takes every plan, and is fastest when out's rows are its closest elements. */
+tn_status gpu_gemm_builtin(tn_device *device, const plan_gemm *plan);
+
+/* A column-major matrix, or its transpose or adjoint. */
+typedef struct {
+    char *data;
+    tn_operand operand;
+    int64_t leading, next; /* in elements, from column to column and from matrix to matrix */
+} gpu_blas_matrix;
+
+/* `count` times out = alpha a b + beta out. Extents, `leading` and `count` fit an int, `next` is
+ * not negative, and addresses are multiples of the element size. */
+typedef struct {
+    tn_dtype dtype;
+    int64_t m, n, k, count;
+    scalar_value alpha, beta;
+    gpu_blas_matrix a, b, out;
+} gpu_blas_call;
+
+typedef struct {
+    /* Looks for the library, once. */
+    core_component (*component)(void);
+    /* Whether it has the dtype and can index the operands. */
+    bool (*takes)(const tn_device *device, const gpu_blas_call *call);
+    /* Runs between gpu_enter and gpu_leave. */
+    tn_status (*run)(tn_device *device, gpu_native *native, const gpu_blas_call *call);
+} gpu_blas;
+
+extern CORE_HIDDEN const gpu_blas gpu_cublas, gpu_clblast;
+
+#endif

@@ -1,0 +1,226 @@
+/* Picks one of Tenon's own kernels for a matrix product, and launches it. */
+#include "core/dtype.h"
+#include "gpu/kernels/gemm_job.h"
+#include "gpu/launch.h"
+#include "gpu/memory.h"
+#include "gpu/plans/gemm.h"
+#include "plan/simplify.h"
+
+#include <string.h>
+
+enum {
+    /* With no more rows or columns than this, a tile would be mostly padding. */
+    THIN = 4,
+    /* Likewise for a matrix of no more elements than this. */
+    TINY = 64,
+    /* From this depth on, a warp shares a dot product; from the next, a whole group may. */
+    WARP = 32,
+    WARP_DEPTH = 64,
+    GROUP_DEPTH = 4096,
+    /* The panels of as many matrices of a batch are made at once as fit in a shared CPU cache. */
+    PANEL_BYTES = 8 << 20
+};
+
+typedef struct {
+    const gpu_kernel *kernel, *packer; /* only gemm_panels has a packer */
+    int64_t tasks, tasks_in_group;     /* of one matrix; that one group does at a time */
+    int64_t panel_bytes;               /* of one matrix */
+} method;
+
+/* Integers of either sign wrap alike, and so share their kernels. */
+static tn_dtype kernel_dtype(tn_dtype dtype) {
+    switch (dtype) {
+    case TN_INT8: return TN_UINT8;
+    case TN_INT16: return TN_UINT16;
+    case TN_INT32: return TN_UINT32;
+    case TN_INT64: return TN_UINT64;
+    default: return dtype;
+    }
+}
+
+static int64_t part_bytes(tn_dtype dtype) {
+    return core_max(core_item_size(core_real_dtype(dtype)), 4);
+}
+
+static int64_t parts_of(tn_dtype dtype) { return core_is_complex(dtype) ? 2 : 1; }
+
+static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
+    (void)limits;
+    const tn_dtype dtype = (tn_dtype)(key & 0xff);
+    const char *suffix = scalar_suffix(dtype);
+    const bool wide = part_bytes(dtype) == 8;
+    gpu_print(text, "#define SHAPE %d\n#define PART_BYTES %d\n", (int)(key >> 8), wide ? 8 : 4);
+    gpu_print(text, "#define SCALAR_WITH_%s\n#define STORED scalar_%s\n", suffix, suffix);
+    gpu_print(text, "#include \"scalar/%s.h\"\n", core_is_half(dtype) ? "scalar" : "types");
+    if (core_is_floating(dtype)) {
+        gpu_print(text, "#define PART %s\n#define PART_FROM_BITS %s_FROM_BITS\n",
+                  wide ? "double" : "float", wide ? "DOUBLE" : "FLOAT");
+        if (core_is_half(dtype))
+            gpu_print(text, "#define GEMM_HALF %s\n", suffix);
+        else
+            gpu_print(text, "#define GEMM_%s\n", core_is_complex(dtype) ? "COMPLEX" : "REAL");
+        return;
+    }
+    /* OpenCL names its vectors after `uint` and `ulong`. */
+    gpu_print(text, "#ifdef GPU_CUDA\n#define PART %s\n#else\n#define PART %s\n#endif\n",
+              wide ? "uint64_t" : "uint32_t", wide ? "ulong" : "uint");
+    gpu_print(text, "#define PART_FROM_BITS(bits) ((PART)(bits))\n");
+    if (dtype == TN_BOOL) gpu_print(text, "#define GEMM_BOOL\n");
+}
+
+static const gpu_source dots_source = {"gpu/kernels/gemm_dots.cl", "gemm_dots", specialize};
+static const gpu_source tiles_source = {"gpu/kernels/gemm_tiles.cl", "gemm_tiles", specialize};
+static const gpu_source pack_source = {"gpu/kernels/gemm_pack.cl", "gemm_pack", specialize};
+static const gpu_source panels_source = {"gpu/kernels/gemm_panels.cl", "gemm_panels", specialize};
+
+static const gpu_kernel *kernel_for(tn_device *device, const gpu_source *source, tn_dtype dtype,
+                                    int64_t shape, int64_t group_size) {
+    const uint64_t key = (uint64_t)shape << 8 | (uint64_t)kernel_dtype(dtype);
+    return gpu_kernel_get(device, source, key, (int)group_size);
+}
+
+/* Whether neighbouring work-items read neighbouring elements if they share a dot product. */
+static bool runs_along_depth(const plan_gemm *plan) {
+    return core_abs(plan->m >= plan->n ? plan->a.column_stride : plan->b.row_stride) <= 1;
+}
+
+static method by_dots(tn_device *device, const plan_gemm *plan) {
+    const gpu_limits *limits = gpu_limits_of(device);
+    const int64_t group_size = core_min(limits->group_size, limits->cpu_like ? 16 : 256);
+    const int64_t elements = plan->batch.size * plan->m * plan->n;
+    const bool few = elements < limits->compute_units * group_size;
+    int64_t lanes = 1;
+    if (!limits->cpu_like && plan->k >= WARP_DEPTH && (few || runs_along_depth(plan)))
+        lanes = few && plan->k >= GROUP_DEPTH ? group_size : core_min(WARP, group_size);
+    return (method){.kernel = kernel_for(device, &dots_source, plan->dtype, lanes, group_size),
+                    .tasks = plan->m * plan->n,
+                    .tasks_in_group = group_size / lanes};
+}
+
+/* The largest tile that is not half padding and leaves no multiprocessor idle. */
+static method by_tiles(tn_device *device, const plan_gemm *plan) {
+    const gpu_limits *limits = gpu_limits_of(device);
+    const int64_t side = limits->group_size >= 256 ? 16 : 8;
+    int64_t shape = part_bytes(plan->dtype) * parts_of(plan->dtype) == 4 ? 8 : 4, tiles = 0;
+    for (;; shape /= 2) {
+        tiles = core_divide_up(plan->m, side * shape) * core_divide_up(plan->n, side * shape);
+        const bool filled = 2 * core_min(plan->m, plan->n) > side * shape;
+        if (shape == 2 || (filled && tiles * plan->batch.size >= limits->compute_units)) break;
+    }
+    return (method){.kernel = kernel_for(device, &tiles_source, plan->dtype, shape, side * side),
+                    .tasks = tiles,
+                    .tasks_in_group = 1};
+}
+
+static method by_panels(tn_device *device, const plan_gemm *plan) {
+    const int64_t parts = parts_of(plan->dtype), bytes = part_bytes(plan->dtype);
+    const int64_t lanes = core_min(core_max(gpu_limits_of(device)->vector_bytes, 16), 64) / bytes;
+    const int64_t a_lines = GEMM_SUM_ROWS / parts, b_lines = GEMM_VECTORS * lanes / parts;
+    const int64_t lines = core_round_up(plan->m, a_lines) + core_round_up(plan->n, b_lines);
+    method result = {.tasks = core_divide_up(plan->m, GEMM_PANELS_DOWN * a_lines) *
+                              core_divide_up(plan->n, GEMM_PANELS_ACROSS * b_lines),
+                     .tasks_in_group = 1};
+    /* Broadcast operands can be longer than any memory; asking for too much is then the error. */
+    if (__builtin_mul_overflow(lines * parts * bytes, plan->k, &result.panel_bytes))
+        result.panel_bytes = INT64_MAX;
+    result.packer = kernel_for(device, &pack_source, plan->dtype, lanes, 1);
+    if (result.packer) result.kernel = kernel_for(device, &panels_source, plan->dtype, lanes, 1);
+    return result;
+}
+
+static method choose(tn_device *device, const plan_gemm *plan) {
+    const gpu_limits *limits = gpu_limits_of(device);
+    const int64_t narrow = core_min(plan->m, plan->n);
+    if (plan->m * plan->n <= TINY) return by_dots(device, plan);
+    if (limits->cpu_like && device->family == CORE_OPENCL)
+        return narrow == 1 && runs_along_depth(plan) ? by_dots(device, plan)
+                                                     : by_panels(device, plan);
+    return narrow <= THIN || limits->group_size < 64 ? by_dots(device, plan)
+                                                     : by_tiles(device, plan);
+}
+
+static gemm_strides strides_of(const plan_matrix *x, int ndim, int axes) {
+    if (!x->data) return (gemm_strides){0};
+    gemm_strides strides = {.row = x->row_stride, .column = x->column_stride};
+    for (int axis = 0; axis < axes; axis++) strides.batch[axis] = x->strides[ndim - 1 - axis];
+    return strides;
+}
+
+static void split_factor(uint64_t *bits, const scalar_value *factor, tn_dtype dtype) {
+    const size_t bytes = (size_t)core_item_size(core_real_dtype(core_compute_dtype(dtype)));
+    for (int64_t i = 0; i < parts_of(dtype); i++)
+        memcpy(&bits[i], factor->bytes + i * bytes, bytes);
+}
+
+static gemm_job job_for(const plan_gemm *plan) {
+    const int ndim = plan->batch.ndim, axes = (int)core_min(ndim, GEMM_AXES);
+    gemm_job job = {.a = strides_of(&plan->a, ndim, axes),
+                    .b = strides_of(&plan->b, ndim, axes),
+                    .c = strides_of(&plan->c, ndim, axes),
+                    .out = strides_of(&plan->out, ndim, axes),
+                    .m = plan->m,
+                    .n = plan->n,
+                    .k = plan->k,
+                    .count = 1,
+                    .axes = axes,
+                    .has_c = plan->c.data != NULL,
+                    .conjugate_a = plan->a.conjugate,
+                    .conjugate_b = plan->b.conjugate};
+    for (int axis = 0; axis < axes; axis++) {
+        job.shape[axis] = plan->batch.shape[ndim - 1 - axis];
+        job.count *= job.shape[axis];
+    }
+    split_factor(job.alpha, &plan->alpha, plan->dtype);
+    split_factor(job.beta, &plan->beta, plan->dtype);
+    return job;
+}
+
+static gpu_argument matrix_at(const plan_gemm *plan, const plan_matrix *x, int64_t position) {
+    if (!x->data) return gpu_pointer(NULL);
+    const int64_t offset = plan_offset(&plan->batch, x->strides, position);
+    return gpu_pointer(x->data + offset * core_item_size(plan->dtype));
+}
+
+/* `origin` is the position in the batch from which the job's own axes count. */
+static tn_status launch(tn_device *device, const plan_gemm *plan, const method *how,
+                        const gemm_job *job, int64_t origin, const char *panels) {
+    enum { OUT, A };
+    const gpu_argument out = matrix_at(plan, &plan->out, origin);
+    gpu_argument arguments[] = {out, matrix_at(plan, &plan->a, origin),
+                                matrix_at(plan, &plan->b, origin),
+                                matrix_at(plan, &plan->c, origin), gpu_value(job, sizeof *job)};
+    if (how->packer) {
+        const int64_t groups = job->count * core_divide_up(job->k, GEMM_PACK_DEPTH);
+        arguments[OUT] = gpu_pointer(panels);
+        const tn_status status = gpu_launch(device, how->packer, core_min(groups, GPU_MAX_GROUPS),
+                                            CORE_COUNT(arguments), arguments);
+        if (status != TN_OK) return status;
+        arguments[OUT] = out;
+        arguments[A] = gpu_pointer(panels);
+    }
+    const int64_t groups = core_divide_up(job->count * how->tasks, how->tasks_in_group);
+    return gpu_launch(device, how->kernel, core_min(groups, GPU_MAX_GROUPS), CORE_COUNT(arguments),
+                      arguments);
+}
+
+tn_status gpu_gemm_builtin(tn_device *device, const plan_gemm *plan) {
+    const method how = choose(device, plan);
+    if (!how.kernel) return core_failed();
+    gemm_job job = job_for(plan);
+    const int64_t inner = job.count;
+    int64_t at_once = inner;
+    core_memory panels = {0};
+    tn_status status = TN_OK;
+    if (how.packer) {
+        at_once = core_min(inner, core_max(PANEL_BYTES / how.panel_bytes, 1));
+        status = gpu_allocate(device, (size_t)(at_once * how.panel_bytes), &panels);
+        if (status != TN_OK) return status;
+    }
+    for (int64_t done = 0; done < plan->batch.size && status == TN_OK; done += job.count) {
+        job.first = done % inner;
+        job.count = core_min(at_once, inner - job.first);
+        status = launch(device, plan, &how, &job, done - job.first, panels.address);
+    }
+    gpu_free(device, &panels);
+    return status;
+}
