@@ -16,6 +16,8 @@ typedef struct {
     /* A group is a loop on one core: local memory and barriers only cost, and a work-item should
      * take a long contiguous run. TENON_TEST=gpu-shapes makes it false everywhere. */
     bool cpu_like;
+    /* TENON_TEST=wide-indices: small jobs take the paths of huge ones. */
+    bool stressed;
 } gpu_limits;
 
 /* Nothing here changes once the device has been listed or adopted. */
