@@ -17,6 +17,7 @@ include(GNUInstallDirs)
 include(cmake/flags.cmake)
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 foreach(part cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})

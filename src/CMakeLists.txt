@@ -28,14 +28,36 @@ add_subdirectory(io)
 
 get_property(objects GLOBAL PROPERTY TENON_OBJECTS)
 get_property(links GLOBAL PROPERTY TENON_LINKS)
+list(APPEND links Threads::Threads m ${CMAKE_DL_LIBS})
+set_property(GLOBAL PROPERTY TENON_LINKS ${links})
+
 add_library(tenon SHARED ${objects})
+# For the tests, with the internal names still visible.
 add_library(tenon_static STATIC ${objects})
-foreach(target tenon tenon_static)
+# The static library that users get is one object whose internal names are local, so that they
+# cannot clash with a program's own.
+add_custom_command(OUTPUT tenon.o
+                   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o tenon.o -Wl,--whole-archive
+                           $<TARGET_FILE:tenon_static> -Wl,--no-whole-archive
+                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden tenon.o
+                   DEPENDS tenon_static VERBATIM)
+add_library(tenon_sealed STATIC ${CMAKE_CURRENT_BINARY_DIR}/tenon.o)
+
+foreach(target tenon tenon_static tenon_sealed)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${target} PRIVATE ${links} Threads::Threads m ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PRIVATE "$<BUILD_INTERFACE:${links}>")
   set_target_properties(${target} PROPERTIES OUTPUT_NAME tenon LINKER_LANGUAGE C
                                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
                                              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()
+set_target_properties(tenon_sealed PROPERTIES EXPORT_NAME static
+                                              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sealed)
+add_library(tenon::tenon ALIAS tenon)
+add_library(tenon::static ALIAS tenon_sealed)
+
+set(symbols ${CMAKE_CURRENT_SOURCE_DIR}/symbols.map)
+set_target_properties(tenon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                       LINK_DEPENDS ${symbols})
 # Threads and their caches outlive a dlclose, so the code stays mapped.
-target_link_options(tenon PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+target_link_options(tenon PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+                                  LINKER:--version-script=${symbols})
