@@ -7,6 +7,8 @@
  * 6 x 4 + 4 + 1 of 32. Twelve sums also cover the latency of two fused multiply-add units. */
 #define TILE_SUM_ROWS 6
 #define TILE_VECTORS (SIMD_REGISTERS / 8)
+/* Panels of b stream from the L2 cache; this many steps ahead is twice its latency or more. */
+#define PREFETCH_STEPS 8
 
 #define UNROLLED _Pragma("GCC unroll 64")
 #define NAME(name) CPU_ISA_JOIN(name, SUFFIX)

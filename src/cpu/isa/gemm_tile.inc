@@ -20,6 +20,10 @@ CORE_INLINE void NAME(step)(VECTOR *sums, const SCALAR *a, int64_t a_row, const 
         UNROLLED for (int v = 0; v < vectors; v++) {
             sums[i * vectors + v] = NAME(multiply_add)(factor, line[v], sums[i * vectors + v]);
         }
+#ifdef CPU_ISA_NEON
+        /* GCC would load all six factors first, for which there are two registers too few. */
+        if (vectors == TILE_VECTORS && i % 3 == 2) __asm__ volatile("");
+#endif
     }
 }
 
@@ -82,6 +86,9 @@ CORE_INLINE void NAME(tile)(const cpu_gemm_call *call, int rows, int vectors, ti
             NAME(prefetch_out)(call, repetition);
 #pragma GCC unroll 4
             do {
+                UNROLLED for (int at = 0; at < vectors * CPU_VECTOR_BYTES; at += CORE_CACHE_LINE) {
+                    simd_prefetch((const char *)(b + PREFETCH_STEPS * b_row) + at);
+                }
                 NAME(step)(sums, a, a_row, b, rows, vectors, partial, width);
                 a += a_column, b += b_row;
             } while (--left);

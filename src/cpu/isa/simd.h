@@ -92,6 +92,17 @@ CORE_INLINE simd_u8 simd_load_some(const void *from, size_t count, size_t size) 
         const simd_i32 wanted = (simd_i32){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)(count * size / 4);
         return (simd_u8)_mm256_maskload_epi32(from, (__m256i)wanted);
     }
+#elif CPU_VECTOR_BYTES == 16
+    /* In registers: a vector loaded from narrower stores would wait for them to retire. */
+    if (size >= 4) {
+        const size_t words = count * size / 4;
+        uint64_t low = 0, high = 0;
+        uint32_t last = 0;
+        if (words >= 2) memcpy(&low, from, 8);
+        if (words >= 4) memcpy(&high, (const char *)from + 8, 8);
+        if (words % 2) memcpy(&last, (const char *)from + 4 * words - 4, 4);
+        return (simd_u8)(simd_u64){words == 1 ? last : low, words == 3 ? last : high};
+    }
 #endif
     simd_u8 vector = {0};
     simd_copy_short((char *)&vector, from, count * size, size);
