@@ -58,6 +58,7 @@ typedef unsigned long long uint64_t;
 /* The high half of an unsigned product. */
 #define MULTIPLY_HIGH_32(a, b) __umulhi(a, b)
 #define MULTIPLY_HIGH_64(a, b) __umul64hi(a, b)
+#define MAKE_BYTES16(x, y, z, w) make_uint4(x, y, z, w)
 
 #else
 
@@ -70,7 +71,7 @@ typedef long int64_t;
 typedef unsigned long uint64_t;
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-#define FUNCTION static inline
+#define FUNCTION static inline __attribute__((always_inline))
 #define TABLE __constant
 
 #define GLOBAL __global
@@ -97,6 +98,7 @@ typedef unsigned long uint64_t;
 #define DOUBLE_BITS(value) as_ulong(value)
 #define MULTIPLY_HIGH_32(a, b) mul_hi((uint32_t)(a), (uint32_t)(b))
 #define MULTIPLY_HIGH_64(a, b) mul_hi((uint64_t)(a), (uint64_t)(b))
+#define MAKE_BYTES16(x, y, z, w) ((uint4)(x, y, z, w))
 
 #endif
 

@@ -1,0 +1,50 @@
+/* Copying a rectangle of elements with a team of lanes.
+ *
+ * The whole has the dtype whose suffix is S. With CASTS, PIECE_DTYPE is the pieces' dtype: a
+ * constant, or 0 if each piece names its own; and SPLIT is the direction. PACK elements of the
+ * wider dtype make 16 bytes, and PACK is 1 where the dtypes are not constants. */
+#if CASTS
+#include "gpu/kernels/casts.h"
+DEFINE_READER(read_whole, S)
+DEFINE_WRITER(write_whole, S)
+#endif
+
+/* A corner, and the distances in bytes to the next row and the next column. */
+typedef struct {
+    GLOBAL char *at;
+    int64_t pitch, step;
+} side;
+
+typedef struct {
+    side to, from;
+    uint32_t rows, columns;
+    uint32_t dtype; /* the piece's, or 0 for a fill */
+    gpu_bits fill;
+} rectangle;
+
+#if CASTS
+#define OTHER_DTYPE(area) (PIECE_DTYPE ? PIECE_DTYPE : (area)->dtype)
+#define PIECE_FORMAT(area) FORMAT_OF(OTHER_DTYPE(area))
+#define FROM_FORMAT(area) (SPLIT ? WHOLE_FORMAT : PIECE_FORMAT(area))
+#define TO_FORMAT(area) (SPLIT ? PIECE_FORMAT(area) : WHOLE_FORMAT)
+FUNCTION gpu_bits convert(const rectangle *area, gpu_bits bits) {
+    return SPLIT ? write_whole(VALUE_OF(S, bits), OTHER_DTYPE(area))
+                 : BITS_OF(S, read_whole(bits, OTHER_DTYPE(area)));
+}
+#else
+#define PIECE_FORMAT(area) WHOLE_FORMAT
+#define FROM_FORMAT(area) WHOLE_FORMAT
+#define TO_FORMAT(area) WHOLE_FORMAT
+#define convert(area, bits) (bits)
+#endif
+
+FUNCTION int is_dense(const rectangle *area) {
+    return area->to.step == bytes_of(1, TO_FORMAT(area)) &&
+           (!area->dtype || area->from.step == bytes_of(1, FROM_FORMAT(area)));
+}
+
+#if GROUP_SIZE == 1
+#include "gpu/kernels/rectangle_serial.h"
+#else
+#include "gpu/kernels/rectangle_team.h"
+#endif

@@ -1,0 +1,160 @@
+/* Launching a scan, and a compaction, which is a scan of a mask.
+ *
+ * No group waits for another, which OpenCL does not promise to work. Where the columns alone would
+ * not occupy the device, they are cut into parts: a reduction finds each part's total, a scan of
+ * the totals gives the carries, and the last launch scans each part from its carry. */
+#include "gpu/memory.h"
+#include "gpu/plans.h"
+#include "gpu/plans/fold.h"
+
+enum {
+    /* With this many blocks of columns, reading x once beats having more groups. */
+    GPU_BLOCKS = 256,
+    /* Several waves of tasks on a large GPU, whose totals a single group can still scan at once. */
+    GPU_TASKS = 4000,
+    FEWEST_TILES = 2, /* in a part */
+    /* A CPU goes down one column at a time, and finds its neighbours' lines in cache only if the
+     * parts are short. */
+    CPU_COLUMN_SPAN = 64,
+    PACK = 4,
+    BATCH = 4
+};
+
+enum { X, OUT, CARRIES };
+
+static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) {
+    (void)limits;
+    const gpu_fold_key key = {bits};
+    gpu_specialize_fold(text, key);
+    gpu_print(text, "#define COMPACT %d\n", key.compact);
+}
+
+static const gpu_source source = {"gpu/kernels/scan.cl", "scan", specialize};
+
+/* Specialises a large scan. The list's last axis is the scanned one. */
+static void choose_packs(gpu_fold_key *key, const gpu_axes *list, const plan_scan *plan,
+                         const gpu_limits *limits) {
+    const int64_t size = core_item_size(plan->dtype);
+    const int pack = size < 4 ? 2 * PACK : PACK;
+    const int64_t widest = core_max(core_item_size(plan->x.dtype), core_item_size(plan->out.dtype));
+    const int whole = limits->cpu_like ? pack : (int)core_min(pack, GPU_PACK_BYTES / widest);
+    key->pack_shift = gpu_shift_below(whole);
+    key->batch_shift = limits->cpu_like ? 0 : gpu_shift_below(size > 8 ? BATCH / 2 : BATCH);
+    key->accesses = gpu_axes_access(list, list->rank - 1, X, &plan->x, whole, limits) |
+                    gpu_axes_access(list, list->rank - 1, OUT, &plan->out, whole, limits) << 4;
+}
+
+static int64_t choose_span(const gpu_fold_job *fold, int64_t tile, const gpu_limits *limits) {
+    if (limits->cpu_like) return fold->along_first ? fold->length : CPU_COLUMN_SPAN;
+    if (fold->blocks >= GPU_BLOCKS) return fold->length;
+    const int64_t span = core_divide_up(fold->length, GPU_TASKS / fold->blocks);
+    return core_round_up(core_max(span, FEWEST_TILES * tile), tile);
+}
+
+static tn_status scan(tn_device *device, const plan_scan *plan, bool compact);
+
+/* Carry p combines parts 0 to p. The last part needs none of its own. */
+static tn_status find_carries(tn_device *device, const plan_scan *plan, const gpu_fold_job *fold,
+                              const plan_view *carries, int64_t count) {
+    plan_reduce totals = {.kind = plan->kind,
+                          .dtype = plan->dtype,
+                          .kept = {0, plan->kept.size * count, {0}},
+                          .reduced = {1, fold->span, {fold->span}},
+                          .out = *carries,
+                          .x = plan->x,
+                          .x_reduced = {plan->x_step},
+                          .divisor = 1};
+    /* The parts are one more kept axis, the innermost unless the columns are. */
+    const int new_axis = fold->along_first ? plan->kept.ndim : 0;
+    for (int i = 0, from = 0; i <= plan->kept.ndim; i++) {
+        if (i == new_axis && count == 1) continue;
+        const int to = totals.kept.ndim++;
+        totals.kept.shape[to] = i == new_axis ? count : plan->kept.shape[from];
+        totals.x.strides[to] = i == new_axis ? fold->span * plan->x_step : plan->x.strides[from];
+        totals.out.strides[to] = i == new_axis ? fold->part_stride : carries->strides[from];
+        from += i != new_axis;
+    }
+    const tn_status status = gpu_reduce(device, &totals);
+    if (status || count == 1) return status;
+    const plan_scan running = {plan->kind, plan->dtype, plan->kept,        *carries,
+                               *carries,   count,       fold->part_stride, fold->part_stride};
+    return scan(device, &running, false);
+}
+
+static void list_axes(gpu_axes *list, const plan_scan *plan, const plan_view *carries) {
+    list->rank = 0;
+    gpu_axes_append(list, &plan->kept,
+                    (const int64_t *[GPU_OPERANDS]){plan->x.strides, plan->out.strides,
+                                                    carries ? carries->strides : NULL});
+}
+
+static tn_status scan(tn_device *device, const plan_scan *plan, bool compact) {
+    const gpu_limits *limits = gpu_limits_of(device);
+    const int group_size = gpu_group_size(limits);
+    gpu_axes list;
+    list_axes(&list, plan, NULL);
+    gpu_scan_job job = {.x_step = plan->x_step, .out_step = plan->out_step, .rank = list.rank};
+    list.axes[list.rank++] =
+        (gpu_axis){.extent = plan->length, .strides = {plan->x_step, plan->out_step}};
+    gpu_fold_job *fold = &job.fold;
+    fold->columns = plan->kept.size;
+    fold->length = fold->span = plan->length;
+    fold->identity = gpu_identity(plan->kind, plan->dtype);
+    fold->kind = plan->kind;
+    fold->dtypes = plan->x.dtype | plan->out.dtype << 4;
+    fold->along_first = gpu_runs_along(&list.axes[job.rank], &list.axes[0]);
+
+    gpu_fold_key key = {0};
+    key.dtype = plan->dtype;
+    key.has_float64 = device->has_float64;
+    key.wide = gpu_is_wide(limits, gpu_axes_reach(&list));
+    key.compact = compact;
+    const bool large = gpu_is_large(limits, fold->columns * fold->length);
+    if (large || compact) {
+        key.kind = fold->kind;
+        key.dtypes = fold->dtypes;
+        choose_packs(&key, &list, plan, limits);
+    }
+    const gpu_kernel *kernel = gpu_kernel_get(device, &source, key.bits, group_size);
+    if (!kernel) return core_failed();
+    const int64_t depth = 1 << (key.pack_shift + key.batch_shift);
+    gpu_seat_lanes(fold, group_size, depth);
+    if (large) fold->span = choose_span(fold, depth << fold->along_shift, limits);
+
+    const int64_t parts = core_divide_up(fold->length, fold->span);
+    core_memory scratch = {0};
+    plan_view carries = {.dtype = plan->dtype};
+    tn_status status = TN_OK;
+    if (parts > 1) {
+        status = gpu_allocate(device, (parts - 1) * fold->columns * core_item_size(plan->dtype),
+                              &scratch);
+        if (status) return status;
+        carries.data = scratch.address;
+        fold->part_stride = gpu_lay_out_parts(&carries, &plan->kept, parts - 1, fold->along_first);
+        status = find_carries(device, plan, fold, &carries, parts - 1);
+    }
+    if (!status) {
+        list_axes(&list, plan, &carries);
+        const int64_t groups = gpu_share_tasks(&fold->tasks, limits, fold->blocks * parts, 1);
+        const char *const pointers[] = {plan->x.data, plan->out.data, carries.data};
+        status = gpu_launch_over(device, kernel, groups, CORE_COUNT(pointers), pointers, &list,
+                                 &job.space, gpu_value(&job, sizeof job));
+    }
+    gpu_free(device, &scratch);
+    return status;
+}
+
+tn_status gpu_scan(tn_device *device, const plan_scan *plan) { return scan(device, plan, false); }
+
+tn_status gpu_compact(tn_device *device, const plan_compact *plan) {
+    const tn_dtype counter = gpu_is_wide(gpu_limits_of(device), plan->length) ? TN_INT64 : TN_INT32;
+    /* The kernel stores through `out` in its own way, so this describes no stores. */
+    const plan_scan counting = {.kind = PLAN_SUM,
+                                .dtype = counter,
+                                .kept = {.size = 1},
+                                .out = {.data = plan->out, .dtype = TN_BOOL},
+                                .x = {.data = (char *)plan->mask, .dtype = TN_BOOL},
+                                .length = plan->length,
+                                .x_step = 1};
+    return scan(device, &counting, true);
+}
