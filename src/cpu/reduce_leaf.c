@@ -100,8 +100,8 @@ void cpu_reduction_start(cpu_reduction *job, const plan_reduce *plan) {
     job->axis = plan->reduced.ndim - 1;
     job->extent = cpu_inner_extent(&plan->reduced);
     const int64_t leaf_elements = CPU_LEAF_BYTES >> __builtin_ctzll((uint64_t)job->size);
-    if (plan->kept.ndim == 0 ||
-        (job->axis >= 0 && cpu_is_closer(plan->x_reduced[job->axis], kept_stride(plan, &plan->x)))) {
+    if (plan->kept.ndim == 0 || (job->axis >= 0 && cpu_is_closer(plan->x_reduced[job->axis],
+                                                                 kept_stride(plan, &plan->x)))) {
         walk_along(job, leaf_elements);
     } else {
         walk_across(job, leaf_elements);
@@ -229,7 +229,8 @@ void cpu_reduction_leaf(const cpu_reduction *job, const cpu_leaf_memory *memory,
     }
     if (!job->indexed) return;
     int64_t *index = (int64_t *)(state + job->index_offset);
-    (job->walk == CPU_WALK_ALONG ? job->kernels->find_along : job->kernels->find_across)(index, &block, state);
+    (job->walk == CPU_WALK_ALONG ? job->kernels->find_along
+                                 : job->kernels->find_across)(index, &block, state);
     for (int64_t i = 0; start > 0 && i < tile.width; i++) index[i] += start;
 }
 

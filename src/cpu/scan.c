@@ -50,7 +50,8 @@ static cpu_rows locate(const scan *work, const plan_view *view, int64_t step, in
 /* Elements [start, start + count) of a tile's slices. */
 static staged stage(const scan *work, char *buffer, cpu_tile tile, int64_t start, int64_t count) {
     const plan_scan *plan = work->plan;
-    const int64_t rows = work->along ? tile.width : count, length = work->along ? count : tile.width;
+    const int64_t rows = work->along ? tile.width : count,
+                  length = work->along ? count : tile.width;
     const cpu_rows dense = {buffer, plan->dtype, length, 1};
     const cpu_rows out = locate(work, &plan->out, plan->out_step, tile.position, start);
     cpu_rows from = locate(work, &plan->x, plan->x_step, tile.position, start);

@@ -26,12 +26,12 @@ enum {
 #define NAME(name) CPU_ISA_JOIN(name, S)
 #define TWIN_NAME(name) CPU_ISA_JOIN(name, TWIN)
 
-#define DEFINE_FOLD(kind, along_name, across_name) \
-    static void NAME(along_name)(void *out, const cpu_fold_block *block) { \
-        NAME(along)(kind, out, *block); \
-    } \
-    static void NAME(across_name)(void *out, const cpu_fold_block *block, bool resume) { \
-        NAME(across)(kind, out, *block, resume); \
+#define DEFINE_FOLD(kind, along_name, across_name)                                                 \
+    static void NAME(along_name)(void *out, const cpu_fold_block *block) {                         \
+        NAME(along)(kind, out, *block);                                                            \
+    }                                                                                              \
+    static void NAME(across_name)(void *out, const cpu_fold_block *block, bool resume) {           \
+        NAME(across)(kind, out, *block, resume);                                                   \
     }
 
 CORE_INLINE bool reads_y(plan_reduction kind) { return kind == PLAN_DOT || kind == PLAN_DISTANCE; }

@@ -51,7 +51,8 @@ CORE_INLINE V NAME(fold_in_lanes)(plan_reduction kind, const char *x, const char
 /* One lane of a product can overflow or vanish though the running product never does. */
 CORE_INLINE bool NAME(suspect)(plan_reduction kind, V result) {
 #if FLOATING
-    return kind == PLAN_PROD && !isnormal(PARTS == 2 ? fabs(result[0]) + fabs(result[1]) : result[0]);
+    return kind == PLAN_PROD &&
+           !isnormal(PARTS == 2 ? fabs(result[0]) + fabs(result[1]) : result[0]);
 #else
     (void)kind, (void)result;
     return false;
@@ -69,8 +70,9 @@ CORE_INLINE void NAME(fold_row)(plan_reduction kind, void *out, const char *x, c
 
 CORE_INLINE void NAME(along)(plan_reduction kind, char *out, cpu_fold_block block) {
     for (int64_t row = 0; row < block.rows; row++) {
-        NAME(fold_row)(kind, out + row * SIZE, block.x + row * block.x_pitch,
-                       reads_y(kind) ? block.y + row * block.y_pitch : NULL, block.length * SIZE);
+        NAME(fold_row)
+        (kind, out + row * SIZE, block.x + row * block.x_pitch,
+         reads_y(kind) ? block.y + row * block.y_pitch : NULL, block.length * SIZE);
     }
 }
 

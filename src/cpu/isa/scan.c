@@ -93,7 +93,12 @@ enum {
 #define FLOATING 1
 #include "cpu/isa/scan_blocked.inc"
 
-#define BY_DTYPE(name) \
-    { [TN_INT8] = &name##_u8, [TN_INT16] = &name##_u16, [TN_INT32] = &name##_u32, [TN_INT64] = &name##_u64, [TN_UINT8] = &name##_u8, [TN_UINT16] = &name##_u16, [TN_UINT32] = &name##_u32, [TN_UINT64] = &name##_u64, [TN_FLOAT32] = &name##_f32, [TN_FLOAT64] = &name##_f64, [TN_COMPLEX64] = &name##_c64, [TN_COMPLEX128] = &name##_c128 }
+#define BY_DTYPE(name)                                                                             \
+    {                                                                                              \
+        [TN_INT8] = &name##_u8, [TN_INT16] = &name##_u16, [TN_INT32] = &name##_u32,                \
+        [TN_INT64] = &name##_u64, [TN_UINT8] = &name##_u8, [TN_UINT16] = &name##_u16,              \
+        [TN_UINT32] = &name##_u32, [TN_UINT64] = &name##_u64, [TN_FLOAT32] = &name##_f32,          \
+        [TN_FLOAT64] = &name##_f64, [TN_COMPLEX64] = &name##_c64, [TN_COMPLEX128] = &name##_c128   \
+    }
 
 const cpu_scan_table CPU_ISA_NAME(cpu_scan_table) = {BY_DTYPE(sums), BY_DTYPE(products)};

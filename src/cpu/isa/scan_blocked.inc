@@ -136,8 +136,8 @@ static void NAME(sum_along)(const cpu_scan_block *rows, cpu_carry *carry) {
 
 static void NAME(begin)(void *out, const void *x, int64_t length) {
     for (int64_t at = 0; at < length * SIZE; at += BLOCK_BYTES) {
-        NAME(scan_block)((char *)out + at, (const char *)x + at,
-                         core_min(BLOCK_BYTES, length * SIZE - at));
+        NAME(scan_block)
+        ((char *)out + at, (const char *)x + at, core_min(BLOCK_BYTES, length * SIZE - at));
     }
 }
 
@@ -160,8 +160,8 @@ static void NAME(complete)(void *out, int64_t length, const cpu_carry *carry) {
 }
 
 #if PARTS == 1
-/* One vector of columns, of which `lanes` exist, over rows that lie within one block. Its states are
- * the two parts of the total and the sum within the block. */
+/* One vector of columns, of which `lanes` exist, over rows that lie within one block. Its states
+ * are the two parts of the total and the sum within the block. */
 CORE_INLINE void NAME(scan_columns)(const cpu_scan_block *block, int64_t at, int64_t lanes,
                                     V *states, int64_t first, int64_t end, int64_t done) {
     NAME(total) total = {NOTHING, NOTHING};
