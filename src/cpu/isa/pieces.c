@@ -10,7 +10,7 @@ enum {
     VECTOR = CPU_VECTOR_BYTES,
     /* From here on, the C library's string instructions beat a loop of vector moves. */
     LIBRARY_BYTES = 8192,
-    /* Shorter runs have too few whole cache lines to gain from streaming stores. */
+    /* Shorter runs gain from streaming stores only if they consist of whole cache lines. */
     STREAM_BYTES = 1024,
     /* A tile is so many neighbouring pieces that a row of it fills several lines of the whole, and
      * so few rows that those lines stay cached from one piece to the next at any pitch. */
@@ -21,6 +21,10 @@ enum {
     /* Rows that lie close together cannot evict each other, and are taken this many bytes at once.
      */
     TILE_BYTES = 16384,
+    /* Pieces of one move a row are woven: as many as there are registers for their addresses, over
+     * enough rows to use a cache line of each. */
+    STRANDS = 8,
+    WOVEN_ROWS = 16,
     /* Enough pieces of one row to cover the latency of the last cache. */
     PIECES_AHEAD = 8
 };
@@ -84,12 +88,14 @@ static void stream(char *to, const char *from, int64_t bytes) {
 CORE_INLINE void move_runs(const cpu_pieces_job *job, runs r, bool fill) {
     if (r.bytes > 4 * VECTOR) {
         do {
-            if (fill || r.bytes < STREAM_BYTES || (!job->stream && r.bytes < LIBRARY_BYTES)) {
-                move_vectors(r.to, r.from, r.bytes, fill);
-            } else if (job->stream) {
+            if (!fill && job->stream &&
+                (r.bytes >= STREAM_BYTES ||
+                 ((uintptr_t)r.to | (uintptr_t)r.bytes) % CORE_CACHE_LINE == 0)) {
                 stream(r.to, r.from, r.bytes);
-            } else {
+            } else if (!fill && r.bytes >= LIBRARY_BYTES) {
                 memcpy(r.to, r.from, (size_t)r.bytes);
+            } else {
+                move_vectors(r.to, r.from, r.bytes, fill);
             }
             r.to += r.to_pitch;
             r.from += r.from_pitch;
@@ -148,11 +154,74 @@ CORE_INLINE void move_row(const cpu_pieces_job *job, const plan_piece *pieces, i
     }
 }
 
-CORE_INLINE void move_tiles(const cpu_pieces_job *job, const plan_piece *pieces, int64_t count,
-                            int64_t first_row, int64_t end_row, bool split) {
+/* Rows [first, end) of STRANDS adjoining pieces of `width` bytes, a row at a time. They are more
+ * streams than the processor follows by itself, so each asks for its next rows. */
+CORE_INLINE void weave(const plan_piece *pieces, char *place, int64_t pitch, int64_t first,
+                       int64_t end, int64_t width, bool split) {
+    char *strands[STRANDS];
+    for (int i = 0; i < STRANDS; i++) {
+        strands[i] = pieces[i].data;
+        for (int64_t at = 0; at < WOVEN_ROWS * width; at += CORE_CACHE_LINE)
+            simd_prefetch((const void *)((uintptr_t)strands[i] + (uintptr_t)(end * width + at)));
+    }
+    for (int64_t row = first; row < end; row++) {
+        char *line = place + row * pitch;
+        simd_prefetch((const void *)((uintptr_t)line + (uintptr_t)(WOVEN_ROWS * pitch)));
+        for (int i = 0; i < STRANDS; i++) {
+            char *own = strands[i] + row * width, *other = line + i * width;
+            memcpy(split ? own : other, split ? other : own, (size_t)width);
+        }
+    }
+}
+
+CORE_INLINE void weave_all(const cpu_pieces_job *job, const plan_piece *pieces, int64_t count,
+                           int64_t first_row, int64_t end_row, int64_t width) {
+    const plan_pieces *plan = job->plan;
+    const int64_t pitch = plan->pitch * job->item_size;
+    for (int64_t row = first_row; row < end_row; row += WOVEN_ROWS) {
+        const int64_t end = core_min(row + WOVEN_ROWS, end_row);
+        for (int64_t i = 0; i < count; i += STRANDS) {
+            char *place = plan->whole + pieces[i].offset * job->item_size;
+            if (plan->split) {
+                weave(pieces + i, place, pitch, row, end, width, true);
+            } else {
+                weave(pieces + i, place, pitch, row, end, width, false);
+            }
+        }
+    }
+}
+
+/* A stack along the innermost axis is a transposition, in which a piece's row is a single move.
+ * Takes the leading pieces that are like that, if they are enough, and returns their number. */
+static int64_t move_strands(const cpu_pieces_job *job, const plan_piece *pieces, int64_t count,
+                            int64_t first_row, int64_t end_row) {
+    const int64_t length = pieces->length, width = length * job->item_size;
+    if (width > 8 || (width & (width - 1))) return 0;
+    int64_t alike = 0;
+    while (alike < core_min(count, TILE_MOST_PIECES) && pieces[alike].data &&
+           pieces[alike].length == length &&
+           pieces[alike].offset == pieces->offset + alike * length)
+        alike++;
+    alike -= alike % STRANDS;
+    if (alike == 0) return 0;
+    switch (width) {
+    case 1: weave_all(job, pieces, alike, first_row, end_row, 1); break;
+    case 2: weave_all(job, pieces, alike, first_row, end_row, 2); break;
+    case 4: weave_all(job, pieces, alike, first_row, end_row, 4); break;
+    default: weave_all(job, pieces, alike, first_row, end_row, 8); break;
+    }
+    return alike;
+}
+
+/* Prefetching here, of either side, only slowed the copy. */
+static void move_tiles(const cpu_pieces_job *job, const plan_piece *pieces, int64_t count,
+                       int64_t first_row, int64_t end_row) {
+    const bool split = job->plan->split;
     const int64_t size = job->item_size, pitch = job->plan->pitch * size;
     const int64_t height = core_max(TILE_ROWS, TILE_BYTES / core_max(core_abs(pitch), 1));
     for (int64_t first = 0, end = 0; first < count; first = end) {
+        end += move_strands(job, pieces + first, count - first, first_row, end_row);
+        if (end > first) continue;
         int64_t width = 0;
         while (end < core_min(count, first + TILE_MOST_PIECES) &&
                (end < first + TILE_PIECES || width < TILE_ROW_BYTES))
@@ -169,7 +238,7 @@ CORE_INLINE void move_tiles(const cpu_pieces_job *job, const plan_piece *pieces,
 static void plain(const cpu_pieces_job *job, const plan_piece *pieces, int64_t count, int64_t row,
                   int64_t rows) {
     if (job->plan->rows > 1) {
-        move_tiles(job, pieces, count, row, row + rows, job->plan->split);
+        move_tiles(job, pieces, count, row, row + rows);
     } else if (job->plan->split) {
         move_row(job, pieces, count, true);
     } else {
