@@ -12,6 +12,7 @@ typedef void map_element(void *out, const void *a, const void *b, const void *c,
 /* The bytes of one element of each operand; 0 for an input that is not there. */
 typedef struct {
     int out, a, b, c, d;
+    bool in_parts; /* the loop works on the halves of complex elements */
 } map_sizes;
 
 /* The macros below take an operation as a form and a scalar function, on elements of type T. */

@@ -14,7 +14,8 @@
 #define MAP_TYPE SCALAR_TYPE(MAP_SUFFIX)
 #define MAP_VALUE(name, form) MAP_VALUE_##form(MAP_NAME(scalar, name), MAP_TYPE)
 #define MAP_SIZES(name, form)                                                                      \
-    ((map_sizes){sizeof MAP_VALUE(name, form), MAP_SIZES_##form(MAP_TYPE)})
+    ((map_sizes){sizeof MAP_VALUE(name, form), MAP_SIZES_##form(MAP_TYPE),                         \
+                 MAP_DTYPE >= TN_COMPLEX64})
 
 /* Of the two loops, the one that is not entered is never compiled. `i` is there for sizeof. */
 #define MAP_DEFINE(id, name, form)                                                                 \

@@ -64,6 +64,7 @@ void cpu_map_loops(core_loop_table *loops) {
     CPU_ISA_PICK(cpu_map_floating)->enter();
     CPU_ISA_PICK(cpu_map_casts)->enter();
     CPU_ISA_PICK(cpu_map_math)->enter();
+    CPU_ISA_PICK(cpu_map_tuned)->enter();
     enter_mirrors();
     for (tn_dtype dtype = TN_BOOL; dtype < CORE_DTYPE_COUNT; dtype++) {
         for (tn_dtype from = TN_BOOL; from < CORE_DTYPE_COUNT; from++) lend_cast(dtype, from);

@@ -31,7 +31,6 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(from_c128)(scalar_c128 z) {
 
 SCALAR_FUNCTION SCALAR_R SCALAR_FN(real)(SCALAR_T z) { return z.re; }
 SCALAR_FUNCTION SCALAR_R SCALAR_FN(imag)(SCALAR_T z) { return z.im; }
-SCALAR_FUNCTION SCALAR_R SCALAR_FN(abs)(SCALAR_T z) { return SCALAR_REAL(hypot)(z.re, z.im); }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(positive)(SCALAR_T z) { return z; }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(negative)(SCALAR_T z) { return SCALAR_FN(make)(-z.re, -z.im); }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(conj)(SCALAR_T z) { return SCALAR_FN(make)(z.re, -z.im); }
@@ -55,14 +54,31 @@ SCALAR_FUNCTION scalar_b8 SCALAR_FN(isfinite)(SCALAR_T z) {
     return SCALAR_REAL(isfinite)(z.re) & SCALAR_REAL(isfinite)(z.im);
 }
 
+/* The parts are scaled by a power of two to about 1, where their squares neither overflow nor
+ * vanish. Unlike hypot, this has no branches. */
+SCALAR_FUNCTION SCALAR_R SCALAR_FN(abs)(SCALAR_T z) {
+    SCALAR_R size = SCALAR_REAL(abs)(z.re) + SCALAR_REAL(abs)(z.im);
+    size = size > SCALAR_LEAST_NORMAL ? size : SCALAR_LEAST_NORMAL;
+    size = size < SCALAR_GREATEST / 2 ? size : SCALAR_GREATEST / 2;
+    const SCALAR_U exponent = SCALAR_REAL(bits)(size) & SCALAR_INFINITY_BITS;
+    const SCALAR_R scale = SCALAR_REAL(from_bits)(2 * SCALAR_REAL(bits)(1) - exponent);
+    const SCALAR_R x = z.re * scale, y = z.im * scale;
+    const SCALAR_R modulus = SCALAR_REAL(sqrt)(x * x + y * y) * SCALAR_REAL(from_bits)(exponent);
+    return SCALAR_FN(isinf)(z) ? SCALAR_INFINITY : modulus;
+}
+
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(add)(SCALAR_T a, SCALAR_T b) {
     return SCALAR_FN(make)(a.re + b.re, a.im + b.im);
 }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(subtract)(SCALAR_T a, SCALAR_T b) {
     return SCALAR_FN(make)(a.re - b.re, a.im - b.im);
 }
+/* The sign is flipped in the bits, because GCC 12 fuses a difference and a sum of products side by
+ * side into one instruction even when contraction is off. */
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(multiply)(SCALAR_T a, SCALAR_T b) {
-    return SCALAR_FN(make)(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+    const SCALAR_U sign = (SCALAR_U)1 << (SCALAR_BITS - 1);
+    const SCALAR_R minus_im = SCALAR_REAL(from_bits)(SCALAR_REAL(bits)(a.im) ^ sign);
+    return SCALAR_FN(make)(a.re * b.re + minus_im * b.im, a.re * b.im + a.im * b.re);
 }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(square)(SCALAR_T z) { return SCALAR_FN(multiply)(z, z); }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(ramp)(SCALAR_T a, SCALAR_T b, SCALAR_T c) {
@@ -95,7 +111,7 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(sign)(SCALAR_T z) {
     const SCALAR_R scale = large > SCALAR_GREATEST / 2   ? SCALAR_LITERAL(0.5)
                            : large < SCALAR_LEAST_NORMAL ? 1 / SCALAR_EPSILON
                                                          : 1;
-    const SCALAR_R modulus = SCALAR_REAL(hypot)(z.re * scale, z.im * scale);
+    const SCALAR_R modulus = SCALAR_FN(abs)(SCALAR_FN(make)(z.re * scale, z.im * scale));
     return SCALAR_FN(make)(z.re * scale / modulus, z.im * scale / modulus);
 }
 

@@ -97,18 +97,33 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(nextafter)(SCALAR_T a, SCALAR_T b) {
     return a != a || b != b ? a + b : ordered;
 }
 
+/* C's fmod. A guess at the quotient is right if it leaves less than b, with the sign of a, and a
+ * fused product then finds that rest exactly, far sooner than the library's long division. */
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(fmod)(SCALAR_T a, SCALAR_T b) {
+#if SCALAR_FUSES
+    const SCALAR_T rest = SCALAR_MATH(fma)(-SCALAR_FN(trunc)(a / b), b, a);
+    const SCALAR_T inwards = rest * SCALAR_FN(copysign)(1, a);
+    if (inwards >= 0 && inwards < SCALAR_FN(abs)(b)) return SCALAR_FN(copysign)(rest, a);
+#endif
+    return SCALAR_MATH(fmod)(a, b);
+}
+
+/* 1 if truncating the quotient, which left this rest, rounded it up; else 0. */
+SCALAR_FUNCTION scalar_b8 SCALAR_FN(rounded_up)(SCALAR_T rest, SCALAR_T divisor) {
+    return (rest != 0) & (SCALAR_FN(signbit)(rest) ^ SCALAR_FN(signbit)(divisor));
+}
+
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(remainder)(SCALAR_T a, SCALAR_T b) {
-    const SCALAR_T rest = SCALAR_MATH(fmod)(a, b);
-    if (rest == 0) return SCALAR_FN(copysign)(0, b);
-    return (rest < 0) != (b < 0) ? rest + b : rest;
+    const SCALAR_T rest = SCALAR_FN(fmod)(a, b);
+    const SCALAR_U wraps = 0 - (SCALAR_U)SCALAR_FN(rounded_up)(rest, b);
+    return SCALAR_FN(copysign)(rest + SCALAR_FN(from_bits)(SCALAR_FN(bits)(b) & wraps), b);
 }
 
 /* The quotient that goes with the remainder: 1 // 0.1 is 9, although 1 / 0.1 rounds to 10. */
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(floor_divide)(SCALAR_T a, SCALAR_T b) {
     if (b == 0 || !SCALAR_FN(isfinite)(a) || !SCALAR_FN(isfinite)(b)) return a / b;
-    const SCALAR_T rest = SCALAR_MATH(fmod)(a, b);
-    SCALAR_T quotient = (a - rest) / b;
-    if (rest != 0 && (rest < 0) != (b < 0)) quotient -= 1;
+    const SCALAR_T rest = SCALAR_FN(fmod)(a, b);
+    const SCALAR_T quotient = (a - rest) / b - (SCALAR_T)SCALAR_FN(rounded_up)(rest, b);
     if (quotient == 0) return SCALAR_FN(copysign)(0, a / b);
     /* The division was of a multiple, so anything but an integer is its rounding error. */
     const SCALAR_T below = SCALAR_FN(floor)(quotient);

@@ -27,6 +27,13 @@ typedef int64_t scalar_i64;
 typedef uint64_t scalar_u64;
 #endif
 
+/* Whether fma is an instruction. */
+#if !SCALAR_HOST || defined(__FMA__) || defined(__aarch64__)
+#define SCALAR_FUSES 1
+#else
+#define SCALAR_FUSES 0
+#endif
+
 #if SCALAR_HOST || defined(SCALAR_WITH_f64) || defined(SCALAR_WITH_c128)
 #define SCALAR_HAS_DOUBLE 1
 #else

@@ -21,8 +21,7 @@
        sizeof(scalar_##to) <= sizeof(scalar_##from)))
 #define ENTER_CAST(to_dtype, to, from_dtype, from)                                                 \
     IS_OWN(to_dtype, to, from_dtype, from)                                                         \
-        ? (void)(cpu_maps.casts[to_dtype][from_dtype] = cast_##to##_##from)                        \
-        : (void)0;
+    ? (void)(cpu_maps.casts[to_dtype][from_dtype] = cast_##to##_##from) : (void)0;
 
 // clang-format off
 #define FROM_EACH(X, to_dtype, to)                                                                 \

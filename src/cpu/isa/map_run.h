@@ -81,7 +81,8 @@ CORE_INLINE void map_run(map_element *element, map_sizes sizes, bool hot, char *
                          const char *b, const char *c, const char *d, int64_t count,
                          unsigned constants) {
     /* A step fills one vector with the narrowest operand, which is the first or the result. */
-    const int lanes = CPU_VECTOR_BYTES / (sizes.out < sizes.a ? sizes.out : sizes.a);
+    const int first = sizes.in_parts ? sizes.a / 2 : sizes.a;
+    const int lanes = CPU_VECTOR_BYTES / (sizes.out < first ? sizes.out : first);
     map_cursor at = {out, a, b, c, d, -1, -1, -1, -1};
     if (sizes.b == 0 || (hot && CORE_LIKELY(constants == 0))) {
         map_steps(element, sizes, lanes, hot, at, count);

@@ -4,7 +4,7 @@
 #ifndef TENON_CPU_ISA_TRANSPOSE_H
 #define TENON_CPU_ISA_TRANSPOSE_H
 
-#include "cpu/isa/simd.h"
+#include "cpu/isa/simd_shuffle.h"
 
 #define TRANSPOSE_BYTES (CPU_VECTOR_BYTES > 16 ? 32 : 16)
 typedef uint8_t transpose_u8 __attribute__((vector_size(TRANSPOSE_BYTES)));
@@ -13,13 +13,8 @@ typedef uint32_t transpose_u32 __attribute__((vector_size(TRANSPOSE_BYTES)));
 typedef uint64_t transpose_u64 __attribute__((vector_size(TRANSPOSE_BYTES)));
 typedef uint8_t transpose_unaligned __attribute__((vector_size(TRANSPOSE_BYTES), aligned(1)));
 
-#ifdef __clang__
 #define TRANSPOSE_SHUFFLE(type, ...)                                                               \
-    (transpose_u8) __builtin_shufflevector((type)a, (type)b, __VA_ARGS__)
-#else
-#define TRANSPOSE_SHUFFLE(type, ...)                                                               \
-    (transpose_u8) __builtin_shuffle((type)a, (type)b, (type){__VA_ARGS__})
-#endif
+    (transpose_u8) simd_shuffle(type, (type)a, (type)b, __VA_ARGS__)
 
 /* Indices that take elements from i on in turns from a and b, which have n elements each. */
 #define TRANSPOSE_ZIP_2(n, i) (i), (n) + (i)

@@ -1,0 +1,81 @@
+/* The tuned loops for the real dtype SCALAR_S and its complex dtype. TUNED_LN2_HIGH has so few bits
+ * that its product with any exponent is exact, and TUNED_LN2_LOW is the rest of ln(2). */
+#define TUNED_FN(name) SCALAR_JOIN(name##_, SCALAR_S)
+#define TUNED_VECTOR TUNED_FN(simd)
+#define TUNED_COMPLEX SCALAR_TYPE(TUNED_COMPLEX_S)
+
+CORE_INLINE SCALAR_T TUNED_FN(multiply_add)(SCALAR_T a, SCALAR_T b, SCALAR_T c) {
+    return SIMD_FUSES ? TUNED_FMA(a, b, c) : a * b + c;
+}
+
+/* 2^n e^r, where n is the integer nearest to x / ln(2). It errs by about one ulp at most. */
+CORE_INLINE SCALAR_T TUNED_FN(exp)(SCALAR_T x) {
+    /* Adding this rounds to an integer, and leaves n plus twice the bias in the last bits. */
+    const SCALAR_T shifter =
+        (SCALAR_T)(((TUNED_UNSIGNED)3 << (TUNED_FRACTION_BITS - 1)) + 2 * TUNED_BIAS);
+    const SCALAR_T shifted = TUNED_FN(multiply_add)(x, (SCALAR_T)M_LOG2E, shifter),
+                   n = shifted - shifter;
+    const SCALAR_T r =
+        TUNED_FN(multiply_add)(n, -TUNED_LN2_LOW, TUNED_FN(multiply_add)(n, -TUNED_LN2_HIGH, x));
+    SCALAR_T series = TUNED_FN(exp_series)[0];
+#pragma GCC unroll 16
+    for (size_t i = 1; i < CORE_COUNT(TUNED_FN(exp_series)); i++)
+        series = TUNED_FN(multiply_add)(series, r, TUNED_FN(exp_series)[i]);
+    const SCALAR_T fraction = 1 + TUNED_FN(multiply_add)(series, r * r, r);
+
+    /* 2^n comes in two factors, so that subnormal results and those near overflow come out right.
+     */
+    const TUNED_UNSIGNED both = SCALAR_FN(bits)(shifted), first = both >> 1;
+    const SCALAR_T value = fraction * SCALAR_FN(from_bits)(first << TUNED_FRACTION_BITS) *
+                           SCALAR_FN(from_bits)((both - first) << TUNED_FRACTION_BITS);
+    /* Far outside the range of results, the factors' exponents would wrap. */
+    const SCALAR_T limit = TUNED_BIAS, beyond = x > 0 ? (SCALAR_T)INFINITY : 0;
+    return SCALAR_FN(abs)(x) > limit ? beyond : value;
+}
+
+MAP_DEFINE_ELEMENT(TUNED_FN(exp_element), TUNED_FN(exp)(MAP_AT(SCALAR_T, a)))
+
+static void TUNED_FN(exp_loop)(void *out, const void *a, const void *b, int64_t count,
+                               core_constant constant) {
+    const map_sizes sizes = {.out = sizeof(SCALAR_T), .a = sizeof(SCALAR_T)};
+    map_run(TUNED_FN(exp_element), sizes, false, out, a, b, NULL, NULL, count, constant);
+}
+
+/* The same four products and two sums as the scalar definition, without parting the pairs. */
+CORE_INLINE TUNED_VECTOR TUNED_FN(multiply_pairs)(TUNED_VECTOR a, TUNED_VECTOR b) {
+    const simd_u8 real_signs = (simd_u8)(simd_minus_plus(TUNED_VECTOR) * 0);
+    const TUNED_VECTOR im =
+        (TUNED_VECTOR)((simd_u8)simd_real_parts(simd_swap_pairs(a)) ^ real_signs);
+    return simd_real_parts(a) * b + im * simd_swap_pairs(b);
+}
+
+static void TUNED_FN(multiply_pairs_loop)(void *out, const void *a, const void *b, int64_t count,
+                                          core_constant constant) {
+    const int lanes = SIMD_LANES(TUNED_COMPLEX);
+    TUNED_COMPLEX *result = out;
+    const TUNED_COMPLEX *x = a, *y = b;
+    const int64_t x_moves = constant & 1 ? 0 : -1, y_moves = constant & 2 ? 0 : -1;
+    simd_u8 copies[2];
+    if (!x_moves) x = (const TUNED_COMPLEX *)map_repeat(&copies[0], a, sizeof *x, lanes);
+    if (!y_moves) y = (const TUNED_COMPLEX *)map_repeat(&copies[1], b, sizeof *y, lanes);
+    int64_t i = 0;
+    for (; i + lanes <= count; i += lanes) {
+        simd_store(result + i,
+                   TUNED_FN(multiply_pairs)(simd_load(TUNED_VECTOR, x + (i & x_moves)),
+                                            simd_load(TUNED_VECTOR, y + (i & y_moves))));
+    }
+    for (; i < count; i++)
+        result[i] = SCALAR_CALL(multiply, TUNED_COMPLEX_S)(x[i & x_moves], y[i & y_moves]);
+}
+
+#undef TUNED_COMPLEX
+#undef TUNED_VECTOR
+#undef TUNED_FN
+#undef TUNED_LN2_LOW
+#undef TUNED_LN2_HIGH
+#undef TUNED_BIAS
+#undef TUNED_FRACTION_BITS
+#undef TUNED_FMA
+#undef TUNED_UNSIGNED
+#undef TUNED_COMPLEX_S
+#undef SCALAR_S
