@@ -118,6 +118,7 @@ static gpu_outcome probe(gpu_state *state) {
     state->separate_buffers = test_asks("separate-buffers");
     link->device.limits.stressed = test_asks("wide-indices");
     if (test_asks("no-float64")) device->has_float64 = false;
+    if (test_asks("cpu-shapes") && !state->driver->flat) link->device.limits.cpu_like = true;
     if (test_asks("gpu-shapes")) {
         link->device.limits.cpu_like = false;
         link->device.limits.vector_bytes = 16;

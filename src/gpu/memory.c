@@ -84,7 +84,7 @@ static void collect(gpu_state *state, bool wait) {
             continue;
         }
         const gpu_block gone = *block;
-        if (!state->driver->flat && gone.bytes > 0) gpu_buffer_remove(state, gone.address);
+        if (!state->driver->flat) gpu_buffer_remove(state, gone.address);
         gpu_record_free(&state->slabs, block);
         if (!gone.release) continue;
         gpu_unlock(state);
@@ -208,10 +208,9 @@ tn_status gpu_wrap(tn_device *device, const tn_memory *foreign, core_memory *mem
     if (gpu_lock(state)) return core_failed();
     gpu_block *block = gpu_record_new(&state->slabs);
     gpu_outcome outcome = block ? GPU_DONE : GPU_NO_HOST_MEMORY;
-    /* No bytes need no handle, but an address is never NULL. */
     char *address = NULL;
-    gpu_place place = {.offset = GPU_ALIGNMENT};
-    if (block && foreign->bytes > 0) {
+    gpu_place place = {0};
+    if (block) {
         outcome = state->driver->locate(&state->link, foreign, &place);
         if (!outcome.status) outcome = gpu_buffer_add(state, place.buffer, &address);
     }
