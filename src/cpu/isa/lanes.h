@@ -63,10 +63,13 @@ CORE_INLINE simd_u8 lanes_select_bytes(simd_u8 mask, simd_u8 a, simd_u8 b) {
     ((__typeof__(even))lanes_alternate_words((simd_u32)(even), (simd_u32)(odd), group))
 
 CORE_INLINE simd_u32 lanes_alternate_words(simd_u32 even, simd_u32 odd, unsigned group) {
-    const simd_u32 mask = (simd_u32)((lanes_places() & (group / 4)) != 0);
-#if defined(SIMD_AVX2) && !defined(__clang__)
-    return __builtin_shuffle(even, odd, lanes_places() + (mask & LANES_WORDS));
+#ifdef SIMD_AVX2
+    const __m256i a = (__m256i)even, b = (__m256i)odd;
+    if (group == 4) return (simd_u32)_mm256_blend_epi32(a, b, 0xaa);
+    if (group == 8) return (simd_u32)_mm256_blend_epi32(a, b, 0xcc);
+    return (simd_u32)_mm256_blend_epi32(a, b, 0xf0);
 #else
+    const simd_u32 mask = (simd_u32)((lanes_places() & (group / 4)) != 0);
     return (odd & mask) | (even & ~mask);
 #endif
 }

@@ -18,13 +18,6 @@ enum {
 #define VECTOR ((int64_t)CPU_VECTOR_BYTES)
 #define NAME(name) CPU_ISA_JOIN(name, S)
 
-/* Before a loop whose output is its input or is disjoint from it. */
-#ifdef __clang__
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define INDEPENDENT _Pragma("GCC ivdep")
-#endif
-
 #define S u8
 #define ORDERED_SUM
 #include "cpu/isa/scan_ordered.inc"

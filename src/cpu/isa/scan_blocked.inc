@@ -24,26 +24,34 @@ CORE_INLINE void NAME(store_one)(void *element, V value) {
     for (int i = 0; i < PARTS; i++) ((LANE *)element)[i] = value[i];
 }
 
-/* Each step adds the last sum of every even group to the odd group after it. */
-CORE_INLINE V NAME(prefix)(V x) {
+/* Each step adds the last sum of every even group to the odd group after it. Sets every element of
+ * *last to the last sum of all. */
+CORE_INLINE V NAME(prefix)(V x, V *last) {
+    /* AMD's processors move whole halves of a 32-byte vector much faster than its words. */
+    const unsigned reach = VECTOR == 32 ? 16 : VECTOR;
 #pragma GCC unroll 4
-    for (unsigned group = SIZE; group < VECTOR; group *= 2)
+    for (unsigned group = SIZE; group < reach; group *= 2)
         x += lanes_alternate(NOTHING, lanes_spread(x, 2 * group, group - SIZE, SIZE), group);
+    *last = lanes_spread(x, reach, reach - SIZE, SIZE);
+    if (reach < VECTOR) {
+        const V other = lanes_swap(*last, reach);
+        x += lanes_alternate(NOTHING, other, reach);
+        *last += other;
+    }
     return x;
 }
 
 CORE_INLINE void NAME(scan_block)(char *out, const char *x, int64_t bytes) {
-    V sum = NOTHING;
+    V sum = NOTHING, last;
     int64_t at = 0;
 #pragma GCC unroll 2
     for (; at <= bytes - VECTOR; at += VECTOR) {
-        const V sums = NAME(prefix)(simd_load(V, x + at));
-        simd_store(out + at, sum + sums);
-        sum += lanes_spread(sums, VECTOR, VECTOR - SIZE, SIZE);
+        simd_store(out + at, sum + NAME(prefix)(simd_load(V, x + at), &last));
+        sum += last;
     }
     if (VECTOR > ORDERED_TAIL * SIZE && bytes - at > ORDERED_TAIL * SIZE) {
         const int64_t lanes = (bytes - at) / (int64_t)sizeof(LANE);
-        sum += NAME(prefix)(simd_load_part(V, x + at, lanes));
+        sum += NAME(prefix)(simd_load_part(V, x + at, lanes), &last);
         simd_store_part(out + at, sum, lanes);
         return;
     }

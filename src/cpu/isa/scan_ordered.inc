@@ -19,19 +19,19 @@ CORE_INLINE void NAME(ordered_along)(plan_reduction kind, cpu_scan_block block, 
     if (carry) carry->started = true;
 }
 
-CORE_INLINE void NAME(ordered_across)(plan_reduction kind, cpu_scan_block block, T *states,
+/* Results pass through the states, so that no loop has an output that may be its input. */
+CORE_INLINE void NAME(ordered_across)(plan_reduction kind, cpu_scan_block block, T *restrict states,
                                       int64_t done) {
     for (int64_t row = 0; row < block.rows; row++) {
         T *out = (T *)(block.out + row * block.out_pitch);
         const T *x = (const T *)(block.x + row * block.x_pitch);
         if (done + row == 0) {
             memcpy(states, x, (size_t)block.length * sizeof(T));
-            memcpy(out, states, (size_t)block.length * sizeof(T));
-            continue;
+        } else {
+            for (int64_t i = 0; i < block.length; i++)
+                states[i] = NAME(apply)(kind, states[i], x[i]);
         }
-        INDEPENDENT
-        for (int64_t i = 0; i < block.length; i++)
-            out[i] = states[i] = NAME(apply)(kind, states[i], x[i]);
+        memcpy(out, states, (size_t)block.length * sizeof(T));
     }
 }
 
