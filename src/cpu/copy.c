@@ -134,6 +134,14 @@ static CORE_NOINLINE void copy_tiles(side to, side from, int64_t rows, int64_t l
     }
 }
 
+/* Whether one line of each row stays in the first-level cache until it is complete. Rows that are a
+ * multiple of several lines apart crowd into few of its sets. */
+static bool stays_cached(side to, int64_t rows) {
+    const int64_t pitch = core_abs(to.pitch) * core_item_size(to.dtype);
+    const int64_t claim = core_min(pitch, core_max(pitch & -pitch, 2 * CORE_CACHE_LINE));
+    return rows * claim <= cpu_machine.l1_bytes;
+}
+
 static void copy_plane(side to, side from, int64_t rows, int64_t length) {
     if (from.pitch == 0 || core_abs(from.pitch) >= core_abs(from.stride)) {
         copy_rows(to, from, rows, length);
@@ -145,9 +153,8 @@ static void copy_plane(side to, side from, int64_t rows, int64_t length) {
         to.pitch = -to.pitch;
         from.pitch = -from.pitch;
     }
-    /* A target that fits the first-level cache needs no buffer. */
     if (to.dtype == from.dtype && to.stride == 1 && suits_registers(from, rows, length) &&
-        rows * core_abs(to.pitch) * core_item_size(to.dtype) <= cpu_machine.l1_bytes) {
+        stays_cached(to, rows)) {
         transpose(to, from, rows, length);
     } else {
         copy_tiles(to, from, rows, length);

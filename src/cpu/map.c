@@ -94,50 +94,76 @@ static const char *fetch(const cpu_map_tiling *tiling, tile *at, int input) {
     return buffer;
 }
 
-static void run_rows(const job *work, tile *at, char *out) {
+/* Stores a finished row of a streamed result, casting it first if need be. */
+static void stream_row(const cpu_map_operand *out, char *target, char *row, int64_t length) {
+    if (out->dtype == out->stored)
+        cpu_moves.stream(target, 0, row, 0, 1, length * core_item_size(out->dtype));
+    else
+        cpu_copy_run(target, out->stored, 1, row, out->dtype, 1, length);
+}
+
+/* Bytes from one row of a tile to the next in out. */
+static int64_t target_pitch(const cpu_map_tiling *tiling) {
+    const plan_view *out = &tiling->plan->out;
+    return tiling->row_axis < 0 ? 0 : out->strides[tiling->row_axis] * core_item_size(out->dtype);
+}
+
+static void compute_tile(const job *work, tile *at) {
     const cpu_map_tiling *tiling = &work->tiling;
     const int inputs = tiling->count - 1;
-    const char *first[SCALAR_MAX_INPUTS] = {NULL};
-    const void *from[SCALAR_MAX_INPUTS] = {NULL};
-    for (int i = 0; i < inputs; i++) first[i] = fetch(tiling, at, i);
+    const cpu_map_operand *out = &tiling->operands[inputs];
+    const char *from[SCALAR_MAX_INPUTS] = {NULL};
+    for (int i = 0; i < inputs; i++) from[i] = fetch(tiling, at, i);
+    char *target = address_of(at, out),
+         *result = out->buffer < 0 ? target : at->scratch + out->buffer;
     const int64_t rows = tiling->row_axis < 0 ? 1 : at->shape[tiling->row_axis];
     const int64_t length = tiling->row_axis < 0 ? at->size : at->shape[at->ndim - 1];
-    const int64_t pitch = tiling->operands[inputs].pitch;
-    if (work->narrow) {
-        const char *a = first[0], *b = first[inputs - 1];
+    if (work->narrow && !tiling->streams) {
+        /* The common case, with nothing in the loop that short rows would feel. */
+        const char *a = from[0], *b = from[inputs - 1];
         const int64_t a_pitch = tiling->operands[0].pitch,
                       b_pitch = tiling->operands[inputs - 1].pitch;
         for (int64_t row = 0; row < rows; row++)
-            work->narrow(out + row * pitch, a + row * a_pitch, b + row * b_pitch, length,
+            work->narrow(result + row * out->pitch, a + row * a_pitch, b + row * b_pitch, length,
                          (core_constant)tiling->constants);
-        return;
+    } else {
+        const void *row_of[SCALAR_MAX_INPUTS] = {NULL};
+        for (int64_t row = 0; row < rows; row++) {
+            for (int i = 0; i < inputs; i++) row_of[i] = from[i] + row * tiling->operands[i].pitch;
+            if (work->narrow)
+                work->narrow(result, row_of[0], row_of[1], length,
+                             (core_constant)tiling->constants);
+            else
+                work->wide(result + row * out->pitch, row_of, length, tiling->constants);
+            if (tiling->streams)
+                stream_row(out, target + row * target_pitch(tiling), result, length);
+        }
     }
-    for (int64_t row = 0; row < rows; row++) {
-        for (int i = 0; i < inputs; i++) from[i] = first[i] + row * tiling->operands[i].pitch;
-        work->wide(out + row * pitch, from, length, tiling->constants);
-    }
+    if (out->buffer >= 0 && !tiling->streams)
+        copy_tile(at, target, out->stored, out->view->strides, result, out->dtype,
+                  tiling->buffer_strides);
 }
 
-static void run_tile(const job *work, tile *at) {
-    const cpu_map_tiling *tiling = &work->tiling;
-    const cpu_map_operand *out = &tiling->operands[tiling->count - 1], *input = tiling->operands;
-    const bool buffered = out->buffer >= 0;
-    char *target = address_of(at, out), *result = buffered ? at->scratch + out->buffer : target;
-    const int64_t *strides = buffered ? tiling->buffer_strides : out->view->strides;
-    if (tiling->copies)
-        copy_tile(at, result, out->dtype, strides, address_of(at, input), input->stored,
+static void move_tile(const cpu_map_tiling *tiling, const tile *at) {
+    const cpu_map_operand *input = &tiling->operands[0], *out = &tiling->operands[1];
+    const char *from = address_of(at, input);
+    char *target = address_of(at, out);
+    if (!tiling->streams) {
+        copy_tile(at, target, out->stored, out->view->strides, from, input->stored,
                   input->view->strides);
-    else
-        run_rows(work, at, result);
-
-    if (tiling->streams && out->dtype == out->stored) {
-        const int64_t size = core_item_size(out->dtype), length = at->shape[at->ndim - 1];
-        const int64_t pitch =
-            tiling->row_axis < 0 ? 0 : out->view->strides[tiling->row_axis] * size;
-        cpu_moves.stream(target, pitch, result, out->pitch, at->size / length, length * size);
-    } else if (buffered) {
-        copy_tile(at, target, out->stored, out->view->strides, result, out->dtype, strides);
+        return;
     }
+    int64_t pitch = input->pitch;
+    if (out->buffer >= 0) {
+        char *buffer = at->scratch + out->buffer;
+        copy_tile(at, buffer, out->stored, tiling->buffer_strides, from, input->stored,
+                  input->view->strides);
+        from = buffer;
+        pitch = out->pitch;
+    }
+    const int64_t length = at->shape[at->ndim - 1];
+    cpu_moves.stream(target, target_pitch(tiling), from, pitch, at->size / length,
+                     length * core_item_size(out->stored));
 }
 
 static void run_task(void *context, int64_t task, int worker) {
@@ -161,7 +187,10 @@ static void run_task(void *context, int64_t task, int worker) {
             at.shape[axis] = core_min(tiling->extents[axis], space->shape[axis] - at.start[axis]);
             at.size *= at.shape[axis];
         }
-        run_tile(work, &at);
+        if (tiling->copies)
+            move_tile(tiling, &at);
+        else
+            compute_tile(work, &at);
         for (int axis = space->ndim - 1; axis >= 0; axis--) {
             at.start[axis] += tiling->extents[axis];
             if (at.start[axis] < space->shape[axis]) break;

@@ -10,15 +10,21 @@ enum {
     SHORT_ROW = 16,
     /* All of a tile's buffers, which leave most of a first-level cache to the other operands. */
     BUFFER_BYTES = 8192,
-    /* The same for a result that is streamed. */
+    /* The same for a streamed result. Shorter bursts of stores overlap better with the loads. */
     STREAM_BYTES = 2048,
     /* The least row that is streamed; its two ends are stored as usual. */
     STREAM_ROW_BYTES = 1024,
-    /* A tile of a crossing input spans this much of its rows, and at least so many of them. */
+    /* A tile of a crossing input spans this much of its rows, at most so many of their elements,
+     * and at least so many rows. From memory, twice the bytes and rows are faster, since every row
+     * starts with a miss that no prefetcher saw coming. Chosen by timing float32 squares of 512 to
+     * 4,096. */
     CROSS_BYTES = 256,
-    CROSS_LENGTH = 64,
+    CROSS_ELEMENTS = 128,
+    CROSS_LENGTH = 128,
     /* Elements in the widest step of any loop. */
-    ROUND = 64
+    ROUND = 64,
+    /* Elements in a cache line of float32. */
+    PAD = 16
 };
 
 static cpu_map_operand describe_input(const plan_map *plan, int input) {
@@ -102,13 +108,15 @@ static int64_t choose_buffers(cpu_map_tiling *tiling, int first) {
     return bytes;
 }
 
-static void lay_out_buffers(cpu_map_tiling *tiling) {
+static void lay_out_buffers(cpu_map_tiling *tiling, bool padded) {
     const plan_space *space = &tiling->plan->space;
     int64_t elements = 1;
     tiling->tiles = 1;
     for (int axis = space->ndim - 1; axis >= 0; axis--) {
         tiling->buffer_strides[axis] = elements;
         elements *= tiling->extents[axis];
+        /* An odd number of PADs apart, the rows of a transposition spread over the cache. */
+        if (padded && axis == space->ndim - 1) elements = core_round_up(elements, PAD) | PAD;
         tiling->tiles *= core_divide_up(space->shape[axis], tiling->extents[axis]);
     }
     int64_t bytes = 0;
@@ -121,7 +129,10 @@ static void lay_out_buffers(cpu_map_tiling *tiling) {
         operand->pitch = tiling->row_axis < 0 ? 0 : strides[tiling->row_axis] * size;
         if (operand->buffer < 0) continue;
         operand->buffer = bytes;
-        bytes += core_round_up(elements * size, CORE_CACHE_LINE);
+        const bool one_row = i == tiling->count - 1 && tiling->streams && !tiling->copies;
+        if (one_row) operand->pitch = 0;
+        bytes += core_round_up((one_row ? tiling->extents[space->ndim - 1] : elements) * size,
+                               CORE_CACHE_LINE);
         casts_indices |= !operand->data && operand->dtype != TN_INT64;
     }
     tiling->index_buffer = bytes;
@@ -153,17 +164,23 @@ void cpu_map_tile(cpu_map_tiling *tiling, const plan_map *plan, int64_t tasks) {
     const int crossing = short_rows ? -1 : crossing_axis(tiling, &crossing_size);
     int64_t bytes = choose_buffers(tiling, short_rows ? 0 : last);
     if (tiling->copies) {
+        /* A block copy takes any layout and dtype, but a stream only a dense row of out's. */
+        const bool staged =
+            tiling->streams && (tiling->operands[0].buffer >= 0 || plan->dtype != plan->out.dtype);
         tiling->operands[0].buffer = -1;
-        if (!tiling->streams) tiling->operands[1].buffer = -1;
-        bytes = tiling->streams ? core_item_size(plan->out.dtype) : 0;
+        tiling->operands[1].buffer = staged ? 0 : -1;
+        bytes = staged ? core_item_size(plan->out.dtype) : 0;
     }
     if (bytes > 0)
         elements = core_min(elements,
                             whole_vectors((tiling->streams ? STREAM_BYTES : BUFFER_BYTES) / bytes));
 
     if (crossing >= 0) {
-        const int64_t rows = core_min(space->shape[crossing], CROSS_BYTES / crossing_size);
-        const int64_t length = core_round_up(core_max(elements / rows, CROSS_LENGTH), ROUND);
+        const int64_t scale = tiling->streams ? 2 : 1;
+        const int64_t rows = core_min(
+            space->shape[crossing], core_min(scale * CROSS_BYTES / crossing_size, CROSS_ELEMENTS));
+        const int64_t length =
+            core_round_up(core_max(elements / rows, scale * CROSS_LENGTH), ROUND);
         tiling->row_axis = crossing;
         tiling->extents[crossing] = rows;
         tiling->extents[last] = core_min(length, space->shape[last]);
@@ -174,5 +191,5 @@ void cpu_map_tile(cpu_map_tiling *tiling, const plan_map *plan, int64_t tasks) {
         tiling->row_axis = last - 1;
         take_axes(tiling, last > 0 ? last - 1 : 0, elements);
     }
-    lay_out_buffers(tiling);
+    lay_out_buffers(tiling, crossing >= 0);
 }
