@@ -1,7 +1,15 @@
 /* Loops that replace plain ones where neither the compiler nor SLEEF comes close to what the
- * processor can do: exp, and the product of complex numbers. */
+ * processor can do: exp, normal values, the product of complex numbers, and division by a constant.
+ */
 #include "cpu/isa/map_run.h"
 #include "cpu/isa/simd_shuffle.h"
+
+enum {
+    /* Normal values made at a time, whose two intermediate arrays stay in the first-level cache. */
+    NORMAL_BLOCK = 256,
+    /* Finding a reciprocal costs about as much as this many divisions. */
+    LEAST_DIVISIONS = 8
+};
 
 /* e^r is 1 + r + r^2 q(r) for |r| up to ln(2) / 2. These are the coefficients of q, highest first,
  * from interpolation at Chebyshev nodes. Their error in e^r is about a tenth of an ulp. */
@@ -13,6 +21,7 @@ static const double exp_series_f64[] = {
     0.16666666666666669,    0.5000000000000001};
 
 #define SCALAR_S f32
+#define TUNED_DTYPE TN_FLOAT32
 #define TUNED_COMPLEX_S c64
 #define TUNED_UNSIGNED uint32_t
 #define TUNED_FMA fmaf
@@ -23,6 +32,7 @@ static const double exp_series_f64[] = {
 #include "cpu/isa/map_tuned.inc"
 
 #define SCALAR_S f64
+#define TUNED_DTYPE TN_FLOAT64
 #define TUNED_COMPLEX_S c128
 #define TUNED_UNSIGNED uint64_t
 #define TUNED_FMA fma
@@ -32,11 +42,21 @@ static const double exp_series_f64[] = {
 #define TUNED_LN2_LOW 0x1.a39ef35793c76p-33
 #include "cpu/isa/map_tuned.inc"
 
+#define SCALAR_S i32
+#define DIVIDE_UNSIGNED uint32_t
+#define DIVIDE_DOUBLE uint64_t
+#include "cpu/isa/map_divide.inc"
+
+#define SCALAR_S i64
+#define DIVIDE_UNSIGNED uint64_t
+#define DIVIDE_DOUBLE __uint128_t
+#include "cpu/isa/map_divide.inc"
+
 static void enter(void) {
-    cpu_maps.narrow[SCALAR_OP_EXP][TN_FLOAT32] = exp_loop_f32;
-    cpu_maps.narrow[SCALAR_OP_EXP][TN_FLOAT64] = exp_loop_f64;
-    cpu_maps.narrow[SCALAR_OP_MULTIPLY][TN_COMPLEX64] = multiply_pairs_loop_f32;
-    cpu_maps.narrow[SCALAR_OP_MULTIPLY][TN_COMPLEX128] = multiply_pairs_loop_f64;
+    enter_f32(TN_COMPLEX64);
+    enter_f64(TN_COMPLEX128);
+    enter_i32(TN_INT32);
+    enter_i64(TN_INT64);
 }
 
 const cpu_map_part CPU_ISA_NAME(cpu_map_tuned) = {enter};

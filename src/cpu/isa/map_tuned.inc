@@ -68,6 +68,39 @@ static void TUNED_FN(multiply_pairs_loop)(void *out, const void *a, const void *
         result[i] = SCALAR_CALL(multiply, TUNED_COMPLEX_S)(x[i & x_moves], y[i & y_moves]);
 }
 
+/* In stages, so that the logarithms and cosines come from their own loops. All inputs but the
+ * counters are constant within a block. */
+static void TUNED_FN(normal_loop)(void *out, const void *const *inputs, int64_t count,
+                                  unsigned constants) {
+    const int64_t most = constants == (2 | 4 | 8) ? NORMAL_BLOCK : 1;
+    SCALAR_T fractions[NORMAL_BLOCK], angles[NORMAL_BLOCK];
+    for (int64_t done = 0; done < count; done += most) {
+        const int64_t length = core_min(most, count - done);
+        const int64_t *counters = (const int64_t *)inputs[0] + (constants & 1 ? 0 : done);
+        const int64_t seed = ((const int64_t *)inputs[1])[constants & 2 ? 0 : done];
+        const SCALAR_T mean = ((const SCALAR_T *)inputs[2])[constants & 4 ? 0 : done];
+        const SCALAR_T deviation = ((const SCALAR_T *)inputs[3])[constants & 8 ? 0 : done];
+        for (int64_t i = 0; i < length; i++) {
+            const scalar_philox_block bits = scalar_random_bits(counters[i], seed);
+            fractions[i] = SCALAR_FN(normal_fraction)(bits);
+            angles[i] = SCALAR_FN(normal_angle)(bits);
+        }
+        cpu_maps.narrow[SCALAR_OP_LOG][TUNED_DTYPE](fractions, fractions, NULL, length,
+                                                    CORE_NO_CONSTANT);
+        cpu_maps.narrow[SCALAR_OP_COS][TUNED_DTYPE](angles, angles, NULL, length, CORE_NO_CONSTANT);
+        for (int64_t i = 0; i < length; i++)
+            ((SCALAR_T *)out)[done + i] =
+                SCALAR_FN(normal_finish)(fractions[i], angles[i], mean, deviation);
+    }
+}
+
+static void TUNED_FN(enter)(tn_dtype complex_dtype) {
+    cpu_maps.narrow[SCALAR_OP_EXP][TUNED_DTYPE] = TUNED_FN(exp_loop);
+    cpu_maps.wide[SCALAR_OP_NORMAL][TUNED_DTYPE] = TUNED_FN(normal_loop);
+    cpu_maps.narrow[SCALAR_OP_MULTIPLY][complex_dtype] = TUNED_FN(multiply_pairs_loop);
+}
+
+#undef TUNED_DTYPE
 #undef TUNED_COMPLEX
 #undef TUNED_VECTOR
 #undef TUNED_FN
