@@ -71,7 +71,7 @@ FUNCTION int64_t find_piece(piece_table table, int64_t low, int64_t high, int we
 }
 
 /* Division of a small number by another, as a multiplication: exact while their product is below
- * 2^31. */
+ * 2^31, and otherwise at most 1 too large. */
 FUNCTION uint32_t inverse_of(uint32_t divisor) { return 0x7fffffffu / divisor + 1; }
 FUNCTION uint32_t quotient_of(uint32_t number, uint32_t inverse) {
     return MULTIPLY_HIGH_32(2 * number, inverse);

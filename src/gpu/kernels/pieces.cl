@@ -3,7 +3,7 @@
  * The cuts that jobs.h describes give piece i the tickets from i + (start >> chunk_shift) on: one,
  * and one more for each multiple of the chunk that it reaches. So a long piece is shared out, short
  * ones are not crowded into one team, and one table serves for any chunk. A task is a ticket in a
- * band of rows. */
+ * band of rows. BLOCKS is 0 if all pieces are plain. */
 #include "gpu/kernels/piece_table.h"
 
 #include "gpu/kernels/rectangle.h"
@@ -75,7 +75,7 @@ FUNCTION void copy_ticket(piece_table table, int64_t index, int64_t ticket, int6
     placement in_whole = {offset + first_row * job->pitch + column, job->pitch, 1};
 
     /* A block gives the ticket as many consecutive elements as its rectangle would have. */
-    const int is_block = place >> GPU_PLACE_BLOCK & 1;
+    const int is_block = BLOCKS && (place >> GPU_PLACE_BLOCK & 1);
     int64_t position = column * job->rows + first_row * area.columns;
     int64_t stop = position + area.rows * area.columns;
     if (is_block) {
@@ -97,6 +97,7 @@ FUNCTION void copy_ticket(piece_table table, int64_t index, int64_t ticket, int6
         area.to = job->split ? piece_side : whole_side;
         area.from = job->split ? whole_side : piece_side;
         copy_rectangle(&area, lane, lanes);
+        if (!is_block) break;
     }
 }
 

@@ -1,8 +1,8 @@
 /* Copying a rectangle of elements with a team of lanes.
  *
- * The whole has the dtype whose suffix is S. With CASTS, PIECE_DTYPE is the pieces' dtype: a
- * constant, or 0 if each piece names its own; and SPLIT is the direction. PACK elements of the
- * wider dtype make 16 bytes, and PACK is 1 where the dtypes are not constants. */
+ * The whole has the dtype whose suffix is S. With CASTS, SPLIT is the direction and PIECE_DTYPE the
+ * pieces' dtype, or 0 if each names its own. Otherwise the dtypes are FIXED, and PACK elements of
+ * the wider one make 16 bytes. */
 #if CASTS
 #include "gpu/kernels/casts.h"
 DEFINE_READER(read_whole, S)

@@ -43,7 +43,7 @@ FUNCTION void copy_rectangle(const rectangle *area, uint32_t lane, uint32_t lane
             copy_rows_16(area, bytes);
         else
             copy_rows_8(area, bytes);
-    } else if ((!CASTS || PIECE_DTYPE) && is_dense(area) && area->columns >= 8) {
+    } else if (FIXED && is_dense(area) && area->columns >= 8) {
         /* Steps that are constants let the compiler vectorise. */
         for (uint32_t row = 0; row < area->rows; row++) {
             copy_line(area, to.at + row * to.pitch, bytes_of(1, TO_FORMAT(area)),

@@ -20,6 +20,9 @@ void gpu_specialize_fold(gpu_text *text, gpu_fold_key key);
 /* What leaves any element of dtype as it is. */
 gpu_bits gpu_identity(plan_reduction kind, tn_dtype dtype);
 
+/* gpu_reduce, with each running result starting as `identity`. */
+tn_status gpu_reduce_from(tn_device *device, const plan_reduce *plan, gpu_bits identity);
+
 /* Whether the lanes should lie along a folded axis and not along the innermost kept one. */
 bool gpu_runs_along(const gpu_axis *folded, const gpu_axis *kept);
 

@@ -8,6 +8,10 @@
 enum {
     /* A lane's share of a ticket: four packs in flight. */
     LANE_BYTES = 64,
+    /* A lane has no load in flight while it finds its ticket, which takes some 300 instructions. So
+     * tickets grow up to fourfold, as long as that leaves a large GPU several waves of groups. */
+    MOST_ROUNDS_SHIFT = 2,
+    ROUND_BYTES = 16 << 20,
     /* A team has a lane for every two packs of an average piece, and at least a sector's worth. */
     SMALLEST_TEAM_SHIFT = 2,
     /* A CPU's ticket, and the fewest bytes for which it starts another group. A ticket costs about
@@ -25,7 +29,7 @@ enum {
 typedef union {
     uint64_t bits;
     struct {
-        uint64_t dtype : 4, wide : 1, buffers : 7, words : 9;
+        uint64_t dtype : 4, wide : 1, blocks : 1, buffers : 7, words : 9;
         /* The rest is 0 unless there are casts, and piece_dtype is 0 if each piece names its own.
          */
         uint64_t casts : 1, split : 1, piece_dtype : 4, has_float64 : 1;
@@ -43,6 +47,7 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
     const bool general = key.casts && !key.piece_dtype;
     gpu_print(text, "#define WIDE %d\n#define NEAR_WORDS %d\n#define WHOLE_FORMAT %u\n", key.wide,
               key.words, gpu_format(key.dtype));
+    gpu_print(text, "#define BLOCKS %d\n#define FIXED %d\n", key.blocks, !general);
     gpu_print(text, "#define CASTS %d\n#define PACK %d\n#define EACH_BUFFER(X)", key.casts,
               general ? 1 : (int)(GPU_PACK_BYTES / widest_item(key)));
     for (int i = 0; i < key.buffers; i++) gpu_print(text, " X(%d)", i);
@@ -65,6 +70,8 @@ static pieces_key key_for(const tn_device *device, const plan_pieces *plan,
     key.dtype = key.casts ? plan->dtype : gpu_storage_dtype(plan->dtype);
     /* There are hardly more tasks than elements, and addresses always have 64 bits. */
     key.wide = gpu_is_wide(limits, plan->size * 4);
+    /* Leaving the blocks out frees a GPU's registers, and would only cost a CPU another compile. */
+    key.blocks = plan->word_count > 0 || limits->cpu_like;
     key.buffers = gpu_piece_buffer_room(device, table->batches[0].buffer_count);
     key.words = gpu_piece_word_room(device, key.buffers, table->near_count);
     if (key.casts) {
@@ -87,8 +94,11 @@ static int64_t cut_into_tickets(gpu_pieces_job *job, const gpu_piece_batch *batc
     job->team_shift = core_min(core_max(wanted, SMALLEST_TEAM_SHIFT), gpu_shift_below(group_size));
 
     /* A ticket has at most `budget` elements, or twice that if it has several rows. */
+    const int rounds_shift = core_min(
+        gpu_shift_below(columns * job->rows * item_size / ROUND_BYTES | 1), MOST_ROUNDS_SHIFT);
     const int64_t budget =
-        (limits->cpu_like ? CPU_TICKET_BYTES : LANE_BYTES << job->team_shift) / item_size;
+        (limits->cpu_like ? CPU_TICKET_BYTES : LANE_BYTES << (job->team_shift + rounds_shift)) /
+        item_size;
     int64_t rows = core_min(job->rows, core_max(budget >> gpu_shift_above(width), 1));
     if (limits->cpu_like) rows = core_min(rows, CPU_BAND_ROWS);
     job->band_rows = rows;

@@ -48,6 +48,7 @@ typedef struct {
     gpu_reduce_job job;
     const char *x, *y;
     int64_t elements;
+    gpu_bits identity;
 } reduce_pass;
 
 /* A count is a sum of int64. */
@@ -111,7 +112,7 @@ static void describe(reduce_pass *pass, const tn_device *device, const plan_redu
 
     job->fold.kind = plan->kind;
     job->fold.dtypes = plan->x.dtype | (reads_y ? plan->y.dtype << 4 : 0) | plan->out.dtype << 8;
-    job->fold.identity = gpu_identity(plan->kind, dtype);
+    job->fold.identity = pass->identity;
     job->fold.along_first = gpu_runs_along(&list->axes[0], &list->axes[job->reduced_rank]);
     job->first = job->last = true;
     if (core_is_floating(dtype) && (plan->kind == PLAN_SUM || plan->kind == PLAN_DISTANCE)) {
@@ -204,10 +205,19 @@ static tn_status run_in_parts(tn_device *device, const plan_reduce *plan, reduce
     return status;
 }
 
-tn_status gpu_reduce(tn_device *device, const plan_reduce *plan) {
+tn_status gpu_reduce_from(tn_device *device, const plan_reduce *plan, gpu_bits identity) {
     reduce_pass pass;
+    pass.identity = identity;
     describe(&pass, device, plan, pairs(plan->kind));
     const int64_t parts = cut_into_parts(&pass, gpu_limits_of(device));
     return parts > 1 ? run_in_parts(device, plan, &pass, parts)
                      : run(device, &pass, plan->out.data, NULL);
+}
+
+tn_status gpu_reduce(tn_device *device, const plan_reduce *plan) {
+    /* As in NumPy, a sum starts from +0, although only -0 leaves every number as it is. */
+    const bool adds = plan->kind == PLAN_SUM || pairs(plan->kind);
+    const gpu_bits zero = {0, 0};
+    return gpu_reduce_from(device, plan,
+                           adds ? zero : gpu_identity(plan->kind, running_dtype(plan)));
 }

@@ -74,7 +74,7 @@ static tn_status find_carries(tn_device *device, const plan_scan *plan, const gp
         totals.out.strides[to] = i == new_axis ? fold->part_stride : carries->strides[from];
         from += i != new_axis;
     }
-    const tn_status status = gpu_reduce(device, &totals);
+    const tn_status status = gpu_reduce_from(device, &totals, fold->identity);
     if (status || count == 1) return status;
     const plan_scan running = {plan->kind, plan->dtype, plan->kept,        *carries,
                                *carries,   count,       fold->part_stride, fold->part_stride};
