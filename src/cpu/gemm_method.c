@@ -16,7 +16,11 @@ enum {
     /* Such a b is read this many rows at a time, each of which the prefetchers then follow, if its
      * rows have at least that many bytes. */
     STREAM_DEPTH = 8,
-    STREAM_ROW_BYTES = 512
+    STREAM_ROW_BYTES = 512,
+    /* From this depth on, a transposed copy of out is a small part of the work. */
+    TURN_LEAST_DEPTH = 32,
+    /* Columns of a that lie this close together are as good as a panel. */
+    NEAR_BYTES = 128
 };
 
 static cpu_gemm_matrix first_matrix(const plan_matrix *x, const plan_space *batch, int64_t rows,
@@ -54,16 +58,17 @@ static bool suits_dots(const cpu_gemm_block *block, int64_t size, bool *transpos
     return as_is || turned || (m == 1 && n == 1);
 }
 
-/* A tile's vectors run along the rows of out, unless these are too short to fill one, and the other
- * way has long vectors at hand. */
-static bool tiles_want_transpose(const cpu_gemm_block *block, int64_t lanes) {
+/* A tile's vectors run along the rows of out, unless these are short, and the other way streams
+ * through the large operand as it lies. */
+static bool tiles_want_transpose(const cpu_gemm_block *block, const cpu_gemm_kernels *kernels) {
     const cpu_gemm_call *call = &block->call;
     const int64_t m = block->rows, n = call->columns;
     if (n == 1) return m > 1 && call->a.row == 1;
     if (m == 1) return call->b.column != 1;
-    if (call->depth >= 4 * lanes) {
-        if (2 * n <= lanes && m >= 4 * lanes && call->a.row == 1) return true;
-        if (2 * m <= lanes && n >= 4 * lanes && call->b.column == 1) return false;
+    if (call->depth >= TURN_LEAST_DEPTH) {
+        const int64_t few = (int64_t)STREAM_TILES * kernels->rows, many = 4L * kernels->columns;
+        if (n <= few && m >= many && call->a.row == 1) return true;
+        if (m <= few && n >= many && call->b.column == 1) return false;
     }
     return core_abs(call->out.row) < core_abs(call->out.column);
 }
@@ -99,7 +104,8 @@ static void choose_for_tiles(cpu_gemm_method *method, const cpu_gemm_block *whol
     const bool few_rows = m <= STREAM_TILES * tile_rows;
 
     method->copy_a = method->copy_b = cast;
-    method->pack_a = !cast && large_a && call->a.column != 1 && m > tile_rows;
+    method->pack_a =
+        !cast && large_a && core_abs(call->a.column) * size > NEAR_BYTES && m > tile_rows;
     method->pack_b = call->b.column != 1 || (large_b && !few_rows);
     method->stage_out = cast || call->out.column != 1;
     method->depth_step = k;
@@ -142,7 +148,7 @@ void cpu_gemm_choose(const plan_gemm *plan, cpu_gemm_method *method, cpu_gemm_bl
                                 .size = core_item_size(computed)};
 
     method->dots = suits_dots(whole, method->size, &method->transposed);
-    if (!method->dots) method->transposed = tiles_want_transpose(whole, method->kernels->lanes);
+    if (!method->dots) method->transposed = tiles_want_transpose(whole, method->kernels);
     if (method->transposed) transpose(whole);
     (method->dots ? choose_for_dots : choose_for_tiles)(method, whole, computed != plan->dtype);
 }
