@@ -24,7 +24,8 @@ enum {
 typedef union {
     uint64_t bits;
     struct {
-        uint64_t op : 7, dtype : 4, wide : 1, has_float64 : 1;
+        uint64_t family : 2, op : 7; /* op is 0 in a family */
+        uint64_t dtype : 4, wide : 1, has_float64 : 1;
         /* The rest is 0 for a general kernel. */
         uint64_t dtypes : 20, accesses : 20;
         uint64_t rank : 2;  /* 0 if the job says */
@@ -60,20 +61,57 @@ static int batch_of(map_key key, const gpu_limits *limits) {
     return (int)core_min(BYTES_IN_FLIGHT / bytes, MOST_BATCH);
 }
 
+/* The operations that share a general kernel, so that a program which uses many waits for few
+ * compiles. The library functions of floating dtypes take longer to compile than all the rest. */
+typedef enum { ALONE, ARITHMETIC, FUNCTIONS } family;
+
+static family family_of(scalar_op op, tn_dtype dtype) {
+    const scalar_row *row = &scalar_table[op];
+    if (!core_is(dtype, row->kinds) || core_is_half(dtype) || row->form >= SCALAR_SELECT)
+        return ALONE;
+    const bool is_function = row->lift == SCALAR_WIDEN && row->form != SCALAR_TEST;
+    return is_function && core_is_floating(dtype) ? FUNCTIONS : ARITHMETIC;
+}
+
+static void print_call(gpu_text *text, scalar_op op, tn_dtype dtype) {
+    gpu_print(text, "scalar_%s_%s(%.*s)", scalar_table[op].name, scalar_suffix(dtype),
+              3 * scalar_input_count(op) - 2, "a, b, c, d");
+}
+
+/* Prints a choice among a family, whose results all become the dtype, and returns its inputs. */
+static int print_family(gpu_text *text, map_key key) {
+    const char *suffix = scalar_suffix(key.dtype);
+    int inputs = 1;
+    for (scalar_op op = 0; op < SCALAR_OP_COUNT; op++) {
+        if (family_of(op, key.dtype) != key.family) continue;
+        gpu_print(text, "job->op == %d ? SCALAR_CAST(%s, %s, ", op, suffix,
+                  scalar_suffix(scalar_result_dtype(op, key.dtype)));
+        print_call(text, op, key.dtype);
+        gpu_print(text, ") : ");
+        inputs = (int)core_max(inputs, scalar_input_count(op));
+    }
+    gpu_print(text, "a");
+    return inputs;
+}
+
 static void specialize_body(gpu_text *text, map_key key) {
-    const int inputs = scalar_input_count(key.op);
-    const tn_dtype result = scalar_result_dtype(key.op, key.dtype);
+    const scalar_op op = key.family ? SCALAR_OP_COPY : key.op;
+    const tn_dtype result = scalar_result_dtype(op, key.dtype);
+    int inputs = scalar_input_count(op);
+    gpu_print(text, "#define BODY ");
+    if (key.family)
+        inputs = print_family(text, key);
+    else
+        print_call(text, op, key.dtype);
+    gpu_print(text, "\n#define WIDE %d\n#define INPUTS %d\n#define RESULT %s\n", key.wide, inputs,
+              scalar_suffix(result));
     uint32_t dtypes = key.dtypes ? gpu_dtypes_in(key.dtypes) : gpu_all_dtypes(key.has_float64);
     for (int i = 0; i < inputs; i++) {
-        const tn_dtype dtype = scalar_input_dtype(key.op, key.dtype, i);
+        const tn_dtype dtype = scalar_input_dtype(op, key.dtype, i);
         gpu_print(text, "#define INPUT_%c %s\n", 'A' + i, scalar_suffix(dtype));
         dtypes |= 1U << dtype;
     }
     gpu_print_dtypes(text, dtypes | 1U << result | 1U << key.dtype);
-    gpu_print(text, "#define WIDE %d\n#define INPUTS %d\n#define RESULT %s\n", key.wide, inputs,
-              scalar_suffix(result));
-    gpu_print(text, "#define BODY scalar_%s_%s(%.*s)\n", scalar_table[key.op].name,
-              scalar_suffix(key.dtype), 3 * inputs - 2, "a, b, c, d");
     if (key.dtypes)
         gpu_print(text, "#define DTYPES %#x\n#define ACCESSES %#x\n", key.dtypes, key.accesses);
     else
@@ -117,7 +155,7 @@ static void describe(map_launch *launch, const plan_map *plan) {
     const tn_dtype dtype = moves ? gpu_storage_dtype(plan->dtype) : plan->dtype;
     const int64_t *strides[GPU_OPERANDS] = {plan->out.strides};
     gpu_map_job *job = &launch->job;
-    launch->key.op = plan->op;
+    launch->key.op = job->op = plan->op;
     launch->key.dtype = dtype;
     launch->views[0] = &plan->out;
     job->dtypes = moves ? dtype : plan->out.dtype;
@@ -221,6 +259,11 @@ tn_status gpu_map(tn_device *device, const plan_map *plan) {
         launch.key.rank = list->rank <= MOST_UNROLLED_RANK ? list->rank : 0;
         tiled = choose_tiles(&launch);
         if (!tiled) choose_packs(&launch);
+    } else {
+        launch.key.family = family_of(plan->op, launch.key.dtype);
+        if (launch.key.family) launch.key.op = 0;
+        /* A family may take more inputs than this operation. */
+        job->accesses |= (uint32_t)(GPU_CONSTANT * 0x11111) << 4 * (plan->input_count + 1);
     }
     const gpu_kernel *kernel =
         gpu_kernel_get(device, tiled ? &tiles : &runs, launch.key.bits, group_size);
