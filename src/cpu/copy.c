@@ -191,7 +191,6 @@ void cpu_copy_block(int ndim, const int64_t *shape, char *to, tn_dtype to_dtype,
         space.shape[axis] = shape[axis];
         strides[0][axis] = to_strides[axis];
         strides[1][axis] = from_strides[axis];
-        index[axis] = 0;
     }
     plan_simplify(&space, 2, (int64_t *const[]){strides[0], strides[1]}, shifts);
     const int64_t to_size = core_item_size(to_dtype), from_size = core_item_size(from_dtype);
@@ -209,6 +208,7 @@ void cpu_copy_block(int ndim, const int64_t *shape, char *to, tn_dtype to_dtype,
     target.pitch = strides[0][across];
     source.pitch = strides[1][across];
     space.shape[across] = 1;
+    for (int axis = 0; axis < last; axis++) index[axis] = 0;
     for (int axis = 0; axis >= 0;) {
         copy_plane(target, source, rows, space.shape[last]);
         for (axis = last - 1; axis >= 0; axis--) {

@@ -22,18 +22,17 @@ typedef struct {
     int64_t a_moves, b_moves, c_moves, d_moves;
 } map_cursor;
 
-CORE_INLINE void map_advance(map_cursor *at, map_sizes sizes, int64_t count) {
-    at->out += count * sizes.out;
-    at->a += count * sizes.a & at->a_moves;
-    if (sizes.b) at->b += count * sizes.b & at->b_moves;
-    if (sizes.c) at->c += count * sizes.c & at->c_moves;
-    if (sizes.d) at->d += count * sizes.d & at->d_moves;
+CORE_INLINE map_cursor map_advance(map_cursor at, map_sizes sizes, int64_t count) {
+    at.out += count * sizes.out;
+    at.a += count * sizes.a & at.a_moves;
+    if (sizes.b) at.b += count * sizes.b & at.b_moves;
+    if (sizes.c) at.c += count * sizes.c & at.c_moves;
+    if (sizes.d) at.d += count * sizes.d & at.d_moves;
+    return at;
 }
 
 /* Unrolled before it is vectorised, this loop would lose the promise that out does not overlap. */
-CORE_INLINE void map_step(map_element *element, const map_cursor *at, int first, int count) {
-    char *out = at->out;
-    const char *a = at->a, *b = at->b, *c = at->c, *d = at->d;
+CORE_INLINE void map_step(map_element *element, map_cursor at, int first, int count) {
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
 #pragma clang loop vectorize(assume_safety) unroll(disable)
@@ -41,7 +40,7 @@ CORE_INLINE void map_step(map_element *element, const map_cursor *at, int first,
 #pragma GCC ivdep
 #pragma GCC unroll 1
 #endif
-    for (int64_t i = first; i < first + count; i++) element(out, a, b, c, d, i);
+    for (int64_t i = first; i < first + count; i++) element(at.out, at.a, at.b, at.c, at.d, i);
 }
 
 /* A constant is read from one turn's worth of copies, so that one loop serves all mixtures of
@@ -56,23 +55,23 @@ CORE_INLINE void map_steps(map_element *element, map_sizes sizes, int lanes, boo
                            map_cursor at, int64_t count) {
     const int few = lanes * 16 / CPU_VECTOR_BYTES;
     for (; unrolled && count >= MAP_UNROLL * lanes; count -= MAP_UNROLL * lanes) {
-        map_step(element, &at, 0, lanes);
-        map_step(element, &at, lanes, lanes);
-        map_step(element, &at, 2 * lanes, lanes);
-        map_step(element, &at, 3 * lanes, lanes);
-        map_advance(&at, sizes, MAP_UNROLL * lanes);
+        map_step(element, at, 0, lanes);
+        map_step(element, at, lanes, lanes);
+        map_step(element, at, 2 * lanes, lanes);
+        map_step(element, at, 3 * lanes, lanes);
+        at = map_advance(at, sizes, MAP_UNROLL * lanes);
     }
     for (; count >= lanes; count -= lanes) {
-        map_step(element, &at, 0, lanes);
-        map_advance(&at, sizes, lanes);
+        map_step(element, at, 0, lanes);
+        at = map_advance(at, sizes, lanes);
     }
     for (; few > 1 && few < lanes && count >= few; count -= few) {
-        map_step(element, &at, 0, few);
-        map_advance(&at, sizes, few);
+        map_step(element, at, 0, few);
+        at = map_advance(at, sizes, few);
     }
     for (; count > 0; count--) {
         element(at.out, at.a, at.b, at.c, at.d, 0);
-        map_advance(&at, sizes, 1);
+        at = map_advance(at, sizes, 1);
         __asm__("" : "+r"(count)); /* hides the trip count, or this loop is vectorised too */
     }
 }
