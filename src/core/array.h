@@ -58,6 +58,9 @@ tn_array *core_array_in_order(const char *function, int ndim, const int64_t *sha
                               tn_order order, tn_device *device);
 
 void core_layout_of(core_layout *layout, const tn_array *x);
+/* A dense layout of a checked shape, with no data. `axes` is as for core_array_new. */
+void core_layout_dense(core_layout *layout, int ndim, const int64_t *shape, tn_dtype dtype,
+                       const int *axes);
 /* A view of base's memory, which the layout must stay within. It inherits CORE_READ_ONLY. */
 tn_array *core_view(const tn_array *base, const core_layout *layout);
 /* The memory behind x, or NULL if its elements lie in a header's block. */

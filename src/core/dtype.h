@@ -40,6 +40,8 @@ static inline tn_dtype core_real_dtype(tn_dtype dtype) {
 /* Fails unless dtype, which may be any number, is a dtype. */
 tn_status core_check_dtype(const char *function, tn_dtype dtype);
 tn_dtype core_promote(tn_dtype a, tn_dtype b);
+/* Of the dtypes whose bits are set, in a way that does not depend on their order. */
+tn_dtype core_promote_all(uint32_t dtypes);
 /* The dtype of an array of `strong` combined with a weak scalar of `weak`. */
 tn_dtype core_promote_weak(tn_dtype strong, tn_dtype weak);
 /* NumPy's same_kind rule. */

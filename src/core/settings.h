@@ -15,6 +15,9 @@ static inline int64_t core_setting(tn_setting setting) {
     return atomic_load_explicit(&core_settings[setting], memory_order_relaxed);
 }
 
+/* The most elements that a small call's shortcut takes: too few to be given to two threads. */
+extern CORE_HIDDEN _Atomic int64_t core_shortcut_limit;
+
 /* Sets the defaults, then applies the environment. Fails on a bad variable. */
 tn_status core_settings_start(void);
 tn_status core_settings_change(tn_setting setting, int64_t value);

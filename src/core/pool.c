@@ -1,0 +1,245 @@
+/* The shared pool of free host blocks, and the accounts that keep it and the threads' caches within
+ * TN_SETTING_CACHE_BYTES. The block that has been free for longest goes back to the system first.
+ */
+#include "core/pool.h"
+
+#include "core/cache.h"
+#include "core/error.h"
+#include "core/settings.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    /* Sixteen of the largest blocks that a thread keeps, and about a core's share of cache. */
+    THREAD_ALLOWANCE = 1 << 20,
+    HUGE_PAGE = 2 << 20
+};
+
+typedef enum { BY_CLASS, BY_AGE } list_kind;
+
+/* Lies at the start of a free block. */
+typedef struct node {
+    struct node *newer[2], *older[2];
+    unsigned size_class;
+} node;
+
+typedef struct {
+    node *newest, *oldest;
+} list;
+
+static struct {
+    pthread_mutex_t lock;
+    list by_class[CORE_CLASS_COUNT], by_age;
+    int64_t cached;  /* in these lists */
+    int64_t granted; /* to threads' caches */
+    core_thread *threads;
+    _Atomic int64_t in_use, allocations;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* With AddressSanitizer in the process, every block is exact and new, and is really freed. The
+ * lists then hold bare nodes, which keep the counters as they would be without it. */
+extern void __asan_init(void) __attribute__((weak)); /* NOLINT(*-reserved-identifier,cert-*) */
+static bool sanitized(void) { return __asan_init != NULL; }
+
+static void link_newest(list *chain, list_kind kind, node *block) {
+    block->newer[kind] = NULL;
+    block->older[kind] = chain->newest;
+    *(chain->newest ? &chain->newest->newer[kind] : &chain->oldest) = block;
+    chain->newest = block;
+}
+
+static void unlink_node(list *chain, list_kind kind, node *block) {
+    node *newer = block->newer[kind], *older = block->older[kind];
+    *(newer ? &newer->older[kind] : &chain->newest) = older;
+    *(older ? &older->newer[kind] : &chain->oldest) = newer;
+}
+
+static void insert(node *block, unsigned size_class) {
+    block->size_class = size_class;
+    link_newest(&pool.by_class[size_class], BY_CLASS, block);
+    link_newest(&pool.by_age, BY_AGE, block);
+    pool.cached += core_class_bytes(size_class);
+}
+
+static node *extract(node *block) {
+    unlink_node(&pool.by_class[block->size_class], BY_CLASS, block);
+    unlink_node(&pool.by_age, BY_AGE, block);
+    pool.cached -= core_class_bytes(block->size_class);
+    return block;
+}
+
+/* Unmapping is slow, so the blocks past `keep` are freed once the lock is open. */
+static void unlock_keeping(int64_t keep) {
+    node *surplus = NULL;
+    while (pool.by_age.oldest && pool.cached + pool.granted > keep) {
+        node *block = extract(pool.by_age.oldest);
+        block->older[BY_AGE] = surplus;
+        surplus = block;
+    }
+    pthread_mutex_unlock(&pool.lock);
+    while (surplus) {
+        node *block = surplus;
+        surplus = block->older[BY_AGE];
+        free(block);
+    }
+}
+
+/* Empties a thread's cache into the pool, or to the system if it was asked back. */
+static void drain(core_thread *thread) {
+    const bool recalled = atomic_exchange(&thread->allowance, 0) == 0;
+    for (unsigned size_class = 0; size_class < CORE_THREAD_CLASSES; size_class++) {
+        while (thread->free_lists[size_class]) {
+            void **block = thread->free_lists[size_class];
+            thread->free_lists[size_class] = *block;
+            if (recalled) {
+                free(block);
+            } else {
+                insert((node *)block, size_class);
+            }
+        }
+    }
+    atomic_store(&thread->cached, 0);
+    pool.granted -= thread->granted;
+    thread->granted = 0;
+}
+
+/* Threads' caches together get at most half of the limit. */
+static void grant(core_thread *thread, int64_t limit) {
+    thread->granted =
+        core_max(0, core_min(core_min(THREAD_ALLOWANCE, limit / 8), limit / 2 - pool.granted));
+    pool.granted += thread->granted;
+    atomic_store(&thread->allowance, thread->granted);
+}
+
+static void *system_block(size_t bytes) {
+    const bool huge = bytes >= HUGE_PAGE && !sanitized();
+    void *block;
+    if (posix_memalign(&block, huge ? HUGE_PAGE : CORE_CACHE_LINE, bytes) != 0) return NULL;
+    if (huge) madvise(block, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return block;
+}
+
+void *core_pool_take(unsigned size_class, size_t bytes, size_t counted) {
+    pthread_mutex_lock(&pool.lock);
+    void *block = pool.by_class[size_class].newest;
+    if (block) extract(block);
+    pthread_mutex_unlock(&pool.lock);
+
+    if (!block) pool.allocations++;
+    if (sanitized()) {
+        free(block);
+        block = NULL;
+    } else {
+        bytes = (size_t)core_class_bytes(size_class);
+    }
+    if (!block) block = system_block(bytes);
+    if (!block && core_pool_counter(TN_COUNTER_BYTES_CACHED) > 0) {
+        core_pool_trim(0);
+        block = system_block(bytes);
+    }
+    if (block) pool.in_use += (int64_t)counted;
+    return block;
+}
+
+void core_pool_give(void *block, unsigned size_class, size_t counted) {
+    pool.in_use -= (int64_t)counted;
+    const int64_t limit = core_setting(TN_SETTING_CACHE_BYTES),
+                  bytes = core_class_bytes(size_class);
+    const bool small = size_class < CORE_THREAD_CLASSES && !sanitized();
+    core_thread *self = small ? core_thread_own() : NULL;
+    if (sanitized()) {
+        free(block);
+        block = malloc(sizeof(node));
+        if (!block) return;
+    }
+
+    pthread_mutex_lock(&pool.lock);
+    if (self) {
+        /* A full cache starts again, so that it follows the sizes in use now. */
+        drain(self);
+        grant(self, limit);
+        if (core_cache_keep(self, block, size_class, 0)) block = NULL;
+    }
+    if (block && bytes <= limit - pool.granted) {
+        insert(block, size_class);
+        block = NULL;
+    }
+    unlock_keeping(limit);
+    free(block);
+}
+
+void *core_allocate(size_t bytes) {
+    bytes += bytes == 0;
+    void *block =
+        bytes <= CORE_MAX_BLOCK_BYTES ? core_cache_take(core_class_of(bytes), bytes, 0) : NULL;
+    if (!block) core_fail(TN_ERROR_MEMORY, "out of host memory: %zu bytes were needed", bytes);
+    return block;
+}
+
+void core_free(void *block, size_t bytes) {
+    if (block) core_cache_give(block, core_class_of(bytes + (bytes == 0)), 0);
+}
+
+void core_pool_trim(int64_t keep) {
+    pthread_mutex_lock(&pool.lock);
+    for (core_thread *thread = pool.threads; thread; thread = thread->next) {
+        if (thread == core_self) drain(thread);
+        atomic_store(&thread->allowance, 0);
+    }
+    unlock_keeping(keep);
+}
+
+int64_t core_pool_counter(tn_counter counter) {
+    if (counter == TN_COUNTER_ALLOCATIONS) return pool.allocations;
+    if (counter != TN_COUNTER_BYTES_IN_USE && counter != TN_COUNTER_BYTES_CACHED) return 0;
+    const bool cached = counter == TN_COUNTER_BYTES_CACHED;
+    pthread_mutex_lock(&pool.lock);
+    int64_t total = cached ? pool.cached : pool.in_use;
+    for (core_thread *thread = pool.threads; thread; thread = thread->next)
+        total += cached ? thread->cached : thread->in_use;
+    pthread_mutex_unlock(&pool.lock);
+    return total;
+}
+
+void core_pool_join(core_thread *thread) {
+    pthread_mutex_lock(&pool.lock);
+    thread->next = pool.threads;
+    if (pool.threads) pool.threads->previous = thread;
+    pool.threads = thread;
+    pthread_mutex_unlock(&pool.lock);
+}
+
+static void forget(core_thread *thread) {
+    *(thread->previous ? &thread->previous->next : &pool.threads) = thread->next;
+    if (thread->next) thread->next->previous = thread->previous;
+    pool.granted -= thread->granted;
+    pool.in_use += thread->in_use;
+}
+
+void core_pool_leave(core_thread *thread) {
+    pthread_mutex_lock(&pool.lock);
+    drain(thread);
+    forget(thread);
+    unlock_keeping(core_setting(TN_SETTING_CACHE_BYTES));
+}
+
+static void before_fork(void) { pthread_mutex_lock(&pool.lock); }
+static void after_fork(void) { pthread_mutex_unlock(&pool.lock); }
+
+/* The other threads' lists may have been in mid-change, so their blocks are given up. */
+static void after_fork_in_child(void) {
+    for (core_thread *thread = pool.threads, *next; thread; thread = next) {
+        next = thread->next;
+        if (thread == core_self) continue;
+        forget(thread);
+        free(thread);
+    }
+    after_fork();
+}
+
+/* Registered before any other part's handlers, so that this lock, the innermost, is taken last. */
+__attribute__((constructor(101))) static void watch_forks(void) {
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}

@@ -1,0 +1,43 @@
+/* Making a thread's state on first need, and taking it down when the thread ends. */
+#include "core/thread.h"
+
+#include "core/cache.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+static core_thread idle;
+static core_thread starved = {
+    .error = {.status = TN_ERROR_MEMORY, .message = "out of host memory"}};
+
+_Thread_local core_thread *core_self __attribute__((tls_model("initial-exec"))) = &idle;
+
+static pthread_once_t key_once = PTHREAD_ONCE_INIT;
+static pthread_key_t key;
+static bool have_key;
+
+static void end_thread(void *state) {
+    core_self = &idle;
+    core_pool_leave(state);
+    free(state);
+}
+
+static void make_key(void) { have_key = pthread_key_create(&key, end_thread) == 0; }
+
+static bool has_own_state(void) { return core_self != &idle && core_self != &starved; }
+
+core_thread *core_thread_own(void) {
+    if (has_own_state()) return core_self;
+    pthread_once(&key_once, make_key);
+    core_thread *state = have_key ? calloc(1, sizeof *state) : NULL;
+    if (!state || pthread_setspecific(key, state) != 0) {
+        free(state);
+        return NULL;
+    }
+    state->error = core_self->error;
+    core_pool_join(state);
+    core_self = state;
+    return state;
+}
+
+void core_thread_starve(bool is_starved) { core_self = is_starved ? &starved : &idle; }
