@@ -212,14 +212,7 @@ tn_array *tn_retain(const tn_array *x) {
     return shared;
 }
 
-static CORE_NOINLINE void destroy(tn_array *x) {
-    if (x == &none) return;
-    tn_array *owner = x->owner;
-    if (owner) {
-        core_header_free(x);
-        tn_release(owner);
-        return;
-    }
+static void free_external(tn_array *x) {
     const core_memory memory = *core_header_memory(x);
     tn_device *device = x->device;
     core_header_free(x);
@@ -229,6 +222,36 @@ static CORE_NOINLINE void destroy(tn_array *x) {
         memory.release(memory.context);
     }
     core_device_release(device);
+}
+
+/* A release callback may release another wrapped array, and so on without limit. Those wait in a
+ * list, linked through `owner`, for the outermost call, so that the stack stays shallow. */
+static void free_wrapped(tn_array *x) {
+    core_thread *self = core_thread_own();
+    if (!self) {
+        free_external(x);
+        return;
+    }
+    x->owner = self->dying;
+    self->dying = x;
+    if (self->releasing) return;
+    self->releasing = true;
+    while (self->dying) {
+        x = self->dying;
+        self->dying = x->owner;
+        free_external(x);
+    }
+    self->releasing = false;
+}
+
+static CORE_NOINLINE void destroy(tn_array *x) {
+    tn_array *owner = x->owner;
+    if (owner) {
+        core_header_free(x);
+        tn_release(owner);
+    } else if (x != &none) {
+        (core_header_memory(x)->release ? free_wrapped : free_external)(x);
+    }
 }
 
 void tn_release(tn_array *x) {

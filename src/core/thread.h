@@ -26,6 +26,9 @@ typedef struct core_thread {
     /* Under the pool's lock. */
     int64_t granted;
     struct core_thread *next, *previous;
+    /* Wrapped arrays whose release callbacks are due, and whether one is running. */
+    tn_array *dying;
+    bool releasing;
     core_error error;
 } core_thread;
 
