@@ -3,9 +3,11 @@
 
 #include "core/dtype.h"
 #include "core/error.h"
+#include "core/loops.h"
 #include "core/pool.h"
 
 tn_device core_host = {.family = CORE_CPU, .has_float64 = true, .name = "cpu"};
+core_loop_table core_loops;
 
 void core_device_retain(tn_device *device) {
     if (device->adopted) device->references++;
