@@ -2,6 +2,7 @@
 #include "core/dtype.h"
 #include "core/error.h"
 #include "gpu/drivers/blas_api.h"
+#include "gpu/drivers/declare.h"
 #include "gpu/plans.h"
 #include "gpu/plans/gemm.h"
 
@@ -12,22 +13,24 @@
  * third axis, where drivers stop at that many groups. */
 enum { LARGEST_TILE = 256, MOST_MATRICES = 65535 };
 
-static gpu_clblast_api api;
+GPU_CLBLAST_TYPES(GPU_DECLARE_TYPE)
+GPU_CLBLAST_VECTORS(GPU_DECLARE_TYPE)
+GPU_CLBLAST_CONSTANTS(GPU_DECLARE_CONSTANT)
+
+typedef struct {
+    GPU_CLBLAST_FUNCTIONS(GPU_DECLARE_POINTER)
+} api;
+
+static api clblast;
 static char detail[GPU_DETAIL_BYTES];
 static bool found;
 
-#define SYMBOL(name)                                                                               \
-    { #name, offsetof(gpu_clblast_api, name) }
-
 static void load(void) {
     static const char *const files[] = {"libclblast.so.1", NULL};
-    static const gpu_symbol symbols[] = {
-        SYMBOL(CLBlastSgemmStridedBatched), SYMBOL(CLBlastDgemmStridedBatched),
-        SYMBOL(CLBlastCgemmStridedBatched), SYMBOL(CLBlastZgemmStridedBatched),
-        SYMBOL(CLBlastClearCache)};
+    static const gpu_symbol symbols[] = {GPU_CLBLAST_FUNCTIONS(GPU_DECLARE_SYMBOL)};
     const gpu_library library = {
         .key = "clblast", .files = files, .symbols = symbols, .symbol_count = CORE_COUNT(symbols)};
-    found = gpu_library_load(&library, &api, detail) != NULL;
+    found = gpu_library_load(&library, &clblast, detail) != NULL;
 }
 
 core_component gpu_clblast_component(void) {
@@ -61,34 +64,31 @@ static bool takes(const tn_device *device, const gpu_blas_call *call) {
 /* CLBlast's cache of programs would keep an adopted context alive for ever. */
 static void release_programs(void *state) {
     (void)state;
-    api.CLBlastClearCache();
+    clblast.CLBlastClearCache();
 }
 
 #define MATRIX(x)                                                                                  \
     gpu_native_buffer(device, (x).data), offset_of(device, call, &(x)), (size_t)(x).leading,       \
         (size_t)(x).next
 #define GEMM(function, alpha, beta)                                                                \
-    api.function(GPU_CLBlastLayoutColMajor, operations[call->a.operand],                           \
-                 operations[call->b.operand], (size_t)call->m, (size_t)call->n, (size_t)call->k,   \
-                 alpha, MATRIX(call->a), MATRIX(call->b), beta, MATRIX(call->out),                 \
-                 (size_t)call->count, &native->queue, NULL)
+    clblast.function(CLBlastLayoutColMajor, operations[call->a.operand],                           \
+                     operations[call->b.operand], (size_t)call->m, (size_t)call->n,                \
+                     (size_t)call->k, alpha, MATRIX(call->a), MATRIX(call->b), beta,               \
+                     MATRIX(call->out), (size_t)call->count, &queue, NULL)
 
-static gpu_clblast_float2 float2_of(scalar_value z) {
-    return (gpu_clblast_float2){{z.c64[0], z.c64[1]}};
-}
+static cl_float2 float2_of(scalar_value z) { return (cl_float2){{z.c64[0], z.c64[1]}}; }
 
-static gpu_clblast_double2 double2_of(scalar_value z) {
-    return (gpu_clblast_double2){{z.c128[0], z.c128[1]}};
-}
+static cl_double2 double2_of(scalar_value z) { return (cl_double2){{z.c128[0], z.c128[1]}}; }
 
 static tn_status run(tn_device *device, gpu_native *native, const gpu_blas_call *call) {
-    static const int operations[] = {[TN_AS_IS] = GPU_CLBlastTransposeNo,
-                                     [TN_TRANSPOSED] = GPU_CLBlastTransposeYes,
-                                     [TN_ADJOINT] = GPU_CLBlastTransposeConjugate};
-    native->state = &api;
+    static const int operations[] = {[TN_AS_IS] = CLBlastTransposeNo,
+                                     [TN_TRANSPOSED] = CLBlastTransposeYes,
+                                     [TN_ADJOINT] = CLBlastTransposeConjugate};
+    native->state = &clblast;
     native->destroy = release_programs;
     const scalar_value alpha = call->alpha, beta = call->beta;
-    int result = GPU_CLBlastSuccess;
+    cl_command_queue queue = native->queue;
+    CLBlastStatusCode result = CLBlastSuccess;
     switch (call->dtype) {
     case TN_FLOAT32: result = GEMM(CLBlastSgemmStridedBatched, alpha.f32, beta.f32); break;
     case TN_FLOAT64: result = GEMM(CLBlastDgemmStridedBatched, alpha.f64, beta.f64); break;
@@ -97,9 +97,9 @@ static tn_status run(tn_device *device, gpu_native *native, const gpu_blas_call 
         break;
     default: result = GEMM(CLBlastZgemmStridedBatched, double2_of(alpha), double2_of(beta));
     }
-    if (result == GPU_CLBlastSuccess) return TN_OK;
+    if (result == CLBlastSuccess) return TN_OK;
     const bool memory =
-        result == GPU_CLBlastTempBufferAllocFailure || result == GPU_CLBlastOpenCLOutOfHostMemory;
+        result == CLBlastTempBufferAllocFailure || result == CLBlastOpenCLOutOfHostMemory;
     return core_fail(memory ? TN_ERROR_MEMORY : TN_ERROR_DEVICE,
                      "%s: CLBlast failed with status %d%s (TENON_GEMM=builtin does without it)",
                      device->name, result, memory ? ", out of memory" : "");

@@ -3,32 +3,33 @@
 #include "core/dtype.h"
 #include "core/error.h"
 #include "gpu/drivers/blas_api.h"
+#include "gpu/drivers/declare.h"
 #include "gpu/plans.h"
 #include "gpu/plans/gemm.h"
 
 #include <pthread.h>
 
-static gpu_cublas_api api;
+GPU_CUBLAS_TYPES(GPU_DECLARE_TYPE)
+GPU_CUBLAS_CONSTANTS(GPU_DECLARE_CONSTANT)
+
+typedef struct {
+    GPU_CUBLAS_FUNCTIONS(GPU_DECLARE_POINTER)
+} api;
+
+static api cublas;
 static char detail[GPU_DETAIL_BYTES];
 static bool found;
-
-#define SYMBOL(name)                                                                               \
-    { #name, offsetof(gpu_cublas_api, name) }
 
 static void load(void) {
     static const char *const files[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11",
                                         NULL};
-    static const gpu_symbol symbols[] = {
-        SYMBOL(cublasCreate_v2),           SYMBOL(cublasDestroy_v2),
-        SYMBOL(cublasSetStream_v2),        SYMBOL(cublasSetMathMode),
-        SYMBOL(cublasGetStatusString),     SYMBOL(cublasGemmEx),
-        SYMBOL(cublasGemmStridedBatchedEx)};
+    static const gpu_symbol symbols[] = {GPU_CUBLAS_FUNCTIONS(GPU_DECLARE_SYMBOL)};
     const gpu_library library = {.key = "cublas",
                                  .files = files,
                                  .package = "cublas",
                                  .symbols = symbols,
                                  .symbol_count = CORE_COUNT(symbols)};
-    found = gpu_library_load(&library, &api, detail) != NULL;
+    found = gpu_library_load(&library, &cublas, detail) != NULL;
 }
 
 core_component gpu_cublas_component(void) {
@@ -45,23 +46,23 @@ static bool takes(const tn_device *device, const gpu_blas_call *call) {
     return core_is_floating(call->dtype);
 }
 
-static tn_status check(const tn_device *device, const char *function, int result) {
-    if (result == GPU_CUBLAS_STATUS_SUCCESS) return TN_OK;
-    return core_fail(result == GPU_CUBLAS_STATUS_ALLOC_FAILED ? TN_ERROR_MEMORY : TN_ERROR_DEVICE,
+static tn_status check(const tn_device *device, const char *function, cublasStatus_t result) {
+    if (result == CUBLAS_STATUS_SUCCESS) return TN_OK;
+    return core_fail(result == CUBLAS_STATUS_ALLOC_FAILED ? TN_ERROR_MEMORY : TN_ERROR_DEVICE,
                      "%s: %s failed: %s (TENON_GEMM=builtin does without cuBLAS)", device->name,
-                     function, api.cublasGetStatusString(result));
+                     function, cublas.cublasGetStatusString(result));
 }
 
-static void destroy(void *handle) { api.cublasDestroy_v2(handle); }
+static void destroy(void *handle) { cublas.cublasDestroy_v2(handle); }
 
 static tn_status open_handle(const tn_device *device, gpu_native *native) {
-    const int mode = GPU_CUBLAS_DEFAULT_MATH | GPU_CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
-    void *handle = NULL;
-    tn_status status = check(device, "cublasCreate", api.cublasCreate_v2(&handle));
+    const int mode = CUBLAS_DEFAULT_MATH | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+    cublasHandle_t handle = NULL;
+    tn_status status = check(device, "cublasCreate", cublas.cublasCreate_v2(&handle));
     if (status != TN_OK) return status;
-    status = check(device, "cublasSetStream", api.cublasSetStream_v2(handle, native->queue));
+    status = check(device, "cublasSetStream", cublas.cublasSetStream_v2(handle, native->queue));
     if (status == TN_OK)
-        status = check(device, "cublasSetMathMode", api.cublasSetMathMode(handle, mode));
+        status = check(device, "cublasSetMathMode", cublas.cublasSetMathMode(handle, mode));
     if (status != TN_OK) {
         destroy(handle);
         return status;
@@ -73,33 +74,30 @@ static tn_status open_handle(const tn_device *device, gpu_native *native) {
 
 static tn_status run(tn_device *device, gpu_native *native, const gpu_blas_call *call) {
     static const int types[CORE_DTYPE_COUNT] = {
-        [TN_FLOAT16] = GPU_CUDA_R_16F,   [TN_BFLOAT16] = GPU_CUDA_R_16BF,
-        [TN_FLOAT32] = GPU_CUDA_R_32F,   [TN_FLOAT64] = GPU_CUDA_R_64F,
-        [TN_COMPLEX64] = GPU_CUDA_C_32F, [TN_COMPLEX128] = GPU_CUDA_C_64F};
-    static const int operations[] = {[TN_AS_IS] = GPU_CUBLAS_OP_N,
-                                     [TN_TRANSPOSED] = GPU_CUBLAS_OP_T,
-                                     [TN_ADJOINT] = GPU_CUBLAS_OP_C};
+        [TN_FLOAT16] = CUDA_R_16F, [TN_BFLOAT16] = CUDA_R_16BF, [TN_FLOAT32] = CUDA_R_32F,
+        [TN_FLOAT64] = CUDA_R_64F, [TN_COMPLEX64] = CUDA_C_32F, [TN_COMPLEX128] = CUDA_C_64F};
+    static const int operations[] = {
+        [TN_AS_IS] = CUBLAS_OP_N, [TN_TRANSPOSED] = CUBLAS_OP_T, [TN_ADJOINT] = CUBLAS_OP_C};
     if (!native->state && open_handle(device, native) != TN_OK) return core_failed();
 
     const gpu_blas_matrix *a = &call->a, *b = &call->b, *out = &call->out;
     const int type = types[call->dtype], m = (int)call->m, n = (int)call->n, k = (int)call->k;
     const int op_a = operations[a->operand], op_b = operations[b->operand];
-    const int compute = core_real_dtype(call->dtype) == TN_FLOAT64 ? GPU_CUBLAS_COMPUTE_64F
-                                                                   : GPU_CUBLAS_COMPUTE_32F;
+    const int compute =
+        core_real_dtype(call->dtype) == TN_FLOAT64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
     /* cuBLAS reads the factors as types that are aligned to their size. */
     _Alignas(16) const scalar_value alpha = call->alpha, beta = call->beta;
     if (call->count == 1)
         return check(device, "cublasGemmEx",
-                     api.cublasGemmEx(native->state, op_a, op_b, m, n, k, &alpha, a->data, type,
-                                      (int)a->leading, b->data, type, (int)b->leading, &beta,
-                                      out->data, type, (int)out->leading, compute,
-                                      GPU_CUBLAS_GEMM_DEFAULT));
+                     cublas.cublasGemmEx(native->state, op_a, op_b, m, n, k, &alpha, a->data, type,
+                                         (int)a->leading, b->data, type, (int)b->leading, &beta,
+                                         out->data, type, (int)out->leading, compute,
+                                         CUBLAS_GEMM_DEFAULT));
     return check(device, "cublasGemmStridedBatchedEx",
-                 api.cublasGemmStridedBatchedEx(native->state, op_a, op_b, m, n, k, &alpha, a->data,
-                                                type, (int)a->leading, a->next, b->data, type,
-                                                (int)b->leading, b->next, &beta, out->data, type,
-                                                (int)out->leading, out->next, (int)call->count,
-                                                compute, GPU_CUBLAS_GEMM_DEFAULT));
+                 cublas.cublasGemmStridedBatchedEx(
+                     native->state, op_a, op_b, m, n, k, &alpha, a->data, type, (int)a->leading,
+                     a->next, b->data, type, (int)b->leading, b->next, &beta, out->data, type,
+                     (int)out->leading, out->next, (int)call->count, compute, CUBLAS_GEMM_DEFAULT));
 }
 
 const gpu_blas gpu_cublas = {gpu_cublas_component, takes, run};

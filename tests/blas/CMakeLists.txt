@@ -1,0 +1,28 @@
+# The matrix product through cuBLAS, which a stand-in plays, and through the real CLBlast.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+add_library(cublas_standin SHARED cublas_standin.c)
+target_link_libraries(cublas_standin PUBLIC cuda_standin PRIVATE m)
+
+set(driver $<TARGET_FILE:cuda_standin>)
+set(on_standin TENON_TEST_DEVICES=cuda)
+set(without_cublas TENON_LIBRARIES=cuda=${driver},nvrtc=${driver},opencl=,cublas=)
+set(with_cublas ${without_cublas}$<TARGET_FILE:cublas_standin>)
+
+add_executable(test_gemm_choice test_choice.c)
+target_link_libraries(test_gemm_choice PRIVATE test_support tenon cublas_standin)
+foreach(choice auto builtin library unknown)
+  set(libraries ${with_cublas})
+  if(choice STREQUAL library)
+    set(libraries ${without_cublas})
+  endif()
+  add_test(NAME test_gemm_choice.${choice} COMMAND test_gemm_choice ${choice}_*)
+  set_tests_properties(test_gemm_choice.${choice} PROPERTIES LABELS standin
+                       ENVIRONMENT "${on_standin};${libraries};TENON_GEMM=${choice}")
+endforeach()
+
+foreach(target test_gemm test_matmul)
+  tenon_test(${target}.cublas ${target} standin ${on_standin} ${with_cublas} TENON_GEMM=library)
+endforeach()
