@@ -57,7 +57,10 @@ static void fold_tree(const climb *walk, int64_t first, int64_t count, char *sta
         fold_tree(walk, first + left, count - left, spare, spare + work->state_bytes);
         cpu_reduction_merge(&work->job, &walk->memory, walk->tile.width, state, spare);
     } else if (walk->results) {
-        memcpy(state, walk->results + first * work->state_bytes, (size_t)work->state_bytes);
+        /* A state without indices may be the output itself, which has no padding. */
+        const cpu_reduction *job = &work->job;
+        const int64_t bytes = job->indexed ? work->state_bytes : walk->tile.width * job->state_size;
+        memcpy(state, walk->results + first * work->state_bytes, (size_t)bytes);
     } else {
         cpu_reduction_leaf(&work->job, &walk->memory, walk->tile, first, state);
     }
