@@ -1,0 +1,100 @@
+/* tenon bench: runs the chosen workloads on the chosen devices. */
+#include "bench/bench.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name, *title;
+    bool (*run)(bench *b);
+} workloads[] = {
+    {"concat-random", "float32 arrays with extents from 1 to 25", bench_concat_random},
+    {"concat-fixed", "float32 arrays of one shape", bench_concat_fixed},
+    {"split-random", "into float32 arrays with extents from 1 to 25", bench_split_random},
+    {"split-fixed", "into float32 arrays of one shape", bench_split_fixed},
+    {"small", "calls on 256 float32 elements", bench_small},
+    {"gemm", "alpha op(A) op(B) + beta C", bench_gemm},
+    {"joints", "lists of float32 arrays, read and written as one", bench_joints},
+    {"padding", "ragged float32 rows to a batch and back", bench_padding},
+    {"across", "pieces on the host, the whole on the device", bench_across},
+};
+
+/* A word names a workload in full, or by its part before the hyphen. */
+static bool names(const char *word, const char *workload) {
+    size_t length = strlen(word);
+    return strncmp(word, workload, length) == 0 && (!workload[length] || workload[length] == '-');
+}
+
+static int choose(bool *chosen, int count, char **words) {
+    for (size_t w = 0; w < CLI_COUNT(workloads); w++) chosen[w] = count == 0;
+    for (int i = 0; i < count; i++) {
+        bool known = false;
+        for (size_t w = 0; w < CLI_COUNT(workloads); w++)
+            if (names(words[i], workloads[w].name)) known = chosen[w] = true;
+        if (!known)
+            return cli_misuse(&cli_bench, "unknown workload '%s'; 'tenon bench --help' lists them",
+                              words[i]);
+    }
+    return CLI_OK;
+}
+
+/* A workload that fails is reported, and the others still run. */
+static int run_device(bench *b, const bool *chosen) {
+    if (!b->json)
+        printf("\n==== %s: %s\n", tn_device_name(b->device), tn_device_description(b->device));
+    int status = CLI_OK;
+    for (size_t w = 0; w < CLI_COUNT(workloads); w++) {
+        if (!chosen[w]) continue;
+        b->workload = workloads[w].name;
+        b->title = workloads[w].title;
+        b->random = 1;
+        b->fault[0] = '\0';
+        if (workloads[w].run(b) && !tn_device_trim(b->device)) continue;
+        status = cli_fail("%s on %s: %s", b->workload, tn_device_name(b->device),
+                          b->fault[0] ? b->fault : tn_error_message());
+    }
+    return status;
+}
+
+static int run(int argc, char **argv) {
+    static const struct option options[] = {{"quick", no_argument, NULL, 'q'},
+                                            {"device", required_argument, NULL, 'd'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {0}};
+    bench b = {0};
+    tn_device *only = NULL;
+    for (int option; (option = cli_option(&cli_bench, argc, argv, ":", options)) != -1;) {
+        if (option == '?') return CLI_MISUSED;
+        if (option == 'd' && !(only = tn_device_find(optarg))) return cli_fail_library();
+        b.quick |= option == 'q';
+        b.json |= option == 'j';
+    }
+    bool chosen[CLI_COUNT(workloads)];
+    if (choose(chosen, argc - optind, argv + optind)) return CLI_MISUSED;
+
+    int status = CLI_OK;
+    bench_report_begin(&b);
+    /* The drivers start threads of their own, so they are loaded only after the CPU has run. */
+    for (size_t i = 0; i == 0 || (!only && i < tn_device_count()); i++) {
+        b.device = only ? only : i == 0 ? tn_cpu() : tn_device_at(i);
+        if (run_device(&b, chosen)) status = CLI_FAILED;
+    }
+    bench_report_end(&b);
+    return status;
+}
+
+const cli_command cli_bench = {
+    "bench", " [--quick] [--device NAME] [--json] [WORKLOAD...]",
+    "Check and time Tenon's main workloads.",
+    "By default every workload runs on every device.\n\n"
+    "  --quick        keep every workload and axis, with fewer sizes and trials\n"
+    "  --device NAME  run on one device: cpu, cuda:0, opencl:1, best, ...\n"
+    "  --json         print one JSON document instead of tables\n\n"
+    "Workloads:\n"
+    "  concat         concat-random and concat-fixed: joining 2 to 50,000 arrays\n"
+    "  split          split-random and split-fixed: the same, into existing arrays\n"
+    "  small          calls on 256 elements\n"
+    "  gemm           matrix products in four dtypes\n"
+    "  joints         lists that are laid out once, then read and written\n"
+    "  padding        ragged rows to a batch and back\n"
+    "  across         pieces on the host, and the whole on a GPU\n",
+    run};

@@ -1,0 +1,46 @@
+/* What the commands of `tenon` share. */
+#ifndef TENON_CLI_CLI_H
+#define TENON_CLI_CLI_H
+
+#include "tenon.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+#define CLI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Exit statuses. */
+enum { CLI_OK, CLI_FAILED, CLI_MISUSED };
+
+typedef struct {
+    const char *name, *synopsis, *summary;
+    const char *details; /* the rest of its --help */
+    /* argv[0] is the command's name. Returns an exit status. */
+    int (*run)(int argc, char **argv);
+} cli_command;
+
+extern const cli_command cli_devices, cli_show, cli_concat, cli_bench;
+
+/* Prints text with whatever could steer a terminal escaped. */
+void cli_print_name(FILE *stream, const char *text);
+
+/* Prints "tenon: " and an escaped message on stderr, and returns CLI_FAILED. */
+__attribute__((format(printf, 1, 2))) int cli_fail(const char *format, ...);
+/* The same for the library's last failure. */
+int cli_fail_library(void);
+/* The same for a bad command line, with a synopsis. Returns CLI_MISUSED. */
+__attribute__((format(printf, 2, 3))) int cli_misuse(const cli_command *command, const char *format,
+                                                     ...);
+
+/* getopt_long, whose `letters` start with a colon. It reports a bad option and returns '?'. */
+int cli_option(const cli_command *command, int argc, char **argv, const char *letters,
+               const struct option *options);
+
+typedef struct {
+    char text[TN_MAX_DIMS * 22 + 4];
+} cli_text;
+
+/* As "(3, 4)". */
+cli_text cli_shape_of(const tn_array *x);
+
+#endif
