@@ -14,10 +14,11 @@ tn_status io_read(io_source *source, void *to, size_t bytes) {
         return io_refuse(&source->place,
                          " is cut short: %zu more bytes are due, but %" PRId64 " follow", bytes,
                          source->left);
-    source->left -= (int64_t)bytes;
     tn_status status = TN_OK;
-    for (size_t at = 0; at < bytes && !status; at += IO_CHUNK_BYTES)
+    for (size_t at = 0; at < bytes && !status; at += IO_CHUNK_BYTES) {
+        source->left -= (int64_t)next_chunk(bytes - at);
         status = source->read(source, (char *)to + at, next_chunk(bytes - at));
+    }
     return status;
 }
 

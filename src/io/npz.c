@@ -1,6 +1,7 @@
 /* The .npz format, through minizip: a zip archive of .npy files, stored or deflated. */
 #include "io/archive.h"
 #include "io/npy.h"
+#include "io/zip_member.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,9 +14,7 @@ static const char suffix[] = ".npy";
 enum {
     SUFFIX_BYTES = sizeof suffix - 1,
     MAX_INFLATION = 1032, /* a match of 258 bytes in two bits */
-    DIRECTORY_RECORD_BYTES = 46,
     SATURATED_COUNT = 0xffff,
-    FLAG_ENCRYPTED = 1,
     FLAG_UTF8 = 1 << 11,
     MADE_ON_UNIX = 3 << 8 | 45
 };
@@ -46,12 +45,14 @@ typedef struct {
     uint64_t listed;  /* how many members the end record claims */
     uint64_t visited; /* how many have been current */
     bool ended;
-    unz_file_info64 info; /* of the current member */
+    io_zip_member member; /* the current one */
+    size_t name_length;
     char name[IO_MAX_NAME + SUFFIX_BYTES + 1];
 } reader;
 
 /* minizip reports damage, a failed read and want of memory alike, and errno tells them apart. */
-static tn_status fail_reading(const reader *r, const io_place *place, const char *damage) {
+static tn_status fail_reading(const reader *r, const char *damage) {
+    const io_place *place = &r->input->source.place;
     if (errno == ENOMEM || ferror(r->input->file)) return io_fail_system(place, "read");
     return io_refuse(place, " is damaged: %s", damage);
 }
@@ -59,51 +60,43 @@ static tn_status fail_reading(const reader *r, const io_place *place, const char
 /* Without zip64 records the count stops at 65,535, and minizip writes such files. */
 static bool has_next(const reader *r) {
     if (r->listed != SATURATED_COUNT || r->visited < r->listed) return r->visited < r->listed;
-    uint64_t next = unzGetOffset64(r->zip) + DIRECTORY_RECORD_BYTES + r->info.size_filename +
-                    r->info.size_file_extra + r->info.size_file_comment;
-    char signature[4];
-    return pread(fileno(r->input->file), signature, 4, (off_t)next) == 4 &&
-           memcmp(signature, "PK\1\2", 4) == 0;
+    return io_zip_has_record(r->input, r->member.next_record);
 }
 
-static bool is_folder(const reader *r) {
-    size_t length = r->info.size_filename;
-    return r->info.uncompressed_size == 0 && length > 0 && length < sizeof r->name &&
-           r->name[length - 1] == '/';
+static bool name_ends_in(const reader *r, const char *end) {
+    size_t count = strlen(end);
+    return r->name_length >= count && r->name_length < sizeof r->name &&
+           memcmp(r->name + r->name_length - count, end, count) == 0;
 }
 
 /* Makes the next member that is not a folder current, or sets `ended`. */
 static tn_status advance(reader *r) {
-    const io_place *place = &r->input->source.place;
     do {
         r->ended = !has_next(r);
         if (r->ended) return TN_OK;
+        unz_file_info64 info;
         errno = 0;
         if ((r->visited++ ? unzGoToNextFile(r->zip) : unzGoToFirstFile(r->zip)) ||
-            unzGetCurrentFileInfo64(r->zip, &r->info, r->name, sizeof r->name - 1, NULL, 0, NULL,
-                                    0))
-            return fail_reading(r, place, "its directory cannot be read");
-    } while (is_folder(r));
+            unzGetCurrentFileInfo64(r->zip, &info, r->name, sizeof r->name - 1, NULL, 0, NULL, 0))
+            return fail_reading(r, "its directory cannot be read");
+        r->name_length = info.size_filename;
+        if (io_zip_describe(&r->member, r->input, unzGetOffset64(r->zip))) return core_failed();
+    } while (r->member.size == 0 && name_ends_in(r, "/"));
     return TN_OK;
 }
 
 /* `room` is how much of the file the earlier members leave. Members that share bytes could
  * otherwise multiply a small file without bound. */
-static tn_status check_member(const reader *r, uint64_t *room) {
-    const unz_file_info64 *info = &r->info;
-    bool deflated = info->compression_method == Z_DEFLATED;
-    const char *fault = NULL;
-    if (info->flag & FLAG_ENCRYPTED)
-        fault = "is encrypted";
-    else if (!deflated && info->compression_method != 0)
-        fault = "is neither stored nor deflated";
-    else if (info->compressed_size > *room ||
-             info->uncompressed_size > info->compressed_size * (deflated ? MAX_INFLATION : 1))
-        fault = "claims more data than the file holds";
-    *room -= info->compressed_size;
-    if (!fault) return TN_OK;
-    io_place place = io_place_of_entry(&r->input->source.place, r->name);
-    return io_refuse(&place, " %s", fault);
+static tn_status check_member(const io_zip_member *member, uint64_t *room, const io_place *place) {
+    bool deflated = member->method == Z_DEFLATED;
+    if (member->encrypted) return io_refuse(place, " is encrypted");
+    if (!deflated && member->method != 0)
+        return io_refuse(place, " is neither stored nor deflated");
+    if (member->packed_size > *room ||
+        member->size > member->packed_size * (deflated ? MAX_INFLATION : 1))
+        return io_refuse(place, " claims more data than the file holds");
+    *room -= member->packed_size;
+    return TN_OK;
 }
 
 /* Checks the directory, and enters the names. */
@@ -118,35 +111,23 @@ static tn_status list_members(reader *r, tn_archive *archive) {
     }
     if (!status) status = io_archive_reserve(archive, count, place);
     while (!status && !(status = advance(r)) && !r->ended) {
-        size_t length = r->info.size_filename;
-        if (length >= SUFFIX_BYTES && length < sizeof r->name &&
-            memcmp(r->name + length - SUFFIX_BYTES, suffix, SUFFIX_BYTES) == 0)
-            length -= SUFFIX_BYTES;
-        status = io_archive_add(archive, r->name, length, place);
-        if (!status) status = check_member(r, &room);
+        size_t length = r->name_length - (name_ends_in(r, suffix) ? SUFFIX_BYTES : 0);
+        if (io_archive_add(archive, r->name, length, place)) return core_failed();
+        io_place entry = io_place_of_entry(place, archive->entries[archive->count - 1].name);
+        status = check_member(&r->member, &room, &entry);
     }
     return status ? status : io_archive_index(archive, place);
 }
 
-static tn_status read_member(io_source *source, void *to, size_t bytes) {
-    const reader *r = source->context;
-    errno = 0;
-    if (unzReadCurrentFile(r->zip, to, (unsigned)bytes) == (int)bytes) return TN_OK;
-    return fail_reading(r, &source->place, "its data is corrupt or ends early");
-}
-
-static tn_status load_member(reader *r, io_entry *entry, tn_device *device) {
-    io_source source = {read_member, r, (int64_t)r->info.uncompressed_size,
-                        io_place_of_entry(&r->input->source.place, entry->name)};
-    errno = 0;
-    if (unzOpenCurrentFile(r->zip))
-        return fail_reading(r, &source.place, "its header disagrees with the directory");
-    entry->array = io_npy_read(&source, device);
-    /* The checksum is compared only if every byte was read. */
-    bool intact = unzCloseCurrentFile(r->zip) == UNZ_OK;
+static tn_status load_member(const reader *r, io_entry *entry, tn_device *device) {
+    io_place place = io_place_of_entry(&r->input->source.place, entry->name);
+    io_zip_reader content;
+    if (io_zip_open(&content, &r->member, r->input, &place)) return core_failed();
+    entry->array = io_npy_read(&content.source, device);
+    io_zip_close(&content);
     if (!entry->array) return core_failed();
-    if (source.left) return io_refuse(&source.place, " has more bytes than its array needs");
-    return intact ? TN_OK : io_refuse(&source.place, " is damaged: its checksum is wrong");
+    /* Only a member that is read to its end has its checksum compared. */
+    return content.source.left ? io_refuse(&place, " has more bytes than its array needs") : TN_OK;
 }
 
 /* minizip cannot open an archive that is only an end record. */
@@ -164,7 +145,7 @@ static tn_status load(tn_archive *archive, io_input *input, tn_device *device) {
     zlib_filefunc64_def functions = borrow(input->file);
     errno = 0;
     reader r = {.input = input, .zip = unzOpen2_64("", &functions)};
-    if (!r.zip) return fail_reading(&r, place, "expected a zip directory at its end");
+    if (!r.zip) return fail_reading(&r, "expected a zip directory at its end");
     unz_global_info64 whole;
     unzGetGlobalInfo64(r.zip, &whole);
     r.listed = whole.number_entry;

@@ -8,7 +8,8 @@
 
 /* Bytes in order, whose number is known before any is read. */
 typedef struct io_source {
-    /* Reads exactly that many bytes, at most IO_CHUNK_BYTES, or records a failure. */
+    /* Reads exactly that many bytes, at most IO_CHUNK_BYTES, or records a failure. `left` no longer
+     * counts them. */
     tn_status (*read)(struct io_source *source, void *to, size_t bytes);
     void *context;
     int64_t left;
