@@ -1,0 +1,40 @@
+# The Python package. An ordinary build leaves it importable in <build>/python; a wheel holds it with
+# the library in tenon/lib and the command in tenon/bin.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/tenon)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${package} ${generated})
+
+set(header ${PROJECT_SOURCE_DIR}/include/tenon.h)
+add_custom_command(
+  OUTPUT ${generated}/calls.c ${generated}/calls.h ${package}/_tenon.pyi
+  COMMAND Python::Interpreter generate.py interface.pyi ${header} ${generated} ${package}/_tenon.pyi
+  DEPENDS generate.py interface.pyi ${header}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMENT "Writing the Python entry points and type stub")
+
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tenon/*.py tenon/py.typed)
+foreach(module ${modules})
+  configure_file(${module} ${module} COPYONLY)
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+add_library(tenon_python MODULE ${sources} ${generated}/calls.c)
+target_link_libraries(tenon_python PRIVATE tenon Python::Module)
+target_include_directories(tenon_python PRIVATE src ${generated})
+target_compile_definitions(tenon_python PRIVATE Py_LIMITED_API=0x030B0000)
+# CPython and generate.py fix the parameter lists. A small operation is mostly calls into
+# other libraries, so they skip the PLT.
+target_compile_options(tenon_python PRIVATE -Wno-unused-parameter -fno-plt -fno-strict-aliasing)
+set_target_properties(tenon_python PROPERTIES PREFIX "" OUTPUT_NAME _tenon SUFFIX .abi3.so
+                                              LIBRARY_OUTPUT_DIRECTORY $<1:${package}>
+                                              INSTALL_RPATH $ORIGIN/lib)
+
+if(SKBUILD)
+  set_property(TARGET tenon_cli PROPERTY INSTALL_RPATH $ORIGIN/../lib)
+  install(TARGETS tenon_python LIBRARY DESTINATION tenon COMPONENT python)
+  install(TARGETS tenon LIBRARY DESTINATION tenon/lib COMPONENT python)
+  install(TARGETS tenon_cli RUNTIME DESTINATION tenon/bin COMPONENT python)
+  install(FILES ${package}/_tenon.pyi DESTINATION tenon COMPONENT python)
+endif()

@@ -1,0 +1,303 @@
+"""Writes the extension's entry points and its type stub, from interface.pyi and tenon.h.
+
+Usage: generate.py INTERFACE HEADER C_FOLDER STUB
+
+For each function f of the interface, calls.c gets an entry point that binds the arguments, converts
+each by its annotation, and calls py_f, which calls.h declares and a file in src/ defines. The
+element-wise operations are taken from the header, and their py_f is written here too.
+"""
+
+import ast
+import json
+import re
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Converter:
+    """How an annotation becomes a C value."""
+
+    function: str
+    type: str
+    omitted: str = ""  # the value that stands for None; without one the function sees None itself
+    by_address: bool = False
+
+
+OPERAND = Converter("py_to_operand", "const tn_array *", "tn_none()")
+CONVERTERS = {
+    "ArrayLike": OPERAND,
+    "Output": Converter("py_to_output", "tn_array *", "NULL"),
+    "Sequence[ArrayLike]": Converter("py_to_operands", "py_list", by_address=True),
+    "Sequence[Output]": Converter("py_to_outputs", "py_list", by_address=True),
+    "Shape": Converter("py_to_shape", "py_shape", by_address=True),
+    "Axes": Converter("py_to_axes", "py_axes", by_address=True),
+    "Axes | None": Converter("py_to_axes_or_all", "py_axes", by_address=True),
+    "Axis": Converter("py_to_axis", "int", "TN_FLAT"),
+    "DTypeLike": Converter("py_to_dtype", "tn_dtype", "TN_DEFAULT_DTYPE"),
+    "DTypeLike | Array": Converter("py_to_dtype_of", "tn_dtype"),
+    "DeviceLike": Converter("py_to_device", "tn_device *", "NULL"),
+    "Placement": Converter("py_to_placement", "tn_device *"),
+    "Copying": Converter("py_to_copying", "tn_copying"),
+    "Path": Converter("py_to_path", "const char *"),
+    "bool": Converter("py_to_bool", "bool"),
+    "int": Converter("py_to_integer", "int64_t"),
+    "float": Converter("py_to_double", "double"),
+}
+FAST_PARAMETERS = "PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords"
+PLAIN_PARAMETERS = "PyObject *self, PyObject *args, PyObject *kwargs"
+
+
+@dataclass
+class Parameter:
+    name: str
+    annotation: str
+    default: ast.expr | None
+
+
+@dataclass
+class Conversion:
+    """The C code for one parameter."""
+
+    type: str
+    statements: list[str]
+    by_address: bool = False
+
+
+def convert(parameter: Parameter, given: str, choices: list[str]) -> Conversion:
+    """Declares the parameter's C variable and fills it from the object `given`, which is NULL if
+    the argument was left out. A parameter with no converter is passed on as an object, or NULL for
+    None."""
+    name, annotation = parameter.name, parameter.annotation
+    default = ast.literal_eval(parameter.default) if parameter.default else None
+    optional = annotation.endswith(" | None") and annotation not in CONVERTERS
+    bare = annotation.removesuffix(" | None") if optional else annotation
+    converter = CONVERTERS.get(bare)
+    extra = ""
+    if choices:
+        converter = Converter("py_to_choice", "int", "-1")
+        extra = f", (const char *const[]){{{', '.join(map(json.dumps, choices))}, NULL}}"
+        default = default and choices.index(default)
+    if converter is None or (optional and not converter.omitted):
+        keeps_none = parameter.default is None or default is not None
+        value = given if keeps_none else f"{given} == Py_None ? NULL : {given}"
+        return Conversion("PyObject *", [f"PyObject *{name} = {value};"])
+
+    def step(source: str) -> str:
+        return f'if (!{converter.function}(&call, "{name}", {source}, &{name}{extra})) goto done;'
+
+    lines = [f"{converter.type} {name};"]
+    if parameter.default is None:
+        lines.append(step(given))
+    elif default is None and not optional:
+        lines.append(step(f"{given} ? {given} : Py_None"))
+    else:
+        if default is None or converter is OPERAND:
+            # The header gives tn_none() the meaning of each such default.
+            lines.append(f"if (!{given}) {name} = {converter.omitted};")
+        elif converter.by_address:
+            lines.append(f"if (!{given}) {name} = ({converter.type}){{1, {{{default}}}}};")
+        else:
+            lines.append(f"if (!{given}) {name} = {json.dumps(default)};")
+        if optional:
+            lines.append(f"else if ({given} == Py_None) {name} = {converter.omitted};")
+        lines.append(f"else {step(given)}")
+    return Conversion(converter.type, lines, converter.by_address)
+
+
+def choices_of(annotation: str) -> list[str]:
+    """The strings of a Literal, which lists them in the order of the header's enumeration."""
+    return re.findall(r"'(\w+)'", annotation) if annotation.startswith("Literal[") else []
+
+
+def parameters_of(arguments: ast.arguments, skip: int) -> list[Parameter]:
+    """The parameters after self or cls. One that gathers positional arguments comes as a tuple."""
+    positional = arguments.posonlyargs + arguments.args
+    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
+    pairs = list(zip(positional, defaults, strict=True))[skip:]
+    pairs += [(arguments.vararg, None)] if arguments.vararg else []
+    pairs += zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+    parameters = []
+    for argument, default in pairs:
+        assert argument.annotation is not None
+        annotation = ast.unparse(argument.annotation)
+        if argument is arguments.vararg:
+            annotation = f"Sequence[{annotation}]"
+        parameters.append(Parameter(argument.arg, annotation, default))
+    return parameters
+
+
+def text_signature(node: ast.FunctionDef, receiver: str, skip: int) -> str:
+    """The parameter list in the form that inspect reads from a docstring."""
+    bare = ast.parse(ast.unparse(node)).body[0]
+    assert isinstance(bare, ast.FunctionDef)
+    for argument in ast.walk(bare.args):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    parts = [part for part in ast.unparse(bare.args).split(", ") if part][skip:]
+    if receiver:
+        parts = [receiver, *([] if "/" in parts else ["/"]), *parts]
+    return f"({', '.join(parts)})"
+
+
+def docstring(node: ast.FunctionDef | ast.ClassDef) -> str:
+    return ast.get_docstring(node) or ""
+
+
+@dataclass
+class Writer:
+    """Collects calls.h and calls.c."""
+
+    header: list[str] = field(default_factory=list)
+    source: list[str] = field(default_factory=list)
+    keywords: dict[str, int] = field(default_factory=dict)
+
+    def signature(self, node: ast.FunctionDef, skip: int) -> str:
+        """The initialiser of a py_signature."""
+        parameters = parameters_of(node.args, skip)
+        keys = [self.keywords.setdefault(p.name, len(self.keywords)) for p in parameters]
+        gathers = node.args.vararg is not None
+        positional = len(node.args.posonlyargs + node.args.args) - skip
+        return (
+            f"{{.count = {len(parameters)}, .positional = {positional}, "
+            f".unnamed = {max(len(node.args.posonlyargs) - skip, int(gathers))}, "
+            f".required = {sum(p.default is None for p in parameters)}, "
+            f".gathers = {json.dumps(gathers)}, .keys = {{{', '.join(map(str, keys or [0]))}}}}}"
+        )
+
+    def entry_point(self, node: ast.FunctionDef, symbol: str, label: str, skip: int) -> None:
+        parameters = parameters_of(node.args, skip)
+        conversions = {
+            p.name: convert(p, f"given[{i}]", choices_of(p.annotation))
+            for i, p in enumerate(parameters)
+        }
+        declared = ["py_call *call", *["PyObject *self"] * skip]
+        passed = ["&call", *["self"] * skip]
+        for name, c in conversions.items():
+            declared.append(f"const {c.type} *{name}" if c.by_address else f"{c.type} {name}")
+            passed.append(f"&{name}" if c.by_address else name)
+        self.header.append(f"PyObject *py_{symbol}({', '.join(declared)});")
+
+        # A list may be borrowed, so no Python code may run after its conversion.
+        ordered = sorted(conversions.values(), key=lambda c: c.type == "py_list")
+        body = [line for c in ordered for line in c.statements]
+        operands = [name for name, c in conversions.items() if c.type == OPERAND.type]
+        if operands:
+            dtype = "dtype" if "dtype" in conversions else "TN_DEFAULT_DTYPE"
+            lists = [f"&{name}" for name, c in conversions.items() if c.type == "py_list"]
+            body.append(
+                f"if (call.huge_integers && !py_admit_huge(&call, {dtype}, {(*lists, 'NULL')[0]}, "
+                f"TN_ARRAYS({', '.join(operands)}))) goto done;"
+            )
+        lines = [
+            f"static const py_signature signature = {self.signature(node, skip)};",
+            f"PyObject *given[{max(len(parameters), 1)}] = {{0}}, *result = NULL;",
+            "py_call call;",
+            f'py_begin(&call, "{label}");',
+            "if (!py_bind(&call, &signature, args, count, keywords, given)) goto done;",
+            *body,
+            f"result = py_{symbol}({', '.join(passed)});",
+            "done: return py_end(&call, result);",
+        ]
+        self.source += [f"static PyObject *enter_{symbol}({FAST_PARAMETERS}) {{"]
+        self.source += [f"    {line}" for line in lines] + ["}"]
+
+    def method(self, node: ast.FunctionDef, owner: str) -> str:
+        """Writes the code for a function or a method, and returns its PyMethodDef."""
+        skip = int(bool(owner))
+        symbol = f"{owner.lower()}_{node.name.strip('_')}".strip("_")
+        if node.args.kwarg:
+            self.header.append(f"PyObject *py_{symbol}({PLAIN_PARAMETERS});")
+            target, flags = f"py_{symbol}", "METH_VARARGS"
+        else:
+            label = owner if node.name == "__new__" else node.name
+            self.entry_point(node, symbol, label if owner else label.strip("_"), skip)
+            target, flags = f"enter_{symbol}", "METH_FASTCALL"
+        signature = text_signature(node, "$self" if owner else "$module", skip)
+        doc = json.dumps(f"{node.name}{signature}\n--\n\n{docstring(node)}")
+        cast = "(PyCFunction)(void (*)(void))"
+        return f'{{"{node.name}", {cast}{target}, {flags} | METH_KEYWORDS, {doc}}}'
+
+    def table(self, declaration: str, rows: list[str]) -> None:
+        self.header.append(f"extern {declaration}[];")
+        self.source += [f"{declaration}[] = {{", *(f"    {row}," for row in rows), "    {0}};"]
+
+    def type(self, node: ast.ClassDef) -> None:
+        prefix, doc = f"py_{node.name.lower()}", docstring(node)
+        methods, getters = [], []
+        for item in node.body:
+            if not isinstance(item, ast.FunctionDef) or not docstring(item):
+                continue
+            if item.decorator_list:
+                getter = f"{prefix}_get_{item.name.lower()}"
+                self.header.append(f"PyObject *{getter}(PyObject *self, void *closure);")
+                text = json.dumps(docstring(item))
+                getters.append(f'{{"{item.name}", {getter}, NULL, {text}, NULL}}')
+            elif item.name == "__new__":
+                row = self.method(item, node.name)
+                self.header.append(f"PyObject *{prefix}_construct({PLAIN_PARAMETERS});")
+                self.source += [
+                    f"PyObject *{prefix}_construct({PLAIN_PARAMETERS}) {{",
+                    f"    static PyMethodDef method = {row};",
+                    "    return py_construct(&method, self, args, kwargs);",
+                    "}",
+                ]
+                doc = f"{node.name}{text_signature(item, '', 1)}\n--\n\n{doc}\n\n{docstring(item)}"
+            else:
+                methods.append(self.method(item, node.name))
+        self.table(f"PyMethodDef {prefix}_methods", methods)
+        self.table(f"PyGetSetDef {prefix}_getters", getters)
+        self.header.append(f"extern char {prefix}_doc[];")
+        self.source.append(f"char {prefix}_doc[] = {json.dumps(doc)};")
+
+    def module(self, tree: ast.Module) -> None:
+        functions = []
+        for node in tree.body:
+            if isinstance(node, ast.FunctionDef):
+                functions.append(self.method(node, ""))
+            elif isinstance(node, ast.ClassDef) and docstring(node):
+                self.type(node)
+        self.table("PyMethodDef py_functions", functions)
+        self.table("py_keyword py_keywords", [f'{{"{name}", NULL}}' for name in self.keywords])
+
+
+def elementwise(header: str) -> tuple[list[str], list[str]]:
+    """The stubs and the C definitions of the operations in the header's element-wise section."""
+    section = header.split("/* ---- Element-wise operations")[1].split("/* ---- ")[0]
+    declaration = r"/\* ((?:(?!\*/).)*) \*/\s*TN_CHECKED tn_array \*tn_(\w+)\(([^)]*)\);"
+    stubs, definitions = [], []
+    for comment, name, declared in re.findall(declaration, section, re.DOTALL):
+        operands = re.findall(r"\*(\w+)", declared)
+        annotated = ", ".join(f"{operand}: ArrayLike" for operand in operands)
+        doc = re.sub(r"\n \* ", " ", comment)
+        stubs.append(
+            f"\ndef {name}({annotated}, /, *, out: Output | None = None) -> Array:\n"
+            f'    """{doc}"""\n'
+        )
+        passed = ", ".join(operands)
+        definitions.append(
+            f"PyObject *py_{name}(py_call *call, {declared}, tn_array *out) {{\n"
+            f"    return PY_EITHER(call, out, tn_{name}, tn_{name}_into, {passed});\n}}"
+        )
+    if len(stubs) != section.count("TN_CHECKED tn_array *"):
+        sys.exit("generate.py: an element-wise operation in the header has no comment of its own")
+    return stubs, definitions
+
+
+def main() -> None:
+    interface, header, folder, stub = map(Path, sys.argv[1:])
+    stubs, definitions = elementwise(header.read_text())
+    text = interface.read_text() + "\n# Element-wise operations\n" + "".join(stubs)
+    writer = Writer()
+    writer.module(ast.parse(text))
+    notice = "/* Written by generate.py. */"
+    declarations = [notice, "#pragma once", '#include "convert.h"', *writer.header, ""]
+    source = [notice, '#include "calls.h"', *definitions, *writer.source, ""]
+    (folder / "calls.h").write_text("\n".join(declarations))
+    (folder / "calls.c").write_text("\n".join(source))
+    stub.write_text(text)
+
+
+if __name__ == "__main__":
+    main()

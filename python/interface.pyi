@@ -1,0 +1,724 @@
+# The interface of the extension module. generate.py reads it to write the docstrings, the
+# signatures and the C code that converts arguments, and ships it as the type stub after adding the
+# element-wise operations of tenon.h. A method without a docstring is a slot of its type.
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from types import ModuleType
+from typing import Any, ClassVar, Literal, Self, SupportsIndex, final
+
+from ._results import FloatInfo, IntegerInfo, UniqueAll, UniqueCounts, UniqueInverse
+from ._typing import (
+    ArrayLike,
+    Axes,
+    Axis,
+    Copying,
+    DeviceLike,
+    DTypeLike,
+    Output,
+    Path,
+    Placement,
+    Shape,
+    Subscript,
+)
+
+__version__: str
+
+class AxisError(ValueError, IndexError): ...
+
+@final
+class DType:
+    """The type of an element. There is one object for each, which numpy.dtype() accepts."""
+
+    def __new__(cls, dtype: DTypeLike, /) -> Self:
+        """The dtype that a name, a Python type or a NumPy dtype stands for."""
+    @property
+    def name(self) -> str:
+        """The standard's name, such as "float32"."""
+    @property
+    def itemsize(self) -> int:
+        """Bytes per element."""
+    @property
+    def kind(self) -> str:
+        """NumPy's letter for the family: "b", "i", "u", "f" or "c"."""
+    @property
+    def dtype(self) -> Any:
+        """The same dtype in NumPy, which has no bfloat16."""
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles the dtype by name."""
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class Device:
+    """The CPU or a GPU. There is one object for each, and it equals its name."""
+
+    def __new__(cls, device: DeviceLike, /) -> Self:
+        """The device of a name: "cpu", "cuda:0", "opencl:1", "cuda", "opencl" or "best"."""
+    @property
+    def name(self) -> str:
+        """The name, such as "opencl:0"."""
+    @property
+    def description(self) -> str:
+        """The hardware in words."""
+    def synchronize(self) -> None:
+        """Waits until all queued work is done."""
+    def counters(self) -> dict[str, int]:
+        """The counts of launches, transfers, waits, compiles and allocations so far, and
+        bytes_in_use and bytes_cached now."""
+    def trim(self) -> None:
+        """Gives cached memory back."""
+    def _supports(self, dtype: DTypeLike, /) -> bool:
+        """Whether the device has a dtype."""
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles the device by name."""
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class Array:
+    """An N-dimensional array on one device. Make one with asarray, zeros and the like."""
+
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    @property
+    def dtype(self) -> DType:
+        """The type of the elements."""
+    @property
+    def device(self) -> Device:
+        """The device that holds the elements."""
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The extent of each axis."""
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """The step along each axis, in bytes."""
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+    @property
+    def nbytes(self) -> int:
+        """The number of elements times the size of one."""
+    @property
+    def T(self) -> Array:
+        """A view with the axes reversed."""
+    @property
+    def mT(self) -> Array:
+        """A view with the last two axes swapped."""
+    def astype(
+        self, dtype: DTypeLike, *, copy: bool = True, device: DeviceLike | None = None
+    ) -> Array:
+        """The same as tenon.astype."""
+    def copy(self, order: Literal["C", "F"] = "C") -> Array:
+        """A dense copy in row-major ("C") or column-major ("F") order."""
+    def reshape(self, *shape: object) -> Array:
+        """The same as tenon.reshape. The extents may be separate arguments."""
+    def to_device(self, device: DeviceLike, /, *, stream: object = None) -> Array:
+        """The array on a device: itself if it is there already. stream must be None."""
+    def sum(
+        self, axis: Axes | None = None, *, dtype: DTypeLike | None = None, keepdims: bool = False
+    ) -> Array:
+        """The same as tenon.sum."""
+    def min(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+        """The same as tenon.min."""
+    def max(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+        """The same as tenon.max."""
+    def mean(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+        """The same as tenon.mean."""
+    def all(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+        """The same as tenon.all."""
+    def any(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+        """The same as tenon.any."""
+    def item(self) -> Any:
+        """The only element, as a Python number."""
+    def tolist(self) -> Any:
+        """The elements as nested lists of Python numbers."""
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
+        """The tenon module."""
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: Copying = None,
+    ) -> Any:
+        """A DLPack capsule on the array's memory, or on a copy where one is asked for."""
+    def __dlpack_device__(self) -> tuple[int, int]:
+        """DLPack's device type and device id."""
+    def __array__(self, dtype: object = None, copy: object = None) -> Any:
+        """A NumPy array on the memory of a CPU array."""
+    def __array_function__(
+        self,
+        func: Callable[..., Any],
+        types: Collection[type],
+        args: Sequence[Any],
+        kwargs: Mapping[str, Any],
+    ) -> Any:
+        """Serves a NumPy function that was given a Tenon array."""
+    def __array_ufunc__(self, ufunc: Any, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
+        """Serves a NumPy ufunc that was given a Tenon array."""
+    def __complex__(self) -> complex:
+        """The value of a 0-d array."""
+    def __format__(self, format_spec: str, /) -> str:
+        """Formats a 0-d array as its value, and any other as str does."""
+    def __reduce_ex__(self, protocol: SupportsIndex, /) -> tuple[Any, ...]:
+        """Pickles the array. With protocol 5 a dense CPU array's memory goes out of band."""
+    def __sizeof__(self) -> int:
+        """The size of the object and its elements, in bytes."""
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+    def __bool__(self) -> bool: ...
+    def __int__(self) -> int: ...
+    def __index__(self) -> int: ...
+    def __float__(self) -> float: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Array]: ...
+    def __contains__(self, value: ArrayLike, /) -> bool: ...
+    def __getitem__(self, key: Subscript, /) -> Array: ...
+    def __setitem__(self, key: Subscript, value: ArrayLike, /) -> None: ...
+    def __abs__(self) -> Array: ...
+    def __neg__(self) -> Array: ...
+    def __pos__(self) -> Array: ...
+    def __invert__(self) -> Array: ...
+    def __eq__(self, other: ArrayLike, /) -> Array: ...  # type: ignore[override]
+    def __ne__(self, other: ArrayLike, /) -> Array: ...  # type: ignore[override]
+    def __lt__(self, other: ArrayLike, /) -> Array: ...
+    def __le__(self, other: ArrayLike, /) -> Array: ...
+    def __gt__(self, other: ArrayLike, /) -> Array: ...
+    def __ge__(self, other: ArrayLike, /) -> Array: ...
+    def __add__(self, other: ArrayLike, /) -> Array: ...
+    def __radd__(self, other: ArrayLike, /) -> Array: ...
+    def __iadd__(self, other: ArrayLike, /) -> Self: ...
+    def __sub__(self, other: ArrayLike, /) -> Array: ...
+    def __rsub__(self, other: ArrayLike, /) -> Array: ...
+    def __isub__(self, other: ArrayLike, /) -> Self: ...
+    def __mul__(self, other: ArrayLike, /) -> Array: ...
+    def __rmul__(self, other: ArrayLike, /) -> Array: ...
+    def __imul__(self, other: ArrayLike, /) -> Self: ...
+    def __truediv__(self, other: ArrayLike, /) -> Array: ...
+    def __rtruediv__(self, other: ArrayLike, /) -> Array: ...
+    def __itruediv__(self, other: ArrayLike, /) -> Self: ...
+    def __floordiv__(self, other: ArrayLike, /) -> Array: ...
+    def __rfloordiv__(self, other: ArrayLike, /) -> Array: ...
+    def __ifloordiv__(self, other: ArrayLike, /) -> Self: ...
+    def __mod__(self, other: ArrayLike, /) -> Array: ...
+    def __rmod__(self, other: ArrayLike, /) -> Array: ...
+    def __imod__(self, other: ArrayLike, /) -> Self: ...
+    def __pow__(self, other: ArrayLike, mod: None = None, /) -> Array: ...
+    def __rpow__(self, other: ArrayLike, mod: None = None, /) -> Array: ...
+    def __ipow__(self, other: ArrayLike, mod: None = None, /) -> Self: ...
+    def __matmul__(self, other: ArrayLike, /) -> Array: ...
+    def __rmatmul__(self, other: ArrayLike, /) -> Array: ...
+    def __imatmul__(self, other: ArrayLike, /) -> Self: ...
+    def __and__(self, other: ArrayLike, /) -> Array: ...
+    def __rand__(self, other: ArrayLike, /) -> Array: ...
+    def __iand__(self, other: ArrayLike, /) -> Self: ...
+    def __or__(self, other: ArrayLike, /) -> Array: ...
+    def __ror__(self, other: ArrayLike, /) -> Array: ...
+    def __ior__(self, other: ArrayLike, /) -> Self: ...
+    def __xor__(self, other: ArrayLike, /) -> Array: ...
+    def __rxor__(self, other: ArrayLike, /) -> Array: ...
+    def __ixor__(self, other: ArrayLike, /) -> Self: ...
+    def __lshift__(self, other: ArrayLike, /) -> Array: ...
+    def __rlshift__(self, other: ArrayLike, /) -> Array: ...
+    def __ilshift__(self, other: ArrayLike, /) -> Self: ...
+    def __rshift__(self, other: ArrayLike, /) -> Array: ...
+    def __rrshift__(self, other: ArrayLike, /) -> Array: ...
+    def __irshift__(self, other: ArrayLike, /) -> Self: ...
+
+@final
+class Joint:
+    """A list of arrays seen as their concatenation. It is checked and laid out once, so a read or
+    a write costs one launch and no work per array."""
+
+    def __new__(cls, arrays: Sequence[Output], axis: Axis | None = 0) -> Self:
+        """The joint of arrays along an axis. With axis=None each array is flattened."""
+    def read(self, out: Output | None = None) -> Array:
+        """The concatenation of the arrays as they are now. out may have another dtype or device."""
+    def write(self, x: ArrayLike) -> None:
+        """Splits x into the arrays."""
+
+# Devices and settings
+
+def devices() -> list[Device]:
+    """Every device, the CPU first. The first call loads the drivers."""
+
+def _default_device() -> Device:
+    """The device that TENON_DEVICE names, or the CPU."""
+
+def configure(
+    *,
+    threads: int | None = None,
+    element_threshold: int | None = None,
+    slice_threshold: int | None = None,
+    cache_bytes: int | None = None,
+) -> dict[str, int]:
+    """Changes the given process-wide settings, and returns the values of all four: the most
+    threads per call, the fewest elements per thread, the fewest slices per thread in a reduction
+    or scan along an axis, and the most freed memory kept per device. None changes a result."""
+
+# Dtypes
+
+def astype(
+    x: object, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike | None = None
+) -> Array:
+    """x in another dtype. Casts from float to integer saturate, and NaN gives 0."""
+
+def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:
+    """Whether one dtype promotes to another."""
+
+def finfo(type: DTypeLike | Array, /) -> FloatInfo:
+    """The limits of a floating dtype; for a complex one, of each part."""
+
+def iinfo(type: DTypeLike | Array, /) -> IntegerInfo:
+    """The limits of an integer dtype."""
+
+def isdtype(dtype: DTypeLike, kind: DType | str | tuple[DType | str, ...]) -> bool:
+    """Whether dtype is a given dtype, or of a kind: "bool", "signed integer", "unsigned integer",
+    "integral", "real floating", "complex floating" or "numeric"."""
+
+def result_type(*arrays_and_dtypes: object) -> DType:
+    """The dtype of an operation on these arrays, dtypes and Python numbers."""
+
+# Making arrays
+
+def asarray(
+    obj: object,
+    /,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+    copy: Copying = None,
+    order: Literal["C", "F"] | None = None,
+) -> Array:
+    """An array from a number, nested sequences, or any library's array. It shares that array's
+    memory unless copy is True or the dtype, device or order requires a copy."""
+
+def from_dlpack(x: object, /, *, device: DeviceLike | None = None, copy: Copying = None) -> Array:
+    """An array on the memory of an object that has __dlpack__."""
+
+def empty(
+    shape: Shape,
+    *,
+    dtype: DTypeLike | None = None,
+    device: Placement = None,
+    order: Literal["C", "F"] = "C",
+) -> Array:
+    """An array whose elements are not set."""
+
+def empty_like(
+    x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
+) -> Array:
+    """An array of x's shape and layout whose elements are not set."""
+
+def zeros(
+    shape: Shape,
+    *,
+    dtype: DTypeLike | None = None,
+    device: Placement = None,
+    order: Literal["C", "F"] = "C",
+) -> Array:
+    """An array of zeros."""
+
+def zeros_like(
+    x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
+) -> Array:
+    """Zeros in x's shape and layout."""
+
+def ones(
+    shape: Shape,
+    *,
+    dtype: DTypeLike | None = None,
+    device: Placement = None,
+    order: Literal["C", "F"] = "C",
+) -> Array:
+    """An array of ones."""
+
+def ones_like(
+    x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
+) -> Array:
+    """Ones in x's shape and layout."""
+
+def full(
+    shape: Shape,
+    fill_value: ArrayLike,
+    *,
+    dtype: DTypeLike | None = None,
+    device: Placement = None,
+    order: Literal["C", "F"] = "C",
+) -> Array:
+    """An array with fill_value everywhere."""
+
+def full_like(
+    x: ArrayLike,
+    /,
+    fill_value: ArrayLike,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Array:
+    """fill_value in x's shape and layout."""
+
+def arange(
+    start: ArrayLike,
+    /,
+    stop: ArrayLike | None = None,
+    step: ArrayLike = 1,
+    *,
+    dtype: DTypeLike | None = None,
+    device: Placement = None,
+) -> Array:
+    """start, start + step, ... short of stop. Without stop it runs from 0 to start."""
+
+def linspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    /,
+    num: int,
+    *,
+    dtype: DTypeLike | None = None,
+    device: Placement = None,
+    endpoint: bool = True,
+) -> Array:
+    """num evenly spaced values from start to stop, which is the last one if endpoint is set."""
+
+def eye(
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    *,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    device: Placement = None,
+) -> Array:
+    """A matrix with ones on diagonal k and zeros elsewhere."""
+
+def tril(x: ArrayLike, /, *, k: int = 0) -> Array:
+    """x's matrices with zeros above diagonal k."""
+
+def triu(x: ArrayLike, /, *, k: int = 0) -> Array:
+    """x's matrices with zeros below diagonal k."""
+
+def meshgrid(*arrays: ArrayLike, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
+    """One coordinate grid for each 1-d array. With "xy" the first two axes are swapped."""
+
+def _uniform(
+    shape: Shape,
+    *,
+    low: float = 0.0,
+    high: float = 1.0,
+    seed: SupportsIndex | None = None,
+    dtype: DTypeLike | None = None,
+    device: Placement = None,
+) -> Array:
+    """Values in [low, high). A seed in [0, 2**64) gives the same values on every device."""
+
+def _normal(
+    shape: Shape,
+    *,
+    mean: float = 0.0,
+    std: float = 1.0,
+    seed: SupportsIndex | None = None,
+    dtype: DTypeLike | None = None,
+    device: Placement = None,
+) -> Array:
+    """Normally distributed values. With a seed in [0, 2**64), devices agree to within rounding."""
+
+def _unpickle(
+    data: object, shape: Shape, dtype: DTypeLike, order: Literal["C", "F"], device: DeviceLike, /
+) -> Array:
+    """The array that Array.__reduce_ex__ took apart."""
+
+# Files
+
+def load(path: Path, /, *, device: Placement = None) -> Any:
+    """The array in a .npy file, or a dict of the arrays in a .npz or .safetensors file."""
+
+def save(path: Path, x: ArrayLike | Mapping[str, ArrayLike], /, *, compress: bool = False) -> None:
+    """Writes an array to a .npy file, or a dict of arrays to a .npz or .safetensors file. The file
+    is replaced completely or left as it was. compress deflates a .npz."""
+
+# Views
+
+def broadcast_arrays(*arrays: ArrayLike) -> tuple[Array, ...]:
+    """Read-only views of the arrays in their common shape."""
+
+def broadcast_shapes(*shapes: Shape) -> tuple[int, ...]:
+    """The shape that the given ones broadcast to."""
+
+def broadcast_to(x: ArrayLike, /, shape: Shape) -> Array:
+    """A read-only view of x repeated to a shape."""
+
+def expand_dims(x: ArrayLike, /, axis: Axes = 0) -> Array:
+    """A view with new axes of extent 1, at these positions of the result."""
+
+def flip(x: ArrayLike, /, *, axis: Axes | None = None) -> Array:
+    """A view reversed along these axes, or along all."""
+
+def matrix_transpose(x: ArrayLike, /) -> Array:
+    """A view with the last two axes swapped."""
+
+def moveaxis(x: ArrayLike, source: Axes, destination: Axes, /) -> Array:
+    """A view with axes moved from source to destination."""
+
+def permute_dims(x: ArrayLike, /, axes: Axes) -> Array:
+    """A view with the axes in the given order."""
+
+def reshape(x: ArrayLike, /, shape: Shape, *, copy: Copying = None) -> Array:
+    """x's elements, in row-major order, in another shape, of which one extent may be -1. A view
+    where the strides and copy allow."""
+
+def squeeze(x: ArrayLike, /, axis: Axes | None = None) -> Array:
+    """A view without these axes, whose extents must be 1; by default, without all such axes."""
+
+def unstack(x: ArrayLike, /, *, axis: Axis = 0) -> tuple[Array, ...]:
+    """One view for each index along an axis."""
+
+def split(x: ArrayLike, sizes: Sequence[int], /, *, axis: Axis = 0) -> tuple[Array, ...]:
+    """Cuts x along an axis into views with these extents, which must add up to x's."""
+
+def split_like(x: ArrayLike, like: Sequence[ArrayLike], /) -> tuple[Array, ...]:
+    """Cuts a 1-d x into row-major views shaped like the given arrays, whose sizes must add up to
+    x's."""
+
+# Joining and splitting
+
+def concat(
+    arrays: Sequence[ArrayLike], /, *, axis: Axis | None = 0, out: Output | None = None
+) -> Array:
+    """Joins arrays along an existing axis. With axis=None each is flattened. out may be on another
+    device, and the data then crosses once."""
+
+def stack(arrays: Sequence[ArrayLike], /, *, axis: Axis = 0, out: Output | None = None) -> Array:
+    """Joins arrays of one shape along a new axis."""
+
+def split_into(outs: Sequence[Output], x: ArrayLike, axis: Axis | None = 0) -> None:
+    """The inverse of concat: fills existing arrays, whose extents along axis say where to cut."""
+
+def stack_padded(
+    arrays: Sequence[ArrayLike], *, fill: ArrayLike = 0, out: Output | None = None
+) -> Array:
+    """Stacks arrays of one rank on a new first axis, each padded at the end of every axis with
+    fill to the largest extents, or to out's."""
+
+def unstack_padded_into(outs: Sequence[Output], x: ArrayLike) -> None:
+    """The inverse of stack_padded: fills outs[i] from the start of x[i]."""
+
+# Rearranging and choosing
+
+def repeat(x: ArrayLike, repeats: ArrayLike, /, *, axis: Axis | None = None) -> Array:
+    """Each element along an axis repeated; repeats is one integer, or one for each."""
+
+def roll(x: ArrayLike, /, shift: Shape, *, axis: Axes | None = None) -> Array:
+    """x with its elements moved cyclically along axes, or as if it were flat."""
+
+def tile(x: ArrayLike, repetitions: Shape, /) -> Array:
+    """x as a whole repeated along each axis."""
+
+def take(x: ArrayLike, indices: ArrayLike, /, *, axis: Axis | None = None) -> Array:
+    """The slices of x at these indices along an axis, or the elements of the flattened x."""
+
+def take_along_axis(x: ArrayLike, indices: ArrayLike, /, *, axis: Axis = -1) -> Array:
+    """For each 1-d slice along an axis, its elements at the indices in the matching slice."""
+
+def clip(
+    x: ArrayLike,
+    /,
+    min: ArrayLike | None = None,
+    max: ArrayLike | None = None,
+    *,
+    out: Output | None = None,
+) -> Array:
+    """x limited to [min, max], in x's dtype. NaN propagates."""
+
+def where(
+    condition: ArrayLike, a: ArrayLike, b: ArrayLike, /, *, out: Output | None = None
+) -> Array:
+    """a where condition holds, b elsewhere."""
+
+# Reductions and scans
+
+def sum(
+    x: ArrayLike,
+    /,
+    *,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    keepdims: bool = False,
+    out: Output | None = None,
+) -> Array:
+    """The sum. Bools and narrow integers add up in 64 bits, unless dtype or out says otherwise."""
+
+def prod(
+    x: ArrayLike,
+    /,
+    *,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    keepdims: bool = False,
+    out: Output | None = None,
+) -> Array:
+    """The product, with the dtypes of sum."""
+
+def max(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, out: Output | None = None
+) -> Array:
+    """The greatest element, or NaN if there is one."""
+
+def min(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, out: Output | None = None
+) -> Array:
+    """The least element, or NaN if there is one."""
+
+def mean(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, out: Output | None = None
+) -> Array:
+    """The arithmetic mean."""
+
+def var(
+    x: ArrayLike,
+    /,
+    *,
+    axis: Axes | None = None,
+    correction: float = 0.0,
+    keepdims: bool = False,
+    out: Output | None = None,
+) -> Array:
+    """The squared distances from the mean, summed and divided by their number less correction."""
+
+def std(
+    x: ArrayLike,
+    /,
+    *,
+    axis: Axes | None = None,
+    correction: float = 0.0,
+    keepdims: bool = False,
+    out: Output | None = None,
+) -> Array:
+    """The square root of var."""
+
+def all(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, out: Output | None = None
+) -> Array:
+    """Whether every element is nonzero."""
+
+def any(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, out: Output | None = None
+) -> Array:
+    """Whether some element is nonzero."""
+
+def count_nonzero(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, out: Output | None = None
+) -> Array:
+    """How many elements are nonzero."""
+
+def argmax(
+    x: ArrayLike, /, *, axis: Axis | None = None, keepdims: bool = False, out: Output | None = None
+) -> Array:
+    """The index of the first greatest element, or of the first NaN."""
+
+def argmin(
+    x: ArrayLike, /, *, axis: Axis | None = None, keepdims: bool = False, out: Output | None = None
+) -> Array:
+    """The index of the first least element, or of the first NaN."""
+
+def cumulative_sum(
+    x: ArrayLike,
+    /,
+    *,
+    axis: Axis | None = None,
+    dtype: DTypeLike | None = None,
+    include_initial: bool = False,
+    out: Output | None = None,
+) -> Array:
+    """Running sums along an axis, after a leading 0 if include_initial is set."""
+
+def cumulative_prod(
+    x: ArrayLike,
+    /,
+    *,
+    axis: Axis | None = None,
+    dtype: DTypeLike | None = None,
+    include_initial: bool = False,
+    out: Output | None = None,
+) -> Array:
+    """Running products along an axis, after a leading 1 if include_initial is set."""
+
+def diff(
+    x: ArrayLike,
+    /,
+    *,
+    axis: Axis = -1,
+    n: int = 1,
+    prepend: ArrayLike | None = None,
+    append: ArrayLike | None = None,
+) -> Array:
+    """The n-th forward differences along an axis, of x between prepend and append."""
+
+# Sorting, searching and sets
+
+def sort(
+    x: ArrayLike, /, *, axis: Axis = -1, descending: bool = False, stable: bool = True
+) -> Array:
+    """x sorted along an axis. The sort is always stable, with every NaN last."""
+
+def argsort(
+    x: ArrayLike, /, *, axis: Axis = -1, descending: bool = False, stable: bool = True
+) -> Array:
+    """The indices that sort x along an axis."""
+
+def searchsorted(
+    x: ArrayLike,
+    values: ArrayLike,
+    /,
+    *,
+    side: Literal["left", "right"] = "left",
+    sorter: ArrayLike | None = None,
+) -> Array:
+    """Where each of values would go in the ascending 1-d x, or in x taken at sorter."""
+
+def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:
+    """The indices of the nonzero elements in row-major order: one array for each axis."""
+
+def isin(a: ArrayLike, b: ArrayLike, /, *, invert: bool = False) -> Array:
+    """Whether each element of a is in b, or with invert is not."""
+
+def unique_values(x: ArrayLike, /) -> Array:
+    """The distinct elements, ascending. Each NaN is distinct."""
+
+def unique_counts(x: ArrayLike, /) -> UniqueCounts:
+    """The distinct elements, and how often each occurs."""
+
+def unique_inverse(x: ArrayLike, /) -> UniqueInverse:
+    """The distinct elements, and for each element of x its index among them."""
+
+def unique_all(x: ArrayLike, /) -> UniqueAll:
+    """The distinct elements, where each first occurs, the inverse indices and the counts."""
+
+# Matrix products
+
+def matmul(a: ArrayLike, b: ArrayLike, /, *, out: Output | None = None) -> Array:
+    """The matrix product. Leading axes broadcast. A 1-d a is a row, and a 1-d b a column."""
+
+def gemm(
+    a: ArrayLike,
+    b: ArrayLike,
+    c: ArrayLike | None = None,
+    *,
+    alpha: complex = 1,
+    beta: complex | None = None,
+    op_a: Literal["N", "T", "C"] = "N",
+    op_b: Literal["N", "T", "C"] = "N",
+    out: Output | None = None,
+) -> Array:
+    """alpha op(a) op(b) + beta c. "T" transposes an operand, and "C" conjugates it too. beta
+    defaults to 1 with a c. c broadcasts, and out may be c."""
+
+def vecdot(a: ArrayLike, b: ArrayLike, /, *, axis: Axis = -1, out: Output | None = None) -> Array:
+    """The sum of conj(a) * b along an axis. The other axes broadcast."""
+
+def tensordot(a: ArrayLike, b: ArrayLike, /, *, axes: int | tuple[Axes, Axes] = 2) -> Array:
+    """The sum of products over pairs of axes: the last of a and the first of b if axes is a
+    count."""

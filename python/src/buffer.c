@@ -1,0 +1,201 @@
+/* The buffer protocol, in both directions. */
+#include "foreign.h"
+#include "slots.h"
+
+/* In the struct module's notation. NumPy makes its int64 from "l" where that has 64 bits. */
+static const char *const formats[TN_COMPLEX128 + 1] = {
+    [TN_BOOL] = "?",       [TN_INT8] = "b",
+    [TN_INT16] = "h",      [TN_INT32] = "i",
+    [TN_UINT8] = "B",      [TN_INT64] = sizeof(long) == 8 ? "l" : "q",
+    [TN_UINT16] = "H",     [TN_UINT64] = sizeof(long) == 8 ? "L" : "Q",
+    [TN_UINT32] = "I",     [TN_FLOAT16] = "e",
+    [TN_FLOAT32] = "f",    [TN_FLOAT64] = "d",
+    [TN_COMPLEX64] = "Zf", [TN_COMPLEX128] = "Zd"};
+
+/* ---- Import */
+
+/* The dtype of a format without its byte order, or TN_DEFAULT_DTYPE. */
+static tn_dtype dtype_of_format(const char *format, Py_ssize_t itemsize) {
+    tn_dtype dtype = TN_DEFAULT_DTYPE;
+    bool single = format[0] && !format[1];
+    if (single && strchr("lqn", format[0])) dtype = itemsize == 4 ? TN_INT32 : TN_INT64;
+    if (single && strchr("LQN", format[0])) dtype = itemsize == 4 ? TN_UINT32 : TN_UINT64;
+    for (tn_dtype i = TN_COMPLEX128; !dtype && i >= TN_BOOL; i--)
+        if (formats[i] && formats[i][0] == format[0] && strcmp(formats[i], format) == 0) dtype = i;
+    return (Py_ssize_t)tn_dtype_size(dtype) == itemsize ? dtype : TN_DEFAULT_DTYPE;
+}
+
+/* The size of a real number or of one part of a complex one, which is also its alignment. */
+static size_t part_size(tn_dtype dtype) {
+    return tn_dtype_size(dtype) / (dtype == TN_COMPLEX64 || dtype == TN_COMPLEX128 ? 2 : 1);
+}
+
+static Py_buffer *borrow_buffer(PyObject *object, int flags) {
+    Py_buffer *view = PyMem_Malloc(sizeof *view);
+    if (!view) return (Py_buffer *)PyErr_NoMemory();
+    if (PyObject_GetBuffer(object, view, flags) == 0) return view;
+    PyMem_Free(view);
+    return NULL;
+}
+
+/* Runs on any thread, with or without the GIL. Once the interpreter is ending, the exporter may be
+ * gone, and the buffer is left. */
+static void return_buffer(void *view) {
+    if (!Py_IsInitialized()) return;
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyBuffer_Release(view);
+    PyMem_Free(view);
+    PyGILState_Release(state);
+}
+
+/* An array on `bytes` of the buffer's memory, `before` of which precede the first element. It takes
+ * over the view, on failure too. */
+static tn_array *wrap_buffer(py_call *call, Py_buffer *view, size_t before, size_t bytes,
+                             const py_shape *shape, const int64_t *strides, tn_dtype dtype) {
+    tn_memory memory = {.struct_size = sizeof memory,
+                        .device = py_cpu,
+                        .handle = (char *)view->buf - before,
+                        .bytes = bytes,
+                        .byte_offset = before,
+                        .flags = view->readonly ? TN_MEMORY_READ_ONLY : 0,
+                        .release = return_buffer,
+                        .context = view};
+    tn_array *x = tn_wrap(&memory, shape->count, shape->values, strides, dtype);
+    if (!x) return_buffer(view);
+    return py_hold(call, x);
+}
+
+/* A row-major copy in the native byte order. It takes over the view. */
+static tn_array *copy_buffer(py_call *call, Py_buffer *view, const py_shape *shape, tn_dtype dtype,
+                             bool swapped) {
+    tn_array *x = py_hold(call, tn_empty(shape->count, shape->values, dtype, TN_ROW_MAJOR, py_cpu));
+    char *data = x ? tn_data(x) : NULL;
+    Py_ssize_t bytes = x ? (Py_ssize_t)(tn_size(x) * (int64_t)tn_dtype_size(dtype)) : 0;
+    if (x && bytes && PyBuffer_ToContiguous(data, view, bytes, 'C') < 0) x = NULL;
+    return_buffer(view);
+    Py_ssize_t size = (Py_ssize_t)part_size(dtype);
+    for (Py_ssize_t start = 0; x && swapped && start < bytes; start += size) {
+        for (Py_ssize_t low = start, high = start + size - 1; low < high; low++, high--) {
+            char byte = data[low];
+            data[low] = data[high];
+            data[high] = byte;
+        }
+    }
+    return x;
+}
+
+bool py_import_buffer(py_call *call, const char *name, PyObject *object, py_import *import) {
+    Py_buffer *view = borrow_buffer(object, PyBUF_RECORDS_RO);
+    if (!view) return false;
+    const char *format = view->format ? view->format : "B";
+    bool swapped = PY_LITTLE_ENDIAN ? format[0] == '>' || format[0] == '!' : format[0] == '<';
+    tn_dtype dtype =
+        dtype_of_format(format + (*format && strchr("@=<>!", *format)), view->itemsize);
+    if (!dtype || view->ndim > TN_MAX_DIMS) {
+        if (dtype)
+            py_fail(call, PyExc_ValueError, "%s has %d axes, but the most is %d", name, view->ndim,
+                    TN_MAX_DIMS);
+        else
+            py_fail(call, PyExc_TypeError, "%s has elements of format '%.80s', which is no dtype",
+                    name, format);
+        return_buffer(view);
+        return false;
+    }
+
+    py_shape shape;
+    int64_t strides[TN_MAX_DIMS];
+    int shift = __builtin_ctzll((unsigned long long)view->itemsize);
+    size_t before = 0, after = (size_t)view->itemsize;
+    bool aligned = ((uintptr_t)view->buf & (part_size(dtype) - 1)) == 0;
+    shape.count = view->ndim;
+    for (int i = 0; i < view->ndim; i++) {
+        shape.values[i] = view->shape[i];
+        if (!view->strides) continue;
+        Py_ssize_t stride = view->strides[i];
+        strides[i] = stride >> shift;
+        if (view->shape[i] < 2) continue;
+        aligned &= (stride & (view->itemsize - 1)) == 0;
+        size_t span = (size_t)(view->shape[i] - 1) * (size_t)stride;
+        if (stride < 0)
+            before -= span;
+        else
+            after += span;
+    }
+    bool strided = view->strides && view->len;
+    import->copied = view->len && (!aligned || (swapped && view->itemsize > 1));
+    if (import->copied || !view->len)
+        import->array = copy_buffer(call, view, &shape, dtype, swapped);
+    else
+        import->array =
+            wrap_buffer(call, view, before, strided ? before + after : (size_t)view->len, &shape,
+                        strided ? strides : NULL, dtype);
+    return import->array;
+}
+
+tn_array *py_import_bytes(py_call *call, PyObject *object, const py_shape *shape, tn_dtype dtype) {
+    Py_buffer *view = borrow_buffer(object, PyBUF_SIMPLE);
+    if (!view) return NULL;
+    if (py_elements(shape) * (double)tn_dtype_size(dtype) != (double)view->len) {
+        py_fail(call, PyExc_ValueError, "%zd bytes do not match the shape and dtype", view->len);
+        return_buffer(view);
+        return NULL;
+    }
+    if (view->readonly || !view->len || (uintptr_t)view->buf % part_size(dtype))
+        return copy_buffer(call, view, shape, dtype, false);
+    return wrap_buffer(call, view, 0, (size_t)view->len, shape, NULL, dtype);
+}
+
+/* ---- Export */
+
+static bool asks(int flags, int request) { return (flags & request) == request; }
+
+/* Why x cannot meet a request, or NULL if it can. */
+static const char *refusal(const tn_array *x, int flags) {
+    if (tn_device_of(x) != py_cpu) return "the array is on a GPU; move it with to_device(\"cpu\")";
+    if (asks(flags, PyBUF_FORMAT) && !formats[tn_dtype_of(x)])
+        return "no format stands for bfloat16";
+    if (asks(flags, PyBUF_WRITABLE) && py_is_read_only(x)) return "the array is read-only";
+    if (asks(flags, PyBUF_C_CONTIGUOUS) || !asks(flags, PyBUF_STRIDES))
+        return py_is_dense(x, TN_ROW_MAJOR) ? NULL : "the array is not dense in row-major order";
+    if (asks(flags, PyBUF_F_CONTIGUOUS) && !py_is_dense(x, TN_COLUMN_MAJOR))
+        return "the array is not dense in column-major order";
+    if (asks(flags, PyBUF_ANY_CONTIGUOUS) && !py_is_dense(x, TN_ROW_MAJOR) &&
+        !py_is_dense(x, TN_COLUMN_MAJOR))
+        return "the array is not dense";
+    return NULL;
+}
+
+int py_get_buffer(PyObject *self, Py_buffer *view, int flags) {
+    const tn_array *x = py_array_of(self);
+    view->obj = NULL;
+    const char *reason = refusal(x, flags);
+    if (reason) {
+        PyErr_Format(PyExc_BufferError, "no buffer: %s", reason);
+        return -1;
+    }
+    int ndim = tn_ndim(x);
+    Py_ssize_t itemsize = (Py_ssize_t)tn_dtype_size(tn_dtype_of(x));
+    Py_ssize_t *dims = PyMem_Malloc(2 * (size_t)ndim * sizeof *dims);
+    if (!dims) {
+        PyErr_NoMemory();
+        return -1;
+    }
+    for (int i = 0; i < ndim; i++) {
+        dims[i] = tn_shape(x)[i];
+        dims[ndim + i] = (Py_ssize_t)((size_t)tn_strides(x)[i] * (size_t)itemsize);
+    }
+    *view =
+        (Py_buffer){.buf = tn_data(x),
+                    .obj = py_share(self),
+                    .len = tn_size(x) * itemsize,
+                    .itemsize = itemsize,
+                    .readonly = py_is_read_only(x),
+                    .ndim = asks(flags, PyBUF_ND) ? ndim : 1,
+                    .format = asks(flags, PyBUF_FORMAT) ? (char *)formats[tn_dtype_of(x)] : NULL,
+                    .shape = asks(flags, PyBUF_ND) && ndim ? dims : NULL,
+                    .strides = asks(flags, PyBUF_STRIDES) && ndim ? dims + ndim : NULL,
+                    .internal = dims};
+    return 0;
+}
+
+void py_release_buffer(PyObject *self, Py_buffer *view) { PyMem_Free(view->internal); }

@@ -1,0 +1,48 @@
+"""The named tuples that some functions return."""
+
+from typing import NamedTuple
+
+from ._tenon import Array, DType
+
+
+class FloatInfo(NamedTuple):
+    """The limits of a floating dtype."""
+
+    bits: int
+    eps: float
+    max: float
+    min: float
+    smallest_normal: float
+    dtype: DType
+
+
+class IntegerInfo(NamedTuple):
+    """The limits of an integer dtype."""
+
+    bits: int
+    max: int
+    min: int
+    dtype: DType
+
+
+class UniqueCounts(NamedTuple):
+    """What unique_counts returns."""
+
+    values: Array
+    counts: Array
+
+
+class UniqueInverse(NamedTuple):
+    """What unique_inverse returns."""
+
+    values: Array
+    inverse_indices: Array
+
+
+class UniqueAll(NamedTuple):
+    """What unique_all returns."""
+
+    values: Array
+    indices: Array
+    inverse_indices: Array
+    counts: Array

@@ -1,0 +1,33 @@
+"""The name of a foreign dtype, and the repr of an array."""
+
+import sys
+
+from ._tenon import Array
+
+_PYTHON_TYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
+
+
+def dtype_name(dtype: object) -> str | None:
+    """The name of the dtype that a Python type, or a NumPy dtype or scalar type, stands for."""
+    if type(dtype) is type and dtype in _PYTHON_TYPES:
+        return _PYTHON_TYPES[dtype]
+    # Without NumPy loaded, the object cannot be one of NumPy's.
+    numpy = sys.modules.get("numpy")
+    if numpy and isinstance(dtype, numpy.dtype):
+        return str(dtype.name)
+    if numpy and isinstance(dtype, type) and dtype in numpy.sctypeDict.values():
+        return str(numpy.dtype(dtype).name)
+    return None
+
+
+def represent(x: Array, values: str) -> str:
+    """The repr of x, given its values as text."""
+    opening = "Array("
+    first, *others = values.split("\n")
+    parts = ["\n".join([first, *(line and " " * len(opening) + line for line in others)])]
+    if "..." in values or (x.size == 0 and x.ndim > 1):
+        parts.append(f"shape={x.shape}")
+    parts.append(f"dtype={x.dtype}")
+    if x.device != "cpu":
+        parts.append(f"device={x.device.name!r}")
+    return f"{opening}{', '.join(parts)})"

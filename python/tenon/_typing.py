@@ -1,0 +1,39 @@
+"""The aliases of the type stub. generate.py chooses an argument's conversion by these names."""
+
+import os
+from collections.abc import Sequence
+from types import EllipsisType
+from typing import Any, Protocol, SupportsIndex, TypeAlias
+
+from ._tenon import Array, Device, DType
+
+
+class SupportsDLPack(Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+class SupportsBuffer(Protocol):
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+
+
+class SupportsDType(Protocol):
+    """A NumPy dtype."""
+
+    @property
+    def itemsize(self) -> int: ...
+    @property
+    def kind(self) -> str: ...
+
+
+Output: TypeAlias = Array | SupportsDLPack | SupportsBuffer
+ArrayLike: TypeAlias = Output | complex | list[Any] | tuple[Any, ...]
+Axis: TypeAlias = SupportsIndex
+Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Copying: TypeAlias = bool | None
+DTypeLike: TypeAlias = DType | SupportsDType | type | str
+DeviceLike: TypeAlias = Device | str
+Placement: TypeAlias = DeviceLike | None
+Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+Index: TypeAlias = SupportsIndex | slice | EllipsisType | Output | Sequence[Any] | None
+Subscript: TypeAlias = Index | tuple[Index, ...]

@@ -1,0 +1,146 @@
+"""Arrays pass to and from NumPy, PyTorch and pickle, without a copy where the memory allows."""
+
+import array
+import copy
+import ctypes
+import hashlib
+import pickle
+
+import numpy as np
+import pytest
+import tenon as tn
+from drawing import DTYPES, assert_same, drawn, to_numpy
+
+NAMES = [name for names in DTYPES.values() for name in names]
+
+
+def place(x):
+    return x.ctypes.data, x.shape, x.strides, x.dtype
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("enter", [tn.asarray, tn.from_dlpack])
+@pytest.mark.parametrize("leave", [np.asarray, np.from_dlpack])
+def test_numpy_memory_makes_the_round_trip(name, enter, leave):
+    x = np.arange(24).astype(name).reshape(4, 6)[::-1, 1::2].T
+    shared = enter(x, copy=False)
+    assert shared.strides == x.strides
+    assert place(leave(shared)) == place(x)
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.arange(6, dtype=">i2").reshape(2, 3).T,
+        np.array([1 + 2j, 3], dtype=">c8"),
+        np.frombuffer(bytearray(range(17)), np.int64, offset=1),
+        np.array([(1, 2.5), (3, 4.5)], dtype="u1,f4")["f1"],
+        np.array([(1j, 2), (3j, 4)], dtype="c8,f4")["f0"],
+    ],
+    ids=["swapped", "swapped complex", "misaligned", "packed record", "odd stride"],
+)
+def test_awkward_memory_is_copied_but_never_as_an_output(x):
+    assert_same(tn.asarray(x), x.astype(x.dtype.newbyteorder("=")))
+    with pytest.raises(ValueError, match="copy"):
+        tn.asarray(x, copy=False)
+    with pytest.raises(ValueError, match="in place"):
+        tn.positive(x, out=x)
+    with pytest.raises(ValueError, match=r"arrays\[1\] cannot be used in place"):
+        tn.Joint([tn.asarray(x), x])
+
+
+def test_other_buffers_are_arrays_too():
+    assert_same(tn.asarray(array.array("q", [1, 2])), np.int64([1, 2]))
+    assert_same(tn.asarray((ctypes.c_float * 2 * 1)((1, 2))), np.float32([[1, 2]]))
+    assert_same(tn.asarray(np.empty((0, 3), np.int8)), np.empty((0, 3), np.int8))
+
+
+def test_read_only_memory_stays_read_only():
+    x = tn.asarray(b"abc")
+    assert not np.asarray(x).flags.writeable
+    assert not np.asarray(tn.broadcast_to(tn.ones(1), (2,))).flags.writeable
+    with pytest.raises(ValueError, match="read-only"):
+        x[0] = 1
+
+
+def test_a_consumer_that_needs_dense_memory_gets_it_or_an_error():
+    x = tn.arange(6, dtype=tn.uint8)
+    assert hashlib.sha256(x).digest() == hashlib.sha256(bytes(range(6))).digest()
+    with pytest.raises(BufferError, match="dense"):
+        hashlib.sha256(x[::2])
+
+
+def test_numpy_is_told_what_it_cannot_read(gpu):
+    with pytest.raises(TypeError, match="to_device"):
+        np.asarray(tn.asarray([1], device=gpu))
+    with pytest.raises(TypeError, match="bfloat16"):
+        np.asarray(tn.ones(1, dtype=tn.bfloat16))
+
+
+def test_numpy_arrays_are_inputs_and_outputs():
+    x, out = np.arange(3.0), np.zeros(6)
+    assert tn.concat([x, tn.asarray(x) + x], out=out) is out
+    assert out.tolist() == [0, 1, 2, 0, 2, 4]
+    tn.split_into([x[:1], x[1:]], out[3:])
+    assert x.tolist() == [0, 2, 4]
+    assert (tn.ones(1, dtype=tn.float32) * np.float64(2)).dtype == tn.float64
+
+
+@pytest.mark.parametrize("protocol", [2, 4, 5])
+@drawn(gpu_share=3)
+def test_pickle_keeps_values_and_device(draw, protocol):
+    a, x = draw.array()
+    back = pickle.loads(pickle.dumps(a, protocol))
+    assert back.device is a.device and back.dtype is a.dtype
+    assert_same(back, x)
+    back[...] = 0
+    assert_same(a, x)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_protocol_5_sends_dense_memory_out_of_band(order):
+    x, buffers = tn.ones((100, 200), order=order), []
+    data = pickle.dumps(x, 5, buffer_callback=buffers.append)
+    assert len(data) < 200
+    assert place(np.asarray(pickle.loads(data, buffers=buffers))) == place(np.asarray(x))
+    with pytest.raises(ValueError, match="bytes"):
+        pickle.loads(data, buffers=[b"short"])
+
+
+def test_copies_and_pickles_of_everything():
+    x = tn.asarray([1.5, -2], dtype=tn.bfloat16)
+    for clone in copy.copy, copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value, 5)):
+        y = clone(x)
+        y += y
+        assert (x.tolist(), y.tolist(), y.dtype) == ([1.5, -2], [3, -4], tn.bfloat16)
+        assert all(clone(value) is value for value in (tn.int8, x.device, tn.concat))
+
+
+@pytest.fixture(scope="module")
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.mark.parametrize("name", [*NAMES, "bfloat16"])
+@pytest.mark.parametrize("enter", [tn.asarray, tn.from_dlpack])
+def test_torch_memory_makes_the_round_trip(torch, name, enter):
+    x = torch.arange(24).to(getattr(torch, name)).reshape(4, 6)[1:, ::2].T
+    shared = enter(x, copy=False)
+    back = torch.from_dlpack(shared)
+    assert shared.tolist() == x.tolist()
+    assert (back.data_ptr(), back.stride(), back.dtype) == (x.data_ptr(), x.stride(), x.dtype)
+
+
+def test_torch_tensors_are_inputs_and_outputs(torch):
+    rows, out = [torch.full((n,), float(n)) for n in range(3)], torch.empty(3, 2)
+    assert tn.stack_padded(rows, fill=-1, out=out) is out
+    assert out.tolist() == [[-1, -1], [1, -1], [2, 2]]
+    tn.Joint(rows).write(tn.arange(3, dtype=tn.float32))
+    assert torch.cat(rows).tolist() == [0, 1, 2]
+    assert to_numpy(tn.arange(3)[torch.tensor([2, 0])]).tolist() == [2, 0]
+
+
+def test_torch_tensors_whose_memory_is_not_their_value_are_refused(torch):
+    for x in torch.tensor([1j]).conj(), torch.eye(2).to_sparse():
+        with pytest.raises(BufferError):
+            tn.asarray(x)
