@@ -6,13 +6,11 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/tenon)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${package} ${generated})
 
-set(header ${PROJECT_SOURCE_DIR}/include/tenon.h)
-add_custom_command(
-  OUTPUT ${generated}/calls.c ${generated}/calls.h ${package}/_tenon.pyi
-  COMMAND Python::Interpreter generate.py interface.pyi ${header} ${generated} ${package}/_tenon.pyi
-  DEPENDS generate.py interface.pyi ${header}
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-  COMMENT "Writing the Python entry points and type stub")
+# This runs when CMake configures, so that a linter finds calls.h without a build.
+set(inputs generate.py interface.pyi ${PROJECT_SOURCE_DIR}/include/tenon.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
+execute_process(COMMAND ${Python_EXECUTABLE} ${inputs} ${generated} ${package}/_tenon.pyi
+                WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND_ERROR_IS_FATAL ANY)
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tenon/*.py tenon/py.typed)
 foreach(module ${modules})

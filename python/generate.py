@@ -45,7 +45,7 @@ CONVERTERS = {
     "int": Converter("py_to_integer", "int64_t"),
     "float": Converter("py_to_double", "double"),
 }
-FAST_PARAMETERS = "PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords"
+FAST_PARAMETERS = "PyObject *self, PyObject *const *vector, Py_ssize_t count, PyObject *keywords"
 PLAIN_PARAMETERS = "PyObject *self, PyObject *args, PyObject *kwargs"
 
 
@@ -195,7 +195,7 @@ class Writer:
             f"PyObject *given[{max(len(parameters), 1)}] = {{0}}, *result = NULL;",
             "py_call call;",
             f'py_begin(&call, "{label}");',
-            "if (!py_bind(&call, &signature, args, count, keywords, given)) goto done;",
+            "if (!py_bind(&call, &signature, vector, count, keywords, given)) goto done;",
             *body,
             f"result = py_{symbol}({', '.join(passed)});",
             "done: return py_end(&call, result);",
@@ -285,6 +285,12 @@ def elementwise(header: str) -> tuple[list[str], list[str]]:
     return stubs, definitions
 
 
+def update(path: Path, text: str) -> None:
+    """Leaves an unchanged file alone, so that nothing is rebuilt."""
+    if not path.exists() or path.read_text() != text:
+        path.write_text(text)
+
+
 def main() -> None:
     interface, header, folder, stub = map(Path, sys.argv[1:])
     stubs, definitions = elementwise(header.read_text())
@@ -294,9 +300,9 @@ def main() -> None:
     notice = "/* Written by generate.py. */"
     declarations = [notice, "#pragma once", '#include "convert.h"', *writer.header, ""]
     source = [notice, '#include "calls.h"', *definitions, *writer.source, ""]
-    (folder / "calls.h").write_text("\n".join(declarations))
-    (folder / "calls.c").write_text("\n".join(source))
-    stub.write_text(text)
+    update(folder / "calls.h", "\n".join(declarations))
+    update(folder / "calls.c", "\n".join(source))
+    update(stub, text)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""DLPack in both directions: every field is honoured, and a deleter runs once, after the last use."""
+"""DLPack in both directions: every field is honoured, and a deleter runs once, after last use."""
 
 import ctypes
 import threading

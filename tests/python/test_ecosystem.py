@@ -1,4 +1,4 @@
-"""Code written for the standard, or for NumPy's protocols, gives NumPy's results on Tenon arrays."""
+"""Code for the standard, or for NumPy's protocols, gives NumPy's results on Tenon arrays."""
 
 import array_api_extra as xpx
 import numpy as np

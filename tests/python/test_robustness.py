@@ -110,7 +110,7 @@ assert "numpy" not in sys.modules
 
 
 def lets_others_run(call, tries):
-    """Whether another thread gets the GIL during calls, when the interpreter never hands it over."""
+    """Whether another thread gets the GIL during calls, if the interpreter never hands it over."""
     ran, started = [], threading.Lock()
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1000)
