@@ -4,36 +4,20 @@
 
 #include <structmember.h>
 
-enum {
-    /* Dead objects kept for reuse: enough for an expression's temporaries and a short unstack. */
-    MOST_SPARES = 256,
-    /* An array may keep another library's alive, which keeps one of ours, and so on. Past this
-     * depth a release is put off, so that a long chain cannot exhaust the stack. */
-    MOST_NESTED_RELEASES = 32
-};
+/* Dead objects kept for reuse: enough for an expression's temporaries and a short unstack. */
+enum { MOST_SPARES = 256 };
 
 PyTypeObject *py_array_type;
 
 /* The GIL guards these. */
-static py_array *spares, *postponed;
-static int spare_count, nested_releases;
-
-static void push(py_array **list, py_array *object) {
-    object->weak_references = (PyObject *)*list;
-    *list = object;
-}
-
-static py_array *pop(py_array **list) {
-    py_array *object = *list;
-    *list = (py_array *)object->weak_references;
-    return object;
-}
+static py_array *spares;
+static int spare_count;
 
 PyObject *py_wrap(tn_array *x) {
     if (PY_UNLIKELY(!x)) return py_raise();
-    py_array *object = NULL;
-    if (spares) {
-        object = pop(&spares);
+    py_array *object = spares;
+    if (object) {
+        spares = (py_array *)object->weak_references;
         spare_count--;
     } else if (object = PyObject_Malloc(sizeof *object), !object) {
         py_release(x);
@@ -62,28 +46,18 @@ void py_release(tn_array *x) {
     if (PY_UNLIKELY(type)) PyErr_Restore(type, value, traceback);
 }
 
-static inline void dispose(py_array *object) {
-    nested_releases++;
+static void deallocate(PyObject *self) {
+    py_array *object = (py_array *)self;
+    if (PY_UNLIKELY(object->weak_references)) PyObject_ClearWeakRefs(self);
     py_release(object->array);
-    nested_releases--;
     if (spare_count < MOST_SPARES) {
-        push(&spares, object);
+        object->weak_references = (PyObject *)spares;
+        spares = object;
         spare_count++;
     } else {
         PyObject_Free(object);
     }
     Py_DECREF((PyObject *)py_array_type);
-}
-
-static void deallocate(PyObject *self) {
-    py_array *object = (py_array *)self;
-    if (PY_UNLIKELY(object->weak_references)) PyObject_ClearWeakRefs(self);
-    if (PY_UNLIKELY(nested_releases >= MOST_NESTED_RELEASES)) {
-        push(&postponed, object);
-        return;
-    }
-    dispose(object);
-    while (PY_UNLIKELY(postponed)) dispose(pop(&postponed));
 }
 
 bool py_is_dense(const tn_array *x, tn_order order) {

@@ -22,7 +22,7 @@ typedef struct {
      * that a result which is only dropped or read does not pay for them. */
     uint32_t weight;           /* 1 + the number of elements, or 0 if not yet known */
     uint32_t form;             /* a hash of the shape */
-    PyObject *weak_references; /* in a dead object, the next one of its list */
+    PyObject *weak_references; /* in a spare object, the next one */
 } py_array;
 
 extern PyTypeObject *py_array_type;

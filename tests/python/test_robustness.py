@@ -91,10 +91,12 @@ def run(program):
 
 def test_a_long_chain_of_owners_is_released_without_recursion():
     run("""
-import tenon
+import numpy, tenon
 x = tenon.zeros(1)
-for _ in range(200_000):
+for _ in range(100_000):
     x = tenon.asarray(memoryview(x))
+for _ in range(100_000):
+    x = tenon.from_dlpack(numpy.from_dlpack(x))
 del x
 assert tenon.Device("cpu").counters()["bytes_in_use"] == 0
 """)
