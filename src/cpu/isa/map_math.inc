@@ -106,7 +106,14 @@ MATH_UNARY(tanh, -INFINITY, INFINITY)
 
 static MATH_VECTOR MATH_FN(pow_vector)(MATH_VECTOR a, MATH_VECTOR b) {
     if (!MATH_FN(any)((MATH_MASK)(b != 2))) return a * a;
-    return MATH_FN(select)((MATH_MASK)(b == 2), a * a, MATH_SLEEF(pow, u10)(a, b));
+    MATH_VECTOR result = MATH_SLEEF(pow, u10)(a, b);
+    /* This one too overflows early. */
+    if (CORE_UNLIKELY(MATH_FN(any)((MATH_MASK)(result * 0 != 0)))) {
+        for (int lane = 0; lane < MATH_LANES; lane++) {
+            if (isinf(result[lane])) result[lane] = SCALAR_FN(pow)(a[lane], b[lane]);
+        }
+    }
+    return MATH_FN(select)((MATH_MASK)(b == 2), a * a, result);
 }
 
 static MATH_VECTOR MATH_FN(logaddexp_vector)(MATH_VECTOR a, MATH_VECTOR b) {
