@@ -83,7 +83,12 @@ typedef unsigned long uint64_t;
 #define GROUP_ID ((uint32_t)get_group_id(0))
 #define GROUP_COUNT ((uint32_t)get_num_groups(0))
 
+/* A lone work-item waits for nobody, and a CPU's compiler would split its loops at each barrier. */
+#if GROUP_SIZE == 1
+#define BARRIER()
+#else
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
 #define ATOMIC_ADD(pointer, value) atomic_add(pointer, value)
 
 #define POINTER_PARAMETER(name) __global char *name##_buffer, uint64_t name##_offset
