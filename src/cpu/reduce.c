@@ -92,7 +92,9 @@ static void fold_tile(const climb *walk, int64_t count) {
     const int64_t stride = cpu_inner_stride(&plan->kept, out->strides);
     const bool direct = !job->indexed && cpu_is_direct(out->dtype, stride, job->state_dtype);
     char *state = direct ? to : walk->states;
-    fold_tree(walk, 0, count, state, walk->states + walk->work->state_bytes);
+    char *spare = walk->states + walk->work->state_bytes;
+    fold_tree(walk, 0, count, state, spare);
+    if (job->lazy) cpu_reduction_search(job, &walk->memory, walk->tile, state, spare);
     if ((plan->kind == PLAN_SUM || plan->kind == PLAN_DISTANCE) && core_is_floating(plan->dtype))
         divide(plan, state, walk->tile.width);
     if (direct) return;
@@ -162,7 +164,8 @@ tn_status cpu_reduce(tn_device *device, const plan_reduce *plan) {
     (void)device;
     reduction work;
     cpu_reduction *job = &work.job;
-    cpu_reduction_start(job, plan);
+    plan_reduce rearranged;
+    cpu_reduction_start(job, plan, &rearranged);
     const int threads = divide_work(&work);
 
     const int64_t width = work.tiling.width;

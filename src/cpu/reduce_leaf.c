@@ -1,123 +1,9 @@
-/* Choosing how a reduction walks memory, and folding one leaf of it. */
+/* Folding one leaf of a reduction, and merging the states of two. */
 #include "cpu/reduce_leaf.h"
 
 #include "plan/simplify.h"
 
 #include <string.h>
-
-enum {
-    /* Rows of a leaf across slices: few enough for a running sum, and so many that merging costs
-     * little. The search for an index reads them again, and at a power-of-two pitch the second
-     * cache keeps only about 32. */
-    LEAF_ROWS = 64,
-    INDEXED_LEAF_ROWS = 32,
-    /* A tile's state stays in the first cache, beside the rows that stream through. */
-    TILE_BYTES = 8192,
-    MOST_TILE_WIDTH = 2048,
-    /* A buffer should hold a few rows of a tile. */
-    BUFFERED_ROWS = 4,
-    /* Rows up to this long leave vectors idle, and are taken this many at a time as one. */
-    NARROW_BYTES = 64,
-    NARROW_ROWS = 32,
-    /* With fewer elements than this in one line of every slice, leaves would be mostly overhead. */
-    STACKED_ELEMENTS = 512,
-    MOST_STACKED_ROWS = 512
-};
-
-static int64_t kept_stride(const plan_reduce *plan, const plan_view *view) {
-    return cpu_inner_stride(&plan->kept, view->strides);
-}
-
-static void choose_kernels(cpu_reduction *job, const plan_reduce *plan) {
-    const cpu_reduce_table *table = CPU_ISA_PICK(cpu_reduce_table);
-    plan_reduction kind = plan->kind;
-    job->dtype = plan->dtype;
-    if (kind == PLAN_SUM && plan->x.dtype == TN_BOOL && plan->dtype == TN_INT64) {
-        kind = PLAN_COUNT;
-        job->dtype = TN_BOOL;
-    }
-    job->indexed = kind == PLAN_ARGMAX || kind == PLAN_ARGMIN;
-    if (job->indexed) kind = kind == PLAN_ARGMAX ? PLAN_MAX : PLAN_MIN;
-    job->has_y = kind == PLAN_DOT || kind == PLAN_DISTANCE;
-    job->state_dtype = kind == PLAN_COUNT ? TN_INT64 : job->dtype;
-    job->size = core_item_size(job->dtype);
-    job->state_size = core_item_size(job->state_dtype);
-    job->kernels = table->of[job->dtype];
-    job->fold = &job->kernels->folds[kind];
-    job->merge =
-        &table->of[job->state_dtype]->folds[job->has_y || kind == PLAN_COUNT ? PLAN_SUM : kind];
-}
-
-static void walk_along(cpu_reduction *job, int64_t leaf_elements) {
-    const plan_reduce *plan = job->plan;
-    const int64_t length = job->extent;
-    job->walk = CPU_WALK_ALONG;
-    job->leaf_length = leaf_elements;
-    job->grain = 1;
-    const int64_t rows = core_max(leaf_elements / length, 1);
-    job->widest = core_min(rows, MOST_TILE_WIDTH);
-    job->buffered = !cpu_is_direct(plan->x.dtype, cpu_inner_stride(&plan->reduced, plan->x_reduced),
-                                   job->dtype);
-    if (job->has_y) {
-        const int64_t stride =
-            plan->kind == PLAN_DOT ? cpu_inner_stride(&plan->reduced, plan->y_reduced) : 1;
-        job->buffered |= !cpu_is_direct(plan->y.dtype, stride, job->dtype);
-    }
-    if (plan->reduced.ndim > 1 && cpu_inner_extent(&plan->kept) * length < STACKED_ELEMENTS) {
-        job->walk = CPU_WALK_STACKED;
-        job->extent = plan->reduced.shape[--job->axis];
-        job->leaf_length = core_min(rows, MOST_STACKED_ROWS);
-    }
-}
-
-static void walk_across(cpu_reduction *job, int64_t leaf_elements) {
-    const plan_reduce *plan = job->plan;
-    const int64_t width = cpu_inner_extent(&plan->kept), stride = kept_stride(plan, &plan->x);
-    job->walk = CPU_WALK_ACROSS;
-    job->leaf_length = job->indexed ? INDEXED_LEAF_ROWS : LEAF_ROWS;
-    job->grain = CPU_COLUMN_GRAIN;
-    job->widest = core_min(TILE_BYTES / job->size, MOST_TILE_WIDTH);
-    job->buffered =
-        !cpu_is_direct(plan->x.dtype, stride, job->dtype) ||
-        (job->has_y && !cpu_is_direct(plan->y.dtype, kept_stride(plan, &plan->y), job->dtype));
-    if (job->buffered) {
-        const int64_t rows = job->indexed ? INDEXED_LEAF_ROWS : BUFFERED_ROWS;
-        job->widest = core_min(job->widest, leaf_elements / rows);
-    }
-    /* A floating product keeps its order, in which it may not overflow. */
-    if (width * job->size <= NARROW_BYTES && job->extent > 2 * (int64_t)NARROW_ROWS &&
-        plan->x_reduced[job->axis] == width * stride &&
-        !(plan->kind == PLAN_PROD && core_is_floating(job->dtype))) {
-        job->walk = CPU_WALK_NARROW;
-        job->leaf_length = core_min(leaf_elements / width / NARROW_ROWS, LEAF_ROWS) * NARROW_ROWS;
-        job->buffered |= job->has_y;
-    }
-}
-
-void cpu_reduction_start(cpu_reduction *job, const plan_reduce *plan) {
-    job->plan = plan;
-    choose_kernels(job, plan);
-    job->axis = plan->reduced.ndim - 1;
-    job->extent = cpu_inner_extent(&plan->reduced);
-    const int64_t leaf_elements = CPU_LEAF_BYTES >> __builtin_ctzll((uint64_t)job->size);
-    if (plan->kept.ndim == 0 || (job->axis >= 0 && cpu_is_closer(plan->x_reduced[job->axis],
-                                                                 kept_stride(plan, &plan->x)))) {
-        walk_along(job, leaf_elements);
-    } else {
-        walk_across(job, leaf_elements);
-    }
-    job->per_line =
-        job->extent > job->leaf_length ? core_divide_up(job->extent, job->leaf_length) : 1;
-    job->leaves = job->per_line;
-    for (int axis = 0; axis < job->axis; axis++) job->leaves *= plan->reduced.shape[axis];
-}
-
-int64_t cpu_reduction_partial_bytes(const cpu_reduction *job) {
-    if (job->walk == CPU_WALK_STACKED)
-        return core_min(job->leaf_length, job->extent) * job->state_size;
-    if (job->walk != CPU_WALK_NARROW) return 0;
-    return NARROW_ROWS * cpu_inner_extent(&job->plan->kept) * job->state_size;
-}
 
 /* Where a leaf's elements lie, as the rows that its kernel will see. */
 typedef struct {
@@ -130,7 +16,8 @@ static cpu_rows locate(const cpu_reduction *job, const plan_view *view, const in
     const int64_t offset = plan_offset(&plan->kept, view->strides, slice) +
                            plan_offset(&plan->reduced, reduced, element);
     char *data = view->data + offset * core_item_size(view->dtype);
-    const int64_t kept = kept_stride(plan, view), inner = cpu_inner_stride(&plan->reduced, reduced);
+    const int64_t kept = cpu_kept_stride(plan, view),
+                  inner = cpu_inner_stride(&plan->reduced, reduced);
     if (job->walk == CPU_WALK_ALONG) return (cpu_rows){data, view->dtype, kept, inner};
     if (job->walk == CPU_WALK_STACKED)
         return (cpu_rows){data, view->dtype, reduced[job->axis], inner};
@@ -186,22 +73,22 @@ static void fold_stacked(const cpu_reduction *job, const cpu_leaf_memory *memory
 
 static void fold_narrow(const cpu_reduction *job, const cpu_leaf_memory *memory,
                         const cpu_fold_block *block, char *state) {
-    const int64_t width = block->length, pitch = NARROW_ROWS * width * job->size;
-    const int64_t rows = block->rows / NARROW_ROWS, rest = block->rows % NARROW_ROWS;
-    const cpu_fold_block wide = {block->x, block->y, pitch, pitch, rows, NARROW_ROWS * width};
+    const int64_t width = block->length, pitch = CPU_NARROW_ROWS * width * job->size;
+    const int64_t rows = block->rows / CPU_NARROW_ROWS, rest = block->rows % CPU_NARROW_ROWS;
+    const cpu_fold_block wide = {block->x, block->y, pitch, pitch, rows, CPU_NARROW_ROWS * width};
     const cpu_fold_block last = {
         block->x + rows * pitch, block->y + rows * pitch, 0, 0, 1, rest * width};
     if (rows > 0) job->fold->across(memory->partials, &wide, false);
     if (rest > 0) job->fold->across(memory->partials, &last, rows > 0);
     const cpu_fold_block partials = {.x = memory->partials,
                                      .x_pitch = width * job->state_size,
-                                     .rows = rows > 0 ? NARROW_ROWS : rest,
+                                     .rows = rows > 0 ? CPU_NARROW_ROWS : rest,
                                      .length = width};
     job->merge->across(state, &partials, false);
 }
 
-void cpu_reduction_leaf(const cpu_reduction *job, const cpu_leaf_memory *memory, cpu_tile tile,
-                        int64_t leaf, char *state) {
+static void fold_leaf(const cpu_reduction *job, const cpu_leaf_memory *memory, cpu_tile tile,
+                      int64_t leaf, char *state, bool search) {
     const int64_t line = leaf < job->per_line ? 0 : leaf / job->per_line;
     const int64_t start = (leaf - line * job->per_line) * job->leaf_length;
     const int64_t count = core_min(job->leaf_length, job->extent - start);
@@ -229,9 +116,24 @@ void cpu_reduction_leaf(const cpu_reduction *job, const cpu_leaf_memory *memory,
     }
     if (!job->indexed) return;
     int64_t *index = (int64_t *)(state + job->index_offset);
-    (job->walk == CPU_WALK_ALONG ? job->kernels->find_along
-                                 : job->kernels->find_across)(index, &block, state);
-    for (int64_t i = 0; start > 0 && i < tile.width; i++) index[i] += start;
+    cpu_find_kernel *find =
+        job->walk == CPU_WALK_ALONG ? job->kernels->find_along : job->kernels->find_across;
+    if (search) find(index, &block, state);
+    for (int64_t i = 0; i < tile.width; i++) index[i] = start + (search ? index[i] : 0);
+}
+
+void cpu_reduction_leaf(const cpu_reduction *job, const cpu_leaf_memory *memory, cpu_tile tile,
+                        int64_t leaf, char *state) {
+    fold_leaf(job, memory, tile, leaf, state, !job->lazy);
+}
+
+void cpu_reduction_search(const cpu_reduction *job, const cpu_leaf_memory *memory, cpu_tile tile,
+                          char *state, char *spare) {
+    int64_t *index = (int64_t *)(state + job->index_offset);
+    for (int64_t i = 0; i < tile.width; i++) {
+        fold_leaf(job, memory, tile, index[i] / job->leaf_length, spare, true);
+        index[i] = ((const int64_t *)(spare + job->index_offset))[i];
+    }
 }
 
 void cpu_reduction_merge(const cpu_reduction *job, const cpu_leaf_memory *memory, int64_t width,

@@ -1,5 +1,5 @@
 /* Runs a scan, along contiguous slices or across neighbouring ones. Threads share the slices, or
- * where those are few and long, take the segments of each in turn. */
+ * where those are few and long, their segments. */
 #include "cpu/scan.h"
 
 #include "core/error.h"
@@ -14,6 +14,8 @@ enum {
     TILE_BYTES = 8192,
     /* A buffer holds a few rows of a tile. */
     BUFFERED_TILE_BYTES = CPU_SEGMENT_BYTES / 4,
+    /* A thread's segments of one round stay in its second cache until they are completed. */
+    ROUND_SEGMENTS = 8,
     /* Holds the states of a small job, which then needs no allocation. */
     STACK_BYTES = 2048
 };
@@ -24,12 +26,9 @@ typedef struct {
     bool along, x_direct, out_direct;
     int64_t size, segment_length;
     cpu_tiling tiling;
-    int64_t tasks, segments; /* the latter of one slice */
+    int64_t tasks;
     int64_t buffer_bytes, worker_bytes;
     char *memory;
-    /* The carry belongs to the task whose number is in `turn`. */
-    _Alignas(CORE_CACHE_LINE) _Atomic int64_t turn;
-    cpu_carry carry;
 } scan;
 
 /* A block for a kernel, and where its results belong. */
@@ -96,24 +95,94 @@ static void scan_tiles(void *context, int64_t task, int worker) {
         scan_tile(work, work->memory + worker * work->worker_bytes, cpu_tile_at(&work->tiling, i));
 }
 
-static void scan_segment(void *context, int64_t task, int worker) {
-    scan *work = context;
-    const int64_t start = task % work->segments * work->segment_length;
-    const int64_t count = core_min(work->segment_length, work->plan->length - start);
-    const staged part = stage(work, work->memory + worker * work->worker_bytes,
-                              (cpu_tile){task / work->segments, 1}, start, count);
-    work->kernels->begin(part.block.out, part.block.x, count);
+static cpu_tiling choose_tiles(const scan *work, int threads) {
+    const plan_scan *plan = work->plan;
+    if (!work->along) {
+        const int64_t bytes = work->buffer_bytes ? BUFFERED_TILE_BYTES : TILE_BYTES;
+        return cpu_tiling_of(&plan->kept, bytes / work->size, CPU_COLUMN_GRAIN, threads);
+    }
+    const int64_t widest =
+        work->buffer_bytes ? core_max(work->segment_length / plan->length, 1) : plan->kept.size;
+    return cpu_tiling_of(&plan->kept, widest, 1,
+                         threads > 1 ? threads * CPU_SLICE_TASKS_PER_THREAD : 1);
+}
 
-    for (int spins = 0; atomic_load_explicit(&work->turn, memory_order_acquire) != task; spins++)
-        cpu_relax(spins);
-    const cpu_carry before = start > 0 ? work->carry : (cpu_carry){.started = false};
-    cpu_carry after = before;
-    work->kernels->advance(&after, part.block.out, count);
-    work->carry = after;
-    atomic_store_explicit(&work->turn, task + 1, memory_order_release);
+static tn_status scan_slices(scan *work, int threads) {
+    work->tiling = choose_tiles(work, threads);
+    const int64_t wanted = threads > 1 ? (int64_t)threads * CPU_SLICE_TASKS_PER_THREAD : 1;
+    work->tasks = core_min(work->tiling.count, wanted);
+    threads = (int)core_min(threads, work->tasks);
+    const int64_t row_bytes = core_round_up(work->tiling.width * work->size, CORE_CACHE_LINE);
+    work->worker_bytes = work->buffer_bytes + (work->along ? 0 : CPU_SCAN_STATES * row_bytes);
 
-    work->kernels->complete(part.block.out, count, &before);
-    deliver(work, &part);
+    const size_t bytes = (size_t)(threads * work->worker_bytes);
+    _Alignas(CORE_CACHE_LINE) char stack[STACK_BYTES];
+    work->memory = bytes <= sizeof stack ? stack : core_allocate(bytes);
+    if (!work->memory) return core_failed();
+    cpu_share(threads, work->tasks, scan_tiles, work);
+    if (bytes > sizeof stack) core_free(work->memory, bytes);
+    work->memory = NULL;
+    return TN_OK;
+}
+
+/* A segment that has been begun, and the carry before it. */
+typedef struct {
+    _Alignas(CORE_CACHE_LINE) staged part;
+    cpu_carry before;
+} segment;
+
+/* The segments of all slices are numbered in order, and a round begins those from `first` on. */
+typedef struct {
+    const scan *work;
+    int64_t per_slice, count, first;
+    segment *segments; /* one for each task */
+    char *buffers;
+} scan_round;
+
+static void take_segments(void *context, int64_t task, int worker) {
+    (void)worker;
+    const scan_round *round = context;
+    const scan *work = round->work;
+    segment *own = &round->segments[task];
+    const cpu_scan_block *block = &own->part.block;
+    const int64_t next = round->first + task;
+    if (round->first > 0 && next - work->tasks < round->count) {
+        work->kernels->complete(block->out, block->length, &own->before);
+        deliver(work, &own->part);
+    }
+    if (next >= round->count) return;
+    const int64_t start = next % round->per_slice * work->segment_length;
+    own->part = stage(work, round->buffers + task * work->buffer_bytes,
+                      (cpu_tile){next / round->per_slice, 1}, start,
+                      core_min(work->segment_length, work->plan->length - start));
+    work->kernels->begin(block->out, block->x, block->length);
+}
+
+/* In each round the threads complete the last round's segments and begin the next, and between
+ * rounds the caller moves the carry. Handing the carry from thread to thread instead took seven
+ * times as long as one thread whenever two of them had to share a core. */
+static tn_status scan_segments(scan *work, int threads) {
+    scan_round round = {work, core_divide_up(work->plan->length, work->segment_length), 0, 0, NULL,
+                        NULL};
+    round.count = work->plan->kept.size * round.per_slice;
+    work->tasks = core_min((int64_t)threads * ROUND_SEGMENTS, round.count);
+    const size_t bytes = (size_t)work->tasks * (sizeof(segment) + (size_t)work->buffer_bytes);
+    round.segments = core_allocate(bytes);
+    if (!round.segments) return core_failed();
+    round.buffers = (char *)(round.segments + work->tasks);
+
+    cpu_carry carry = {.started = false};
+    for (; round.first < round.count + work->tasks; round.first += work->tasks) {
+        cpu_share(threads, work->tasks, take_segments, &round);
+        for (int64_t i = 0; i < core_min(work->tasks, round.count - round.first); i++) {
+            segment *own = &round.segments[i];
+            if ((round.first + i) % round.per_slice == 0) carry.started = false;
+            own->before = carry;
+            work->kernels->advance(&carry, own->part.block.out, own->part.block.length);
+        }
+    }
+    core_free(round.segments, bytes);
+    return TN_OK;
 }
 
 static void choose_walk(scan *work) {
@@ -129,18 +198,6 @@ static void choose_walk(scan *work) {
     work->buffer_bytes = work->x_direct && work->out_direct ? 0 : CPU_SEGMENT_BYTES;
 }
 
-static cpu_tiling choose_tiles(const scan *work, int threads) {
-    const plan_scan *plan = work->plan;
-    if (!work->along) {
-        const int64_t bytes = work->buffer_bytes ? BUFFERED_TILE_BYTES : TILE_BYTES;
-        return cpu_tiling_of(&plan->kept, bytes / work->size, CPU_COLUMN_GRAIN, threads);
-    }
-    const int64_t widest =
-        work->buffer_bytes ? core_max(work->segment_length / plan->length, 1) : plan->kept.size;
-    return cpu_tiling_of(&plan->kept, widest, 1,
-                         threads > 1 ? threads * CPU_SLICE_TASKS_PER_THREAD : 1);
-}
-
 tn_status cpu_scan(tn_device *device, const plan_scan *plan) {
     (void)device;
     const cpu_scan_table *table = CPU_ISA_PICK(cpu_scan_table);
@@ -154,38 +211,11 @@ tn_status cpu_scan(tn_device *device, const plan_scan *plan) {
     /* The slice threshold limits only the sharing of slices. */
     const int64_t elements = plan->kept.size * plan->length;
     const int most = cpu_threads_for(elements);
-    int threads = most > 1 ? cpu_threads_for_slices(elements, plan->kept.size) : 1;
-    const bool by_segments = work.along && work.kernels->begin && 2 * threads <= most &&
-                             plan->length >= 2 * work.segment_length;
-    work.worker_bytes = work.buffer_bytes;
-    if (by_segments) {
-        work.segments = core_divide_up(plan->length, work.segment_length);
-        work.tasks = plan->kept.size * work.segments;
-        threads = most;
-        atomic_init(&work.turn, 0);
-    } else {
-        work.tiling = choose_tiles(&work, threads);
-        work.tasks = threads == 1 ? 1
-                                  : core_min(work.tiling.count,
-                                             (int64_t)threads * CPU_SLICE_TASKS_PER_THREAD);
-        if (!work.along) {
-            work.worker_bytes +=
-                CPU_SCAN_STATES * core_round_up(work.tiling.width * work.size, CORE_CACHE_LINE);
-        }
-    }
-    threads = (int)core_min(threads, work.tasks);
-
-    const size_t bytes = (size_t)(threads * work.worker_bytes);
-    _Alignas(CORE_CACHE_LINE) char stack[STACK_BYTES];
-    work.memory = bytes <= sizeof stack ? stack : core_allocate(bytes);
-    if (!work.memory) return core_failed();
-    if (by_segments) {
-        cpu_parallel(threads, work.tasks, scan_segment, &work);
-    } else {
-        cpu_share(threads, work.tasks, scan_tiles, &work);
-    }
-    if (work.memory != stack) core_free(work.memory, bytes);
-    return TN_OK;
+    const int threads = most > 1 ? cpu_threads_for_slices(elements, plan->kept.size) : 1;
+    if (work.along && work.kernels->begin && 2 * threads <= most &&
+        plan->length >= 2 * work.segment_length)
+        return scan_segments(&work, most);
+    return scan_slices(&work, threads);
 }
 
 void cpu_scan_loops(core_loop_table *loops) {

@@ -95,6 +95,18 @@ CORE_INLINE NAME(total) NAME(offset_block)(NAME(total) total, char *out, int64_t
     return after;
 }
 
+/* scan_block and offset_block in one pass, for a whole block. */
+CORE_INLINE NAME(total) NAME(scan_after)(NAME(total) total, char *out, const char *x) {
+    V sum = NOTHING, last;
+#pragma GCC unroll 2
+    for (int64_t at = 0; at < BLOCK_BYTES; at += VECTOR) {
+        const V sums = sum + NAME(prefix)(simd_load(V, x + at), &last);
+        simd_store(out + at, NAME(with_total)(total, sums));
+        sum += last;
+    }
+    return NAME(add_to_total)(total, sum);
+}
+
 CORE_INLINE NAME(total) NAME(total_of)(const cpu_carry *carry) {
     if (!carry || !carry->started) return (NAME(total)){NOTHING, NOTHING};
     return (NAME(total)){NAME(repeat)(&carry->high), NAME(repeat)(&carry->low)};
@@ -113,6 +125,10 @@ CORE_NOINLINE static void NAME(scan_row)(char *out, const char *x, int64_t bytes
     bool started = carry && carry->started;
     for (int64_t at = 0; at < bytes; at += BLOCK_BYTES, started = true) {
         const int64_t part = core_min(BLOCK_BYTES, bytes - at);
+        if (started && part == BLOCK_BYTES) {
+            total = NAME(scan_after)(total, out + at, x + at);
+            continue;
+        }
         NAME(scan_block)(out + at, x + at, part);
         total = started ? NAME(offset_block)(total, out + at, part)
                         : NAME(pass_block)(total, out + at, part);
