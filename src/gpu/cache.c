@@ -17,8 +17,8 @@
 
 enum {
     HASH_DIGITS = 16,
-    /* Entries are about 100 KiB, and a program that uses much of the library needs hundreds. */
-    MOST_ENTRIES = 4096,
+    /* Entries are about 200 KiB, and a program that uses much of the library needs hundreds. */
+    MOST_ENTRIES = 2048,
     LARGEST_BINARY = 64 << 20
 };
 

@@ -47,8 +47,7 @@ typedef struct {
 static visit arrive(const gpu_link *link) {
     visit v = {0};
     CUcontext current = NULL;
-    THEN(v.outcome, cuCtxGetCurrent, &current);
-    if (current == link->native.context) return v;
+    if (!cu.cuCtxGetCurrent(&current) && current == link->native.context) return v;
     v.pushed = !THEN(v.outcome, cuCtxPushCurrent_v2, link->native.context).status;
     return v;
 }

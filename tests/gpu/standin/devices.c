@@ -120,6 +120,12 @@ CUresult cuDriverGetVersion(int *version) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuGetExportTable(const void **table, const void *id) {
+    (void)id;
+    *table = NULL;
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuDeviceGetCount(int *count) {
     CALL(false);
     *count = device_count();

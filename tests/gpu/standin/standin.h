@@ -35,6 +35,8 @@ GPU_NVRTC_FUNCTIONS(STANDIN_PROTOTYPE)
 enum { CU_STREAM_NON_BLOCKING = 1, CUDA_ERROR_ILLEGAL_ADDRESS = 700, CUDA_ERROR_UNKNOWN = 999 };
 CUresult cuCtxSetCurrent(CUcontext context);
 CUresult cuStreamDestroy_v2(CUstream stream);
+/* The real NVRTC asks a driver that it finds for its private functions. There are none. */
+CUresult cuGetExportTable(const void **table, const void *id);
 #endif
 
 /* A context that is not a primary one. There are a few, and they are never destroyed. */

@@ -1,0 +1,176 @@
+/* Contexts, streams and a full device, on the stand-in, whose work runs only when waited for. */
+#include "standin.h"
+#include "support/support.h"
+
+enum { MIB = 1 << 20 };
+
+static CUcontext current(void) {
+    CUcontext context = NULL;
+    cuCtxGetCurrent(&context);
+    return context;
+}
+
+static CUstream new_stream(void) {
+    CUstream stream = NULL;
+    assert_int_equal(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), CUDA_SUCCESS);
+    return stream;
+}
+
+static tn_array *bytes(int64_t count) {
+    return tn_empty(1, &count, TN_UINT8, TN_ROW_MAJOR, test_device);
+}
+
+typedef struct {
+    const float *from;
+    float *to;
+} peek;
+
+static void run_peek(void *data) { *((peek *)data)->to = *((peek *)data)->from; }
+
+/* Queues a read of x's first element on a stream. */
+static void queue_peek(CUstream stream, const tn_array *x, float *to) {
+    tn_memory memory = {.struct_size = sizeof memory};
+    assert_ok(tn_memory_of(&memory, x));
+    const peek job = {(const float *)((char *)memory.handle + memory.byte_offset), to};
+    assert_int_equal(standin_enqueue(stream, run_peek, &job, sizeof job), CUDA_SUCCESS);
+}
+
+GPU_TEST(the_current_context_is_left_as_it_was) {
+    CUcontext contexts[] = {standin_context_new(0), tn_device_context(test_device), NULL};
+    for (int i = 0; i < TEST_COUNT(contexts); i++) {
+        cuCtxSetCurrent(contexts[i]);
+        const tn_array *x = test_vector(TN_FLOAT32, 1, 2);
+        assert_values(keep(tn_add(x, x)), 2, 4);
+        test_clear();
+        assert_ok(tn_device_trim(test_device));
+        assert_ptr_equal(current(), contexts[i]);
+    }
+}
+
+GPU_TEST(a_warm_call_makes_one_launch_and_one_other_driver_call) {
+    const tn_array *x = test_vector(TN_FLOAT32, 1, 2);
+    tn_release(tn_add(x, x));
+    cuCtxSetCurrent(tn_device_context(test_device));
+    const standin_census before = standin_count();
+    tn_release(tn_add(x, x));
+    const standin_census after = standin_count();
+    cuCtxSetCurrent(NULL);
+    assert_int_equal(after.launches - before.launches, 1);
+    assert_int_equal(after.calls - before.calls, 2);
+    assert_int_equal(after.queued - before.queued, 1);
+}
+
+GPU_TEST(another_stream_sees_the_result_after_precede_and_the_host_does_not_wait) {
+    cuCtxSetCurrent(tn_device_context(test_device));
+    CUstream streams[] = {new_stream(), NULL};
+    for (int i = 0; i < TEST_COUNT(streams); i++) {
+        const tn_array *x = test_vector(TN_FLOAT32, 21 + i);
+        const tn_array *sum = keep(tn_add(x, x));
+        const long queued = standin_count().queued;
+        assert_ok(tn_device_precede(test_device, streams[i]));
+        assert_true(standin_count().queued >= queued);
+        float seen = 0;
+        queue_peek(streams[i], sum, &seen);
+        cuStreamSynchronize(streams[i]);
+        assert_true(seen == 42 + 2 * (float)i);
+    }
+    cuCtxSetCurrent(NULL);
+}
+
+GPU_TEST(exported_memory_is_not_reused_while_another_stream_reads_it) {
+    cuCtxSetCurrent(tn_device_context(test_device));
+    CUstream stream = new_stream();
+    float seen = 0;
+    tn_array *x = tn_from_host(&(float){7}, TN_DIMS(1), TN_FLOAT32, TN_ROW_MAJOR, test_device);
+    assert_ok(tn_device_precede(test_device, stream));
+    queue_peek(stream, x, &seen);
+    tn_release(x);
+    for (int i = 0; i < 10; i++) test_vector(TN_FLOAT32, 8);
+    assert_ok(tn_synchronize(test_device));
+    cuStreamSynchronize(stream);
+    cuCtxSetCurrent(NULL);
+    assert_true(seen == 7);
+}
+
+static void count_release(void *count) { ++*(int *)count; }
+
+GPU_TEST(wrapped_memory_is_released_only_after_its_work_and_shares_an_event) {
+    cuCtxSetCurrent(tn_device_context(test_device));
+    CUdeviceptr pointer = 0;
+    assert_int_equal(cuMemAlloc_v2(&pointer, 400), CUDA_SUCCESS);
+    assert_ok(tn_device_trim(test_device));
+    int releases = 0;
+    tn_memory memory = {sizeof memory, test_device, (void *)(uintptr_t)pointer, 400, 0, 0,
+                        count_release, &releases};
+    tn_array *arrays[100];
+    for (int i = 0; i < 100; i++, memory.byte_offset += 4) {
+        arrays[i] = tn_wrap(&memory, TN_DIMS(1), NULL, TN_FLOAT32);
+    }
+    keep(tn_concat(100, arrays, 0));
+    const long events = standin_count().events;
+    for (int i = 0; i < 100; i++) tn_release(arrays[i]);
+    keep(bytes(1));
+    assert_int_equal(releases, 0);
+    assert_int_equal(standin_count().events - events, 1);
+    assert_ok(tn_synchronize(test_device));
+    assert_int_equal(releases, 100);
+
+    float host[1];
+    memory.byte_offset = 0;
+    memory.bytes = 401;
+    assert_fails(tn_wrap(&memory, TN_DIMS(1), NULL, TN_FLOAT32), TN_ERROR_VALUE, "ends before");
+    memory.handle = host;
+    assert_fails(tn_wrap(&memory, TN_DIMS(1), NULL, TN_FLOAT32), TN_ERROR_VALUE, "can reach");
+    assert_int_equal(releases, 100);
+    cuMemFree_v2(pointer);
+    cuCtxSetCurrent(NULL);
+}
+
+GPU_TEST(an_adopted_device_works_in_its_own_context_and_gives_everything_back) {
+    CUcontext context = standin_context_new(0);
+    cuCtxSetCurrent(context);
+    CUstream streams[] = {new_stream(), NULL};
+    cuCtxSetCurrent(NULL);
+    const tn_array *values = test_vector(TN_FLOAT32, 1, 2);
+    for (int i = 0; i < TEST_COUNT(streams); i++) {
+        const standin_census before = standin_count();
+        tn_device *device = tn_device_adopt("cuda", context, streams[i]);
+        assert_ptr_equal(tn_device_queue(device), streams[i]);
+        tn_array *x = tn_to_device(values, device);
+        assert_ok(tn_add_into(x, x, x));
+        assert_values(x, 2, 4);
+        assert_ok(tn_add_into(x, x, x));
+        tn_release(x);
+        tn_device_release(device);
+        assert_int_equal(standin_count().allocations, before.allocations);
+        assert_int_equal(standin_count().modules, before.modules);
+    }
+    assert_fails(tn_device_adopt("cuda", tn_device_context(test_device), streams[0]),
+                 TN_ERROR_VALUE, "another context");
+    assert_fails(tn_device_adopt("cuda", context, (void *)GPU_CUDA_STREAM_PER_THREAD),
+                 TN_ERROR_VALUE, "each thread");
+}
+
+GPU_TEST(a_full_device_gets_the_cached_slabs_back_before_it_refuses) {
+    assert_ok(tn_device_trim(test_device));
+    standin_set_free_memory(21 * MIB);
+    const tn_array *x = test_vector(TN_FLOAT32, 1, 2);
+    keep(tn_add(x, x));
+    tn_release(bytes(10 * MIB));
+    assert_int_equal(tn_device_counter(test_device, TN_COUNTER_BYTES_CACHED), 10 * MIB);
+    /* This fits only without the cached slab, and only without rounding up. */
+    keep(bytes(19 * MIB - 64));
+    assert_int_equal(tn_error_code(), TN_OK);
+    assert_fails(bytes(4 * MIB), TN_ERROR_MEMORY, "CUDA_ERROR_OUT_OF_MEMORY (out of memory)");
+    standin_set_free_memory(SIZE_MAX);
+    assert_values(keep(tn_add(x, x)), 2, 4);
+}
+
+GPU_TEST(a_slab_is_not_freed_under_queued_work) {
+    assert_ok(tn_configure(TN_SETTING_CACHE_BYTES, 0));
+    tn_array *large =
+        tn_from_host(test_allocate(MIB, 4), TN_DIMS(MIB), TN_FLOAT32, TN_ROW_MAJOR, test_device);
+    assert_true(standin_count().queued > 0);
+    tn_release(large);
+    assert_int_equal(standin_count().queued, 0);
+}

@@ -1,0 +1,168 @@
+/* The stops of the tour. */
+#include "tour.h"
+
+enum { MOST_PIECES = 600 };
+
+struct tour_visit {
+    tn_scope *scope;
+    tn_device *device;
+    tn_dtype dtype;
+    int64_t side;
+};
+
+#define HOLD(...) tn_defer(v->scope, __VA_ARGS__)
+
+/* Values from 0 to range - 1, which depend on the shape too. */
+static tn_array *numbers(const tour_visit *v, int64_t rows, int64_t columns, int range,
+                         tn_dtype dtype) {
+    tn_array *x = HOLD(tn_empty(TN_DIMS(rows, columns), TN_INT64, TN_ROW_MAJOR, tn_cpu()));
+    if (!x) return NULL;
+    int64_t *data = tn_data(x);
+    for (int64_t i = 0; i < rows * columns; i++) {
+        data[i] = (int64_t)(((uint64_t)(i + rows) * 0x9E3779B97F4A7C15U >> 40) % (uint64_t)range);
+    }
+    return HOLD(tn_to_device(HOLD(tn_astype(x, dtype)), v->device));
+}
+
+static tn_array *matrix(const tour_visit *v, int64_t rows, int64_t columns) {
+    return numbers(v, rows, columns, 3, v->dtype);
+}
+
+static tn_array *square(const tour_visit *v) { return matrix(v, v->side, v->side + 4); }
+
+/* Long enough to be cut into parts, and not a whole number of packs. */
+static tn_array *line(const tour_visit *v) {
+    return HOLD(tn_select(matrix(v, 1, 4 * v->side * v->side + 3), 0, 0));
+}
+
+static tn_array *add(const tour_visit *v) { return tn_add(line(v), line(v)); }
+
+static tn_array *broadcast(const tour_visit *v) {
+    return tn_multiply(HOLD(tn_flip(square(v), TN_AXES(0))), numbers(v, v->side, 1, 2, TN_BOOL));
+}
+
+static tn_array *transpose(const tour_visit *v) {
+    return tn_copy(HOLD(tn_matrix_transpose(square(v))), TN_ROW_MAJOR);
+}
+
+static tn_array *triangle(const tour_visit *v) { return tn_tril(square(v), 1); }
+
+static tn_array *uniform(const tour_visit *v) {
+    tn_rng rng = {.seed = 7};
+    return tn_random_uniform(&rng, 0, 1, TN_DIMS(v->side, v->side), v->dtype, v->device);
+}
+
+static tn_array *total(const tour_visit *v) { return tn_sum(line(v), TN_ALL_AXES, 0, false); }
+static tn_array *column_sums(const tour_visit *v) {
+    return tn_sum(square(v), TN_AXES(0), 0, false);
+}
+static tn_array *row_argmax(const tour_visit *v) { return tn_argmax(square(v), 1, false); }
+static tn_array *dot(const tour_visit *v) { return tn_vecdot(square(v), square(v), 1); }
+static tn_array *running(const tour_visit *v) { return tn_cumulative_sum(line(v), 0, 0, false); }
+static tn_array *down(const tour_visit *v) { return tn_cumulative_sum(square(v), 0, 0, true); }
+
+static tn_array *positions(const tour_visit *v) {
+    tn_array *found = NULL;
+    return tn_nonzero(&found, line(v)) ? NULL : found;
+}
+
+/* Pieces with extents of 1 to 3 along the axis. Rows are views of one upload. */
+static tn_array *join(const tour_visit *v, int64_t count, int64_t other, int axis) {
+    tn_array *pieces[MOST_PIECES];
+    const tn_array *rows = matrix(v, count + 3, other);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t extent = 1 + i % 3;
+        pieces[i] = axis ? matrix(v, other, extent) : HOLD(tn_slice(rows, 0, i, i + extent, 1));
+    }
+    return tn_concat((size_t)count, pieces, axis);
+}
+
+static tn_array *join_rows(const tour_visit *v) { return join(v, 8 * v->side, 5, 0); }
+static tn_array *join_columns(const tour_visit *v) { return join(v, 24, 2 * v->side, 1); }
+
+static tn_array *join_mixed(const tour_visit *v) {
+    const tn_array *turned =
+        HOLD(tn_matrix_transpose(numbers(v, v->side + 4, v->side, 2, TN_BOOL)));
+    return tn_concat(TN_ARRAYS(square(v), turned), 1);
+}
+
+static tn_array *split(const tour_visit *v) {
+    tn_array *left = matrix(v, v->side, 3), *right = matrix(v, v->side, v->side + 1);
+    tn_joint *joint = tn_joint_new(TN_ARRAYS(left, right), 1);
+    const tn_status status = tn_joint_write(joint, square(v));
+    tn_joint_release(joint);
+    return status ? NULL : tn_retain(right);
+}
+
+static tn_array *pad(const tour_visit *v) {
+    return tn_stack_padded(TN_ARRAYS(square(v), matrix(v, 2, 3), matrix(v, v->side, 1)), tn_none());
+}
+
+static tn_array *take(const tour_visit *v) {
+    const tn_array *rows = HOLD(tn_select(numbers(v, 1, v->side, (int)v->side, TN_INT64), 0, 0));
+    return tn_take(square(v), rows, 0);
+}
+
+/* No index repeats, since the writes would race. */
+static tn_array *put(const tour_visit *v) {
+    tn_array *x = square(v);
+    const int64_t rows[] = {5, 0, -1};
+    const tn_index index = {TN_INDEX_ARRAY, .array = HOLD(tn_from_host(rows, TN_DIMS(3), TN_INT64,
+                                                                       TN_ROW_MAJOR, v->device))};
+    return tn_setitem(x, 1, &index, matrix(v, 3, v->side + 4)) ? NULL : tn_retain(x);
+}
+
+/* At the large side it has several tiles, which are merged. */
+static tn_array *order(const tour_visit *v) {
+    return tn_argsort(numbers(v, 1, v->side * v->side / 2, 50, v->dtype), 1, true, true);
+}
+
+static tn_array *search(const tour_visit *v) {
+    const tn_array *sorted = HOLD(tn_sort(numbers(v, 1, v->side, 5, v->dtype), 1, false, true));
+    return tn_searchsorted(HOLD(tn_select(sorted, 0, 0)), square(v), TN_SIDE_RIGHT, tn_none());
+}
+
+static tn_array *product(const tour_visit *v) {
+    return tn_gemm(2, matrix(v, 19, v->side), TN_TRANSPOSED, matrix(v, 19, v->side + 4), TN_AS_IS,
+                   1, square(v));
+}
+
+static tn_array *matrix_vector(const tour_visit *v) {
+    return tn_matmul(square(v), matrix(v, v->side + 4, 1));
+}
+
+enum { REAL = TN_KIND_INTEGRAL | TN_KIND_REAL_FLOATING, ALL = TN_KIND_BOOL | TN_KIND_NUMERIC };
+
+const tour_stop tour_stops[] = {
+    {"add", TN_KIND_NUMERIC, TN_FLOAT32, TN_FLOAT16, add},
+    {"broadcast", TN_KIND_NUMERIC, TN_COMPLEX128, TN_INT8, broadcast},
+    {"transpose", ALL, TN_INT16, TN_FLOAT32, transpose},
+    {"triangle", ALL, TN_UINT8, TN_COMPLEX64, triangle},
+    {"uniform", TN_KIND_REAL_FLOATING, TN_FLOAT64, TN_FLOAT32, uniform},
+    {"total", TN_KIND_NUMERIC, TN_FLOAT32, TN_FLOAT32, total},
+    {"column sums", TN_KIND_NUMERIC, TN_BFLOAT16, TN_INT32, column_sums},
+    {"row argmax", REAL, TN_FLOAT32, TN_FLOAT64, row_argmax},
+    {"dot", TN_KIND_NUMERIC, TN_FLOAT32, TN_COMPLEX64, dot},
+    {"running sum", TN_KIND_NUMERIC, TN_FLOAT32, TN_FLOAT32, running},
+    {"sums down", TN_KIND_NUMERIC, TN_FLOAT32, TN_UINT16, down},
+    {"positions", ALL, TN_BOOL, TN_BOOL, positions},
+    {"join rows", ALL, TN_INT8, TN_FLOAT32, join_rows},
+    {"join columns", ALL, TN_FLOAT32, TN_FLOAT32, join_columns},
+    {"join mixed", ALL, TN_INT64, TN_BFLOAT16, join_mixed},
+    {"split", ALL, TN_FLOAT32, TN_COMPLEX128, split},
+    {"pad", ALL, TN_UINT32, TN_INT8, pad},
+    {"take", ALL, TN_UINT64, TN_FLOAT32, take},
+    {"put", ALL, TN_FLOAT16, TN_FLOAT64, put},
+    {"order", REAL, TN_INT8, TN_FLOAT32, order},
+    {"search", REAL, TN_FLOAT32, TN_INT64, search},
+    {"product", TN_KIND_NUMERIC, TN_COMPLEX64, TN_FLOAT32, product},
+    {"matrix by vector", ALL, TN_INT32, TN_FLOAT16, matrix_vector},
+    {0},
+};
+
+tn_array *tour_run(const tour_stop *stop, tn_device *device, tn_dtype dtype, int64_t side) {
+    const tour_visit visit = {tn_scope_new(), device, dtype, side}, *v = &visit;
+    tn_array *result = tn_to_device(HOLD(stop->compute(v)), tn_cpu());
+    tn_scope_release(visit.scope);
+    return result;
+}
