@@ -1,0 +1,126 @@
+"""What timings.py measures, with the targets for an H100."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from libraries import Call, Library
+
+generator = np.random.default_rng(0)
+
+
+@dataclass
+class Workload:
+    name: str
+    prepare: Callable[[Library], Call]
+    expected: np.ndarray
+    calls: int = 1  # between two waits
+    speedups: dict[str, float] = field(default_factory=dict)
+    bytes_moved: int = 0
+    bandwidth: float = 0  # as a share of a copy's
+
+
+def random(*shape: int) -> np.ndarray:
+    return generator.random(shape, np.float32) - np.float32(0.5)
+
+
+def applying(function: Callable[..., Any], *inputs: np.ndarray) -> Callable[[Library], Call]:
+    """Prepares function(library, *inputs), with the inputs on the device."""
+
+    def prepare(library: Library) -> Call:
+        arrays = [library.upload(x) for x in inputs]
+        return lambda: function(library, *arrays)
+
+    return prepare
+
+
+def large(side: int) -> Iterator[Workload]:
+    """The copy comes first, since the others are judged against it."""
+    x, y = random(side, side), random(side, side)
+    flat, size = x.ravel(), f"{side} x {side}"
+    wide = np.float64
+
+    def row(name: str, prepare: Any, expected: Any, passes: int, share: float = 0.9) -> Workload:
+        return Workload(f"{name}, {size}", prepare, expected, 10, {}, passes * x.nbytes, share)
+
+    def concat(axis: int) -> Workload:
+        prepare = applying(lambda lib, a, b: lib.concat([a, b], axis), x, y)
+        return row(f"concat of 2 along axis {axis}", prepare, np.concat([x, y], axis), 4)
+
+    def sums(axis: int) -> Workload:
+        prepare = applying(lambda lib, a: lib.xp.sum(a, axis=axis), x)
+        return row(f"sum along axis {axis}", prepare, x.sum(axis, wide), 1)
+
+    def scan(name: str, values: np.ndarray, axis: int) -> Workload:
+        prepare = applying(lambda lib, a: lib.cumulative_sum(a, axis), values)
+        return row(f"cumulative sum {name}", prepare, values.cumsum(axis, wide), 2, 0.6)
+
+    yield row("copy", applying(lambda lib, a: lib.copy(a), x), x, 2)
+    yield row("add", applying(lambda _, a, b: a + b, x, y), x + y, 3)
+    yield row("add a transpose", applying(lambda _, a, b: a + b.T, x, y), x + y.T, 3)
+    yield row("sum", applying(lambda lib, a: lib.xp.sum(a), x), np.array(x.sum(dtype=wide)), 1)
+    yield scan("of all", flat, 0)
+    for axis in (0, 1):
+        yield concat(axis)
+        yield sums(axis)
+        yield scan(f"along axis {axis}", x, axis)
+
+
+def many(count: int) -> Iterator[Workload]:
+    pieces = [random(length) for length in generator.integers(1, 256, count)]
+    whole = np.concat(pieces)
+    targets = {"PyTorch": 10.0, "CuPy": 5.0}
+
+    def joining(make: Callable[[Library, list[Any]], Call]) -> Callable[[Library], Call]:
+        return lambda lib: make(lib, [lib.upload(piece) for piece in pieces])
+
+    def splitting(method: str) -> Callable[[Library], Call]:
+        def prepare(lib: Library) -> Call:
+            outs = [lib.upload(np.zeros_like(piece)) for piece in pieces]
+            split = getattr(lib, method)(outs, lib.upload(whole))
+            return lambda: split() or outs
+
+        return prepare
+
+    concat = joining(lambda lib, arrays: lambda: lib.concat(arrays, 0))
+    read = joining(lambda lib, arrays: lib.reader(arrays))
+    yield Workload(f"concat of {count:,} small", concat, whole, speedups=targets)
+    yield Workload(f"split into {count:,}", splitting("splitter"), whole, speedups=targets)
+    yield Workload(f"read a joint of {count:,}", read, whole)
+    yield Workload(f"write a joint of {count:,}", splitting("writer"), whole)
+
+
+def padding(count: int, width: int) -> Iterator[Workload]:
+    rows = [random(length) for length in [*generator.integers(1, width, count - 1), width]]
+    batch = np.stack([np.pad(row, (0, width - len(row))) for row in rows])
+    size = f"{count:,} host rows of up to {width}"
+
+    def unpad(lib: Library) -> Call:
+        outs = [np.zeros_like(row) for row in rows]
+        call = lib.unpadder(outs, lib.upload(batch))
+        return lambda: call() or outs
+
+    yield Workload(f"pad {size}", lambda lib: lib.padder(rows, width), batch)
+    yield Workload(f"unpad into {size}", unpad, np.concat(rows))
+
+
+def product(side: int, dtype: type) -> Workload:
+    """PyTorch's float32 and complex64 products are one call of cuBLAS."""
+    a, b = random(side, side).astype(dtype), random(side, side).astype(dtype)
+    prepare = applying(lambda _, x, y: x @ y, a, b)
+    return Workload(f"GEMM {dtype.__name__}, {side}", prepare, a @ b, 5, {"PyTorch": 0.97})
+
+
+def all_workloads(rehearse: bool) -> Iterator[Workload]:
+    # 256 MiB, five times an H100's cache.
+    yield from large(64 if rehearse else 8192)
+    for count in [40] if rehearse else [1024, 4000, 16384]:
+        yield from many(count)
+    yield from padding(64, 500)
+    yield from padding(40 if rehearse else 4000, 60)
+    x = random(16)
+    yield Workload("add 16 elements", applying(lambda _, a: a + a, x), x + x, 200)
+    for side in [32] if rehearse else [1024, 4096]:
+        yield product(side, np.float32)
+        yield product(side, np.complex64)
