@@ -14,6 +14,7 @@ static const char suffix[] = ".npy";
 enum {
     SUFFIX_BYTES = sizeof suffix - 1,
     MAX_INFLATION = 1032, /* a match of 258 bytes in two bits */
+    END_RECORD_BYTES = 22,
     SATURATED_COUNT = 0xffff,
     FLAG_UTF8 = 1 << 11,
     MADE_ON_UNIX = 3 << 8 | 45
@@ -116,7 +117,14 @@ static tn_status list_members(reader *r, tn_archive *archive) {
         io_place entry = io_place_of_entry(place, archive->entries[archive->count - 1].name);
         status = check_member(&r->member, &room, &entry);
     }
-    return status ? status : io_archive_index(archive, place);
+    if (status) return status;
+    /* minizip reads zeros where an end record is cut short, and believes a count that is low. */
+    uint64_t end = r->member.next_record;
+    if (r->visited == 0 || io_zip_has_record(r->input, end) ||
+        end + END_RECORD_BYTES > (uint64_t)r->input->bytes)
+        return io_refuse(place,
+                         " is damaged: its end record is cut short or miscounts the entries");
+    return io_archive_index(archive, place);
 }
 
 static tn_status load_member(const reader *r, io_entry *entry, tn_device *device) {
@@ -132,7 +140,7 @@ static tn_status load_member(const reader *r, io_entry *entry, tn_device *device
 
 /* minizip cannot open an archive that is only an end record. */
 static bool is_empty_archive(const io_input *input) {
-    static const char empty[22] = "PK\5\6";
+    static const char empty[END_RECORD_BYTES] = "PK\5\6";
     char start[sizeof empty - 2]; /* less the length of a comment */
     return input->bytes >= (int64_t)sizeof empty &&
            pread(fileno(input->file), start, sizeof start, 0) == sizeof start &&

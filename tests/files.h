@@ -1,0 +1,79 @@
+/* A scratch folder for the tests of files. It is the working directory while they run. */
+#ifndef TESTS_FILES_H
+#define TESTS_FILES_H
+
+#include "support/support.h"
+
+#include <dirent.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char scratch_folder[512];
+
+/* Empties the folder, and returns how many files it had. */
+static inline int remove_files(void) {
+    int count = 0;
+    DIR *folder = opendir(scratch_folder);
+    for (struct dirent *entry; folder && (entry = readdir(folder));)
+        count += unlinkat(dirfd(folder), entry->d_name, 0) == 0;
+    if (folder) closedir(folder);
+    return count;
+}
+
+static inline void leave_scratch_folder(void) {
+    remove_files();
+    rmdir(scratch_folder);
+}
+
+__attribute__((constructor)) static void enter_scratch_folder(void) {
+    const char *base = getenv("TMPDIR");
+    snprintf(scratch_folder, sizeof scratch_folder, "%s/tenon-test-XXXXXX", base ? base : "/tmp");
+    if (!mkdtemp(scratch_folder) || chdir(scratch_folder) || atexit(leave_scratch_folder)) abort();
+}
+
+typedef struct {
+    char *bytes;
+    size_t size;
+} content;
+
+static inline void put_file(const char *path, const void *bytes, size_t size, const char *mode) {
+    FILE *file = fopen(path, mode);
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+}
+
+static inline void write_file(const char *path, const void *bytes, size_t size) {
+    put_file(path, bytes, size, "wb");
+}
+
+static inline void append_file(const char *path, const void *bytes, size_t size) {
+    put_file(path, bytes, size, "ab");
+}
+
+static inline content read_file(const char *path) {
+    struct stat about;
+    assert_int_equal(stat(path, &about), 0);
+    content whole = {test_allocate(about.st_size + 1, 1), (size_t)about.st_size};
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    assert_int_equal(fread(whole.bytes, 1, whole.size, file), whole.size);
+    fclose(file);
+    return whole;
+}
+
+/* Makes writes past a size fail, as on a full disk, and returns the limit before. */
+static inline rlim_t limit_file_size(rlim_t bytes) {
+    struct rlimit limit;
+    signal(SIGXFSZ, SIG_IGN);
+    getrlimit(RLIMIT_FSIZE, &limit);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, limit.rlim_max});
+    return limit.rlim_cur;
+}
+
+#endif
