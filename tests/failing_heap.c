@@ -1,0 +1,102 @@
+/* The wrappers behind failing_heap.h. */
+#include "failing_heap.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WRAPPED(result, name, ...)                                                                 \
+    result __real_##name(__VA_ARGS__);                                                             \
+    result __wrap_##name(__VA_ARGS__);                                                             \
+    result __wrap_##name(__VA_ARGS__)
+
+enum { MOST_LIVE = 4096 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool armed, stays_failed;
+static int countdown, live_count;
+static void *live[MOST_LIVE];
+
+void heap_start_failing(int successes, bool lasting) {
+    pthread_mutex_lock(&lock);
+    armed = true;
+    countdown = successes;
+    stays_failed = lasting;
+    live_count = 0;
+    pthread_mutex_unlock(&lock);
+}
+
+bool heap_stop_failing(void) {
+    pthread_mutex_lock(&lock);
+    armed = false;
+    const bool refused = countdown < 0;
+    pthread_mutex_unlock(&lock);
+    return refused;
+}
+
+int heap_live_blocks(void) {
+    pthread_mutex_lock(&lock);
+    const int count = live_count;
+    pthread_mutex_unlock(&lock);
+    return count;
+}
+
+static bool refuses(void) {
+    pthread_mutex_lock(&lock);
+    const bool refused = armed && (--countdown == -1 || (countdown < 0 && stays_failed));
+    pthread_mutex_unlock(&lock);
+    if (refused) errno = ENOMEM;
+    return refused;
+}
+
+static void *remember(void *block) {
+    pthread_mutex_lock(&lock);
+    if (live_count == MOST_LIVE) abort();
+    if (armed && block) live[live_count++] = block;
+    pthread_mutex_unlock(&lock);
+    return block;
+}
+
+static void forget(const void *block) {
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < live_count; i++)
+        if (live[i] == block) live[i] = live[--live_count];
+    pthread_mutex_unlock(&lock);
+}
+
+WRAPPED(void *, malloc, size_t bytes) { return refuses() ? NULL : remember(__real_malloc(bytes)); }
+
+WRAPPED(void *, calloc, size_t count, size_t size) {
+    return refuses() ? NULL : remember(__real_calloc(count, size));
+}
+
+WRAPPED(void *, realloc, void *block, size_t bytes) {
+    if (refuses()) return NULL;
+    forget(block);
+    return remember(__real_realloc(block, bytes));
+}
+
+WRAPPED(void *, aligned_alloc, size_t alignment, size_t bytes) {
+    return refuses() ? NULL : remember(__real_aligned_alloc(alignment, bytes));
+}
+
+WRAPPED(int, posix_memalign, void **block, size_t alignment, size_t bytes) {
+    const int error = refuses() ? ENOMEM : __real_posix_memalign(block, alignment, bytes);
+    if (!error) remember(*block);
+    return error;
+}
+
+WRAPPED(char *, strdup, const char *text) {
+    return refuses() ? NULL : remember(__real_strdup(text));
+}
+
+WRAPPED(void, free, void *block) {
+    forget(block);
+    __real_free(block);
+}
+
+WRAPPED(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,
+        void *(*start)(void *), void *argument) {
+    return refuses() ? EAGAIN : __real_pthread_create(thread, attributes, start, argument);
+}
