@@ -84,9 +84,21 @@ static tn_array *copy_buffer(py_call *call, Py_buffer *view, const py_shape *sha
     return x;
 }
 
+/* NumPy refuses a dtype that has no format, such as a date, with a ValueError. */
+static bool explain_refusal(py_call *call, const char *name, PyObject *object) {
+    if (!PyErr_ExceptionMatches(PyExc_ValueError) || PyMemoryView_Check(object)) return false;
+    PyObject *type = NULL, *value = NULL, *traceback = NULL;
+    PyErr_Fetch(&type, &value, &traceback);
+    py_fail(call, PyExc_TypeError, "%s has no dtype of Tenon's: %S", name, value ? value : type);
+    Py_XDECREF(type);
+    Py_XDECREF(value);
+    Py_XDECREF(traceback);
+    return false;
+}
+
 bool py_import_buffer(py_call *call, const char *name, PyObject *object, py_import *import) {
     Py_buffer *view = borrow_buffer(object, PyBUF_RECORDS_RO);
-    if (!view) return false;
+    if (!view) return explain_refusal(call, name, object);
     const char *format = view->format ? view->format : "B";
     bool swapped = PY_LITTLE_ENDIAN ? format[0] == '>' || format[0] == '!' : format[0] == '<';
     tn_dtype dtype =

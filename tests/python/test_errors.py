@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import tenon as tn
 
@@ -14,7 +15,7 @@ endless.append(endless)
 CASES = {
     ValueError: [
         ("tn.concat([x, x, x.T])", r"concat: arrays\[2\] has shape \(3, 2\)"),
-        ("x + tn.zeros(2)", r"add: .*\(2, 3\).*\(2,?\)"),
+        ("x + tn.zeros(2)", r"add: b has shape \(2,\)"),
         ("tn.concat([])", "concat: "),
         ("tn.zeros(-1)", "zeros: .*-1"),
         ("tn.zeros(2**70)", "zeros: shape does not fit 64 bits"),
@@ -117,7 +118,7 @@ CASES = {
 )
 def test_wrong_call(kind, call, message):
     with pytest.raises(kind, match=message or None) as raised:
-        eval(call)
+        eval(call, {"np": np, **globals()})
     assert raised.type is kind
 
 

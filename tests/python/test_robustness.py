@@ -191,6 +191,7 @@ def test_calls_with_arbitrary_arguments_neither_crash_nor_leak():
     tracemalloc.start()
     call_at_random(values, seed=2, rounds=300)
     gc.collect()
+    sys._clear_type_cache()  # it keeps the names of attributes that were looked up
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert usage() == before
