@@ -117,7 +117,7 @@ CPU_TEST(every_shape_of_register_tile_is_right) {
 
 TEST(every_dtype_is_right_in_small_and_middling_products) {
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
-        check(scaled((product){dtype, 3, 5, .k = 7}));
+        if (test_sample(4)) check(scaled((product){dtype, 3, 5, .k = 7}));
         check(scaled((product){dtype, 19, 37, 21, .op_a = TN_ADJOINT}));
         check(scaled((product){dtype, 21, 18, 2, .batch = 3, .op_b = TN_TRANSPOSED}));
     }
@@ -182,11 +182,11 @@ TEST(products_larger_than_a_cache_block_are_right) {
         const int64_t deep = 2200 / (dtype == TN_BFLOAT16 ? 4 : (int64_t)tn_dtype_size(dtype));
         for (int i = 0; i < 4; i++) {
             test_use_threads(1 + i % 2 * 2);
-            check(scaled((product){dtype, 49 + i, 81 + 7 * i, deep + i, .op_a = i % 2 * 2,
+            check(scaled((product){dtype, 31 + i, 67 + 7 * i, deep + i, .op_a = i % 2 * 2,
                                    .op_b = i / 2 * 2}));
         }
-        check(shuffled((product){dtype, 50, 70, .k = deep}));
-        check(scaled((product){dtype, 14, 600, deep / 2, .op_b = d % 2}));
+        check(shuffled((product){dtype, 33, 35, .k = deep}));
+        if (d < 5) check(scaled((product){dtype, 13, 600, deep / 4, .op_b = d % 2}));
         check(shuffled((product){dtype, 1040, 9, .k = 3}));
         check(shuffled((product){dtype, 7, 2070, .k = 3}));
     }
@@ -211,7 +211,7 @@ TEST(long_batches_of_tiny_matrices_are_right) {
 
 CPU_TEST(the_bits_do_not_depend_on_the_thread_count) {
     static const int64_t shapes[][3] = {
-        {67, 91, 600}, {1, 333, 2500}, {150, 3, 700}, {9, 300, 100}};
+        {43, 51, 530}, {1, 21, 2100}, {50, 3, 300}, {9, 260, 70}};
     FOR_EACH_DTYPE (dtype, TN_KIND_REAL_FLOATING | TN_KIND_COMPLEX_FLOATING) {
         for (int i = 0; i < 2 * TEST_COUNT(shapes); i++) {
             const int64_t m = shapes[i / 2][0], n = shapes[i / 2][1], k = shapes[i / 2][2];

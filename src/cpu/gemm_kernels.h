@@ -39,6 +39,8 @@ typedef struct {
      * The column strides of b, c and out are taken to be 1, and a has any strides. Between the
      * first row and the last, a row of this table may be NULL. */
     cpu_gemm_kernel *tiles[CPU_GEMM_MOST_ROWS][CPU_GEMM_MOST_VECTORS + 1];
+    /* Whether the tiles with v = 0 read whole vectors of b, which must then be in panels. */
+    bool whole_vectors;
     /* The full tile for a b in panels, and an a whose column stride is 1 or that is in panels. */
     cpu_gemm_kernel *bulk_rows, *bulk_panels;
     /* One row of out, vectorised along the depth: a's column stride and b's row stride are taken

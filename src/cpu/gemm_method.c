@@ -102,11 +102,14 @@ static void choose_for_tiles(cpu_gemm_method *method, const cpu_gemm_block *whol
     const bool large_a = m * k * size > 2 * cpu_machine.l1_bytes;
     const bool large_b = k * n * size > 2 * cpu_machine.l1_bytes;
     const bool few_rows = m <= STREAM_TILES * tile_rows;
+    const int64_t rest = n & (tile_columns - 1);
+    const bool needs_padding =
+        method->kernels->whole_vectors && rest > 0 && rest < method->kernels->lanes;
 
     method->copy_a = method->copy_b = cast;
     method->pack_a =
         !cast && large_a && core_abs(call->a.column) * size > NEAR_BYTES && m > tile_rows;
-    method->pack_b = call->b.column != 1 || (large_b && !few_rows);
+    method->pack_b = call->b.column != 1 || (large_b && !few_rows) || needs_padding;
     method->stage_out = cast || call->out.column != 1;
     method->depth_step = k;
     method->column_step = n;

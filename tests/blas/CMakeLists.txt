@@ -26,3 +26,11 @@ endforeach()
 foreach(target test_gemm test_matmul)
   tenon_test(${target}.cublas ${target} standin ${on_standin} ${with_cublas} TENON_GEMM=library)
 endforeach()
+
+# CLBlast takes many seconds to compile each dtype's kernels on a CPU, so only one test runs on it.
+add_test(NAME test_gemm.clblast COMMAND test_gemm dense_and_padded*)
+set_tests_properties(test_gemm.clblast PROPERTIES LABELS opencl TIMEOUT 900
+                     ENVIRONMENT "TENON_TEST_DEVICES=opencl;TENON_GEMM=library")
+
+find_path(TENON_CUBLAS_INCLUDE cublas_v2.h HINTS $ENV{CUDA_HOME} /usr/local/cuda PATH_SUFFIXES include)
+find_path(TENON_CLBLAST_INCLUDE clblast_c.h)

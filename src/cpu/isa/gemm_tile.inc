@@ -13,7 +13,7 @@ CORE_INLINE void NAME(step)(VECTOR *sums, const SCALAR *a, int64_t a_row, const 
                             int vectors, bool partial, int64_t width) {
     VECTOR line[TILE_VECTORS];
     UNROLLED for (int v = 0; v < vectors; v++) {
-        line[v] = NAME(load)(b + NAME(start)(v, vectors, width), partial, width);
+        line[v] = NAME(load)(b + NAME(start)(v, vectors, width), partial && !WHOLE_VECTORS, width);
     }
     UNROLLED for (int i = 0; i < rows * PARTS; i++) {
         const VECTOR factor = simd_splat(VECTOR, a[i / PARTS * a_row + i % PARTS]);

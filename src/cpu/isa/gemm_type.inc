@@ -7,6 +7,8 @@
 #define PARTS (KIND == KIND_COMPLEX ? 2 : 1)
 #define LANES SIMD_LANES(SCALAR)
 #define TILE_ROWS (TILE_SUM_ROWS / PARTS)
+/* Only AVX-512 loads part of a vector of narrow lanes quickly. */
+#define WHOLE_VECTORS (sizeof(SCALAR) < 4 && CPU_VECTOR_BYTES < 64)
 
 CORE_INLINE VECTOR NAME(multiply_add)(VECTOR a, VECTOR b, VECTOR sum) {
 #if KIND == KIND_BOOLEAN
@@ -120,6 +122,7 @@ static const cpu_gemm_kernels NAME(kernels) = {
     .rows = TILE_ROWS,
     .columns = TILE_VECTORS * LANES / PARTS,
     .tiles = {TILE_TABLE},
+    .whole_vectors = WHOLE_VECTORS,
 #if KIND >= KIND_REAL
     .bulk_rows = NAME(bulk_rows),
     .bulk_panels = NAME(bulk_panels),

@@ -11,7 +11,7 @@
 /* The panels of a and of b that one work-item there multiplies. Those of b stay in its L2 cache. */
 #define GEMM_PANELS_DOWN 16
 #define GEMM_PANELS_ACROSS 4
-/* The stretch of the depth that one work-item of gemm_pack.cl takes. */
+/* The stretch of the depth that one work-item packs. */
 #define GEMM_PACK_DEPTH 16
 
 /* In elements. */
@@ -26,6 +26,7 @@ typedef struct {
     int64_t first, count;       /* the matrices of it that this launch computes */
     uint64_t alpha[2], beta[2]; /* the bits of each part */
     int32_t axes, has_c, conjugate_a, conjugate_b;
+    int32_t packing, padding; /* the first is for gemm_panels.cl */
 } gemm_job;
 
 #endif

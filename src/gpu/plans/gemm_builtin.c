@@ -22,9 +22,9 @@ enum {
 };
 
 typedef struct {
-    const gpu_kernel *kernel, *packer; /* only gemm_panels has a packer */
-    int64_t tasks, tasks_in_group;     /* of one matrix; that one group does at a time */
-    int64_t panel_bytes;               /* of one matrix */
+    const gpu_kernel *kernel;
+    int64_t tasks, tasks_in_group; /* of one matrix; that one group does at a time */
+    int64_t panel_bytes;           /* of one matrix; 0 for the kernels without panels */
 } method;
 
 /* Integers of either sign wrap alike, and so share their kernels. */
@@ -70,7 +70,6 @@ static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
 
 static const gpu_source dots_source = {"gpu/kernels/gemm_dots.cl", "gemm_dots", specialize};
 static const gpu_source tiles_source = {"gpu/kernels/gemm_tiles.cl", "gemm_tiles", specialize};
-static const gpu_source pack_source = {"gpu/kernels/gemm_pack.cl", "gemm_pack", specialize};
 static const gpu_source panels_source = {"gpu/kernels/gemm_panels.cl", "gemm_panels", specialize};
 
 static const gpu_kernel *kernel_for(tn_device *device, const gpu_source *source, tn_dtype dtype,
@@ -123,8 +122,7 @@ static method by_panels(tn_device *device, const plan_gemm *plan) {
     /* Broadcast operands can be longer than any memory; asking for too much is then the error. */
     if (__builtin_mul_overflow(lines * parts * bytes, plan->k, &result.panel_bytes))
         result.panel_bytes = INT64_MAX;
-    result.packer = kernel_for(device, &pack_source, plan->dtype, lanes, 1);
-    if (result.packer) result.kernel = kernel_for(device, &panels_source, plan->dtype, lanes, 1);
+    result.kernel = kernel_for(device, &panels_source, plan->dtype, lanes, 1);
     return result;
 }
 
@@ -182,25 +180,16 @@ static gpu_argument matrix_at(const plan_gemm *plan, const plan_matrix *x, int64
 }
 
 /* `origin` is the position in the batch from which the job's own axes count. */
-static tn_status launch(tn_device *device, const plan_gemm *plan, const method *how,
-                        const gemm_job *job, int64_t origin, const char *panels) {
-    enum { OUT, A };
-    const gpu_argument out = matrix_at(plan, &plan->out, origin);
-    gpu_argument arguments[] = {out, matrix_at(plan, &plan->a, origin),
-                                matrix_at(plan, &plan->b, origin),
-                                matrix_at(plan, &plan->c, origin), gpu_value(job, sizeof *job)};
-    if (how->packer) {
-        const int64_t groups = job->count * core_divide_up(job->k, GEMM_PACK_DEPTH);
-        arguments[OUT] = gpu_pointer(panels);
-        const tn_status status = gpu_launch(device, how->packer, core_min(groups, GPU_MAX_GROUPS),
-                                            CORE_COUNT(arguments), arguments);
-        if (status != TN_OK) return status;
-        arguments[OUT] = out;
-        arguments[A] = gpu_pointer(panels);
-    }
-    const int64_t groups = core_divide_up(job->count * how->tasks, how->tasks_in_group);
-    return gpu_launch(device, how->kernel, core_min(groups, GPU_MAX_GROUPS), CORE_COUNT(arguments),
-                      arguments);
+static tn_status launch(tn_device *device, const plan_gemm *plan, const method *how, gemm_job *job,
+                        int64_t origin, const char *panels) {
+    const gpu_argument arguments[] = {
+        matrix_at(plan, &plan->out, origin), matrix_at(plan, &plan->a, origin),
+        matrix_at(plan, &plan->b, origin),   matrix_at(plan, &plan->c, origin),
+        gpu_value(job, sizeof *job),         gpu_pointer(panels)};
+    const size_t count = CORE_COUNT(arguments) - (panels == NULL);
+    const int64_t tasks = job->packing ? core_divide_up(job->k, GEMM_PACK_DEPTH) : how->tasks;
+    const int64_t groups = core_divide_up(job->count * tasks, how->tasks_in_group);
+    return gpu_launch(device, how->kernel, core_min(groups, GPU_MAX_GROUPS), count, arguments);
 }
 
 tn_status gpu_gemm_builtin(tn_device *device, const plan_gemm *plan) {
@@ -211,7 +200,7 @@ tn_status gpu_gemm_builtin(tn_device *device, const plan_gemm *plan) {
     int64_t at_once = inner;
     core_memory panels = {0};
     tn_status status = TN_OK;
-    if (how.packer) {
+    if (how.panel_bytes > 0) {
         at_once = core_min(inner, core_max(PANEL_BYTES / how.panel_bytes, 1));
         status = gpu_allocate(device, (size_t)(at_once * how.panel_bytes), &panels);
         if (status != TN_OK) return status;
@@ -219,7 +208,8 @@ tn_status gpu_gemm_builtin(tn_device *device, const plan_gemm *plan) {
     for (int64_t done = 0; done < plan->batch.size && status == TN_OK; done += job.count) {
         job.first = done % inner;
         job.count = core_min(at_once, inner - job.first);
-        status = launch(device, plan, &how, &job, done - job.first, panels.address);
+        for (job.packing = how.panel_bytes > 0; job.packing >= 0 && status == TN_OK; job.packing--)
+            status = launch(device, plan, &how, &job, done - job.first, panels.address);
     }
     gpu_free(device, &panels);
     return status;
