@@ -71,7 +71,13 @@ typedef long int64_t;
 typedef unsigned long uint64_t;
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+/* Constant arguments specialise a function only once it is inlined. Oclgrind, which compiles to
+ * SPIR, cannot run what inlining makes of a function that returns a struct. */
+#ifdef __SPIR__
+#define FUNCTION static inline
+#else
 #define FUNCTION static inline __attribute__((always_inline))
+#endif
 #define TABLE __constant
 
 #define GLOBAL __global
