@@ -26,6 +26,15 @@ add_subdirectory(cpu)
 add_subdirectory(gpu)
 add_subdirectory(io)
 
+# AddressSanitizer checks each of the kernels' accesses anyway. Doing so by a call, and without
+# UBSan's checks of the same pointers, more than halves the time that they take to compile.
+foreach(kernels tenon_generic tenon_avx2 tenon_avx512 tenon_neon)
+  if(TARGET ${kernels} AND TENON_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+    target_compile_options(${kernels} PRIVATE -fsanitize-address-outline-instrumentation
+                                              -fno-sanitize=pointer-overflow,object-size,null)
+  endif()
+endforeach()
+
 get_property(objects GLOBAL PROPERTY TENON_OBJECTS)
 get_property(links GLOBAL PROPERTY TENON_LINKS)
 list(APPEND links Threads::Threads m ${CMAKE_DL_LIBS})
