@@ -50,6 +50,8 @@ double bench_now(void);
 /* The median seconds of one repeat, with a wait for the device before the clock stops, after a
  * first run that is dropped. NaN on failure. */
 double bench_time(const bench *b, bench_work *work, void *context);
+/* The same for slow work whose first run was the one that was checked. */
+double bench_time_warm(const bench *b, bench_work *work, void *context);
 /* The end of one repeat that is timed on its own: waits for the device unless status is a failure.
  */
 tn_status bench_finish(tn_device *device, tn_status status);

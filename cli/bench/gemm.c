@@ -85,7 +85,7 @@ static tn_status round_trip(void *context, int64_t repeats) {
 
 static bool run_row(product *p) {
     if (round_trip(p, 1) || !check(p)) return false;
-    double alone = bench_time(p->b, multiply, p), moved = bench_time(p->b, round_trip, p);
+    double alone = bench_time_warm(p->b, multiply, p), moved = bench_time_warm(p->b, round_trip, p);
     if (isnan(alone + moved)) return false;
     double gigaflop = 2e-9 * p->parts * p->parts * pow((double)p->n, 3);
     const char ops[] = {"NT"[p->op_a], "NT"[p->op_b], '\0'};

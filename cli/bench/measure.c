@@ -31,10 +31,12 @@ static int compare_seconds(const void *a, const void *b) {
 }
 
 double bench_time(const bench *b, bench_work *work, void *context) {
+    return isnan(time_batch(b, work, context, 1)) ? NAN : bench_time_warm(b, work, context);
+}
+
+double bench_time_warm(const bench *b, bench_work *work, void *context) {
     double least = b->quick ? quick_batch_seconds : full_batch_seconds;
     double enough = b->quick ? quick_enough_seconds : full_enough_seconds;
-    if (isnan(time_batch(b, work, context, 1))) return NAN;
-
     double seconds[FULL_BATCHES], spent = 0;
     size_t count = 0, batches = b->quick ? QUICK_BATCHES : FULL_BATCHES;
     for (int64_t repeats = 1; count < batches && spent < enough;) {
