@@ -1,0 +1,1 @@
+"""Measures Tenon beside other libraries, and writes the figures of docs/performance.md."""

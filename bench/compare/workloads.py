@@ -1,0 +1,277 @@
+"""The groups of rows in which Tenon meets its peers. Each library gets its own idiom."""
+
+from .model import Group, Input, Row, Target
+
+NEIGHBOURS = "neighbouring sizes"
+
+
+def spell(tenon: str, numpy: str | None = None, torch: str | None = None) -> dict[str, str]:
+    """A peer without a spelling of its own takes the one before it. `xp` is the library."""
+    return {"tenon": tenon, "numpy": numpy or tenon, "torch": torch or numpy or tenon}
+
+
+def by(shape: tuple[int, ...]) -> str:
+    return "x".join(str(n) if n > 0 else f"1..{-n}" for n in shape)
+
+
+SMALL_CALLS = {
+    "sum": spell("float(xp.sum(a))", "float(a.sum())", "a.sum().item()"),
+    "add": spell("a + b"),
+    "add in place": spell("a += b"),
+    "subtract": spell("a - b"),
+    "subtract in place": spell("a -= b"),
+    "multiply": spell("a * b"),
+    "multiply in place": spell("a *= b"),
+    "cumsum": spell("xp.cumulative_sum(a)", "a.cumsum(0)"),
+    "cumsum in place": spell("xp.cumulative_sum(a, out=a)", "a.cumsum(out=a)", "a.cumsum_(0)"),
+    "assign": spell("a[...] = b", torch="a.copy_(b)"),
+}
+
+
+def small_inputs(call: str, length: int) -> dict[str, Input]:
+    first = "tail" if call == "cumsum in place" else "whole" if call == "assign" else "ones"
+    return {"a": Input((length,), values=first), "b": Input((length,), values="ones")}
+
+
+def small_c() -> Group:
+    rows = []
+    for length in (256, 19, 100, 1000):
+        for call, code in SMALL_CALLS.items():
+            part = "" if length == 256 else "other lengths"
+            rows.append(
+                Row(
+                    f"{call}, {length}",
+                    small_inputs(call, length),
+                    dict.fromkeys(("tenon_c", "eigen"), call.replace(" ", "_")),
+                    (part, "scans") if "cumsum" in call else (part,),
+                    reference=code["numpy"],
+                )
+            )
+    targets = [Target("", 1.3, 0.6), Target("other lengths", 1.3, 0.6), Target("scans", 2, 0.6)]
+    return Group(rows, targets)
+
+
+def small_python() -> Group:
+    rows = [Row(call, small_inputs(call, 256), code) for call, code in SMALL_CALLS.items()]
+    return Group(rows, [Target("", 6, 2)])
+
+
+def concat(
+    count: int,
+    shape: tuple[int, ...],
+    axis: int = 0,
+    *,
+    part: str = "",
+    eigen: bool = False,
+    arrays_of: str | None = None,
+) -> Row:
+    code = spell(f"xp.concat(xs, axis={axis})", f"xp.concat(xs, {axis})", f"xp.cat(xs, {axis})")
+    name = f"{count:,} of {by(shape)}" + (f", axis {axis}" if len(shape) > 1 else "")
+    if arrays_of:
+        name += f", {part}"
+        code = {library: code[library] for library in ("tenon", arrays_of)}
+    return Row(
+        name,
+        {"xs": Input(shape, count=count)},
+        code | ({"eigen": "concat"} if eigen else {}),
+        (part,),
+        reference=f"xp.concat(xs, {axis})",
+        arrays_of=arrays_of,
+        split=axis,
+    )
+
+
+def small_concat() -> Group:
+    shapes = [(1,), (32,), (-25,), (1, 32)]
+    rows = [concat(count, shape) for count in (128, 1024, 8192) for shape in shapes]
+    return Group([*rows, concat(50000, (1, 32))], [Target("", 10, 5)])
+
+
+def foreign_concat() -> Group:
+    parts = {"numpy": "NumPy arrays", "torch": "PyTorch tensors"}
+    rows = [
+        concat(count, (1, 32), part=part, arrays_of=library)
+        for library, part in parts.items()
+        for count in (128, 1024, 50000)
+    ]
+    return Group(rows, [Target(part) for part in parts.values()])
+
+
+NUMPY_PADDING = """\
+a = xp.zeros((len(xs), max(map(len, xs))), xp.float32)
+for i, x in enumerate(xs):
+    a[i, : len(x)] = x
+"""
+
+
+def padding() -> Group:
+    code = spell("xp.stack_padded(xs)", NUMPY_PADDING, "xp.nn.utils.rnn.pad_sequence(xs, True)")
+    rows = [
+        Row(f"{count:,} rows of up to {longest}", {"xs": Input((-longest,), count=count)}, code)
+        for count, longest in [(64, 500), (4000, 60)]
+    ]
+    return Group(rows, [Target("", 8, 4)])
+
+
+def bulky_concat() -> Group:
+    cases = {
+        "": [
+            (4096, (-25, 13, 13), 0),
+            (4096, (13, -25, 13), 1),
+            (4096, (13, 13, -25), 2),
+            (32, (1, 600), 0),
+            (128, (1, 1024), 0),
+            (512, (32, 32), 1),
+            (1024, (128, 128), 1),
+            (2, (4096, 4096), 0),
+            (2, (4096, 4096), 1),
+        ],
+        NEIGHBOURS: [
+            (4000, (7, 19, -25), 2),
+            (33, (1, 601), 0),
+            (125, (1, 1000), 0),
+            (500, (31, 33), 1),
+            (1000, (127, 127), 1),
+            (2, (4095, 4095), 1),
+        ],
+    }
+    rows = [concat(*case, part=part, eigen=True) for part in cases for case in cases[part]]
+    return Group(rows, [Target(part, 1.7, 1.1) for part in cases])
+
+
+LARGE_OPERATIONS = {
+    "add": spell("a + b"),
+    "add row": spell("a + b"),
+    "add transposed": spell("a + b.mT"),
+    "exp": spell("xp.exp(a)"),
+    "transposed copy": spell("a.mT.copy(order='C')", torch="a.mT.contiguous()"),
+    "sum": spell("xp.sum(a)", "a.sum()"),
+    "sum axis 0": spell("xp.sum(a, axis=0)", "a.sum(0)"),
+    "max axis 1": spell("xp.max(a, axis=1)", "a.max(1)", "a.amax(1)"),
+    "cumsum flat": spell("xp.cumulative_sum(xp.reshape(a, (-1,)))", "a.ravel().cumsum(0)"),
+    "cumsum axis 0": spell("xp.cumulative_sum(a, axis=0)", "a.cumsum(0)"),
+}
+
+
+def large() -> Group:
+    rows = []
+    for n, part in [(512, ""), (4096, ""), (500, NEIGHBOURS), (4095, NEIGHBOURS)]:
+        for name, code in LARGE_OPERATIONS.items():
+            inputs = {"a": Input((n, n))}
+            if name.startswith("add"):
+                inputs["b"] = Input((n,) if name == "add row" else (n, n))
+            eigen = {"eigen": name.replace(" ", "_")}
+            rows.append(Row(f"{name}, {n}x{n}", inputs, code | eigen, (part,)))
+    return Group(rows, [Target("", 2, 0.9), Target(NEIGHBOURS, 2, 0.9)])
+
+
+GEMM_DTYPES = ("float32", "float64", "complex64")
+
+
+def product(dtype: str, shape: tuple[int, ...], code: dict[str, str], note: str, part: str) -> Row:
+    batches = shape[0] if len(shape) == 3 else 1
+    return Row(
+        f"{dtype} {by(shape)} {note}".strip(),
+        {"a": Input(shape, dtype), "b": Input(shape, dtype)},
+        code,
+        (part,),
+        reference=code.get("numpy", "a @ b"),
+        flops=(8 if dtype == "complex64" else 2) * batches * shape[-1] ** 3,
+    )
+
+
+def gemm() -> Group:
+    forms = {"NN": "a @ b", "TN": "a.mT @ b", "NT": "a @ b.mT"}
+    cases = [(n, ops, "") for n in (512, 1024) for ops in forms]
+    cases += [(513, "NT", NEIGHBOURS), (767, "TN", NEIGHBOURS), (1000, "NN", NEIGHBOURS)]
+    rows = [
+        product(dtype, (n, n), spell(forms[ops]) | {"eigen": f"gemm_{ops}"}, ops, part)
+        for dtype in GEMM_DTYPES
+        for n, ops, part in cases
+    ]
+    return Group(rows, [Target("", 0.95, 0.85), Target(NEIGHBOURS, 0.95, 0.85)])
+
+
+def small_gemm() -> Group:
+    cases = {
+        "": [(12, 12), (32, 32), (64, 64), (1000, 4, 4), (1000, 16, 16)],
+        NEIGHBOURS: [(13, 13), (31, 31), (65, 65), (1000, 5, 5), (1000, 15, 15)],
+    }
+    rows = [
+        product(dtype, shape, spell("a @ b"), "", part)
+        for part in cases
+        for dtype in GEMM_DTYPES
+        for shape in cases[part]
+    ]
+    return Group(rows, [Target(part, 2, 1) for part in cases])
+
+
+def opencl_gemm() -> Group:
+    code = {"tenon_opencl": "a @ b", "clblast": "gemm"}
+    rows = [product(d, (n, n), code, "", "") for d in ("float32", "complex64") for n in (512, 1024)]
+    return Group(rows, [Target("", worst=4)])
+
+
+def rest() -> Group:
+    n, side = 1_000_000, 1000
+    real, half = Input((n,), values="real"), Input((n,), "float16")
+    matrix, whole = Input((side, side), values="real"), Input((n,), "int32")
+    indices, mask = Input((n,), "int64", "indices"), Input((n,), "bool")
+
+    def row(name: str, inputs: list[Input], *code: str) -> Row:
+        return Row(name, dict(zip("abc", inputs, strict=False)), spell(*code))
+
+    def cast(x: Input, dtype: str) -> Row:
+        to = f"xp.astype(a, xp.{dtype})"
+        return row(f"{x.dtype} to {dtype}", [x], to, to, f"a.to(xp.{dtype})")
+
+    def matmul(a: tuple[int, ...], b: tuple[int, ...], dtype: str = "float32") -> Row:
+        return row(f"{dtype} {by(a)} @ {by(b)}", [Input(a, dtype), Input(b, dtype)], "a @ b")
+
+    sort, argsort = ("xp.sort(a)", "xp.sort(a)", "a.sort()[0]"), "xp.argsort(a, stable=True)"
+    to_bfloat16 = {"tenon": "xp.astype(a, xp.bfloat16)", "torch": "a.bfloat16()"}
+    rows = [
+        row("sort float32", [real], *sort),
+        row("sort int64", [indices], *sort),
+        row("sort 1000 rows", [matrix], *sort),
+        row("argsort float32", [real], argsort),
+        row("argsort 1000 rows", [matrix], argsort),
+        row("unique", [whole], "xp.unique_values(a)", "xp.unique(a)"),
+        row("take", [real, indices], "xp.take(a, b)"),
+        row(
+            "take rows",
+            [matrix, Input((side,), "int64", "indices")],
+            "xp.take(a, b, axis=0)",
+            "a.take(b, 0)",
+            "a.index_select(0, b)",
+        ),
+        row("mask", [real, mask], "a[b]"),
+        row("nonzero", [mask], "xp.nonzero(a)[0]", "a.nonzero()[0]", "a.nonzero()"),
+        row("where", [mask, real, real], "xp.where(a, b, c)"),
+        row("less", [real, real], "a < b"),
+        row("clip", [real], "xp.clip(a, -1.0, 1.0)"),
+        row("tanh", [real], "xp.tanh(a)"),
+        row("sin", [real], "xp.sin(a)"),
+        row("int32 floor divide", [whole], "a // 3"),
+        row("argmax", [real], "xp.argmax(a)"),
+        row("var", [real], "xp.var(a)", "a.var()", "a.var(correction=0)"),
+        row("var axis 0", [matrix], "xp.var(a, axis=0)", "a.var(0)", "a.var(0, correction=0)"),
+        cast(real, "float64"),
+        cast(real, "int32"),
+        cast(real, "float16"),
+        cast(half, "float32"),
+        cast(indices, "float32"),
+        Row("float32 to bfloat16", {"a": Input((n,))}, to_bfloat16, reference="a"),
+        row("float16 add", [half, half], "a + b"),
+        row("float16 sum axis 1", [Input((side, side), "float16")], "xp.sum(a, axis=1)"),
+        matmul((200, 200), (200, 200), "float16"),
+        matmul((256, 256), (256, 256), "int32"),
+        matmul((256, 256), (256, 256), "int64"),
+        matmul((2048, 2048), (2048,)),
+        matmul((2048,), (2048, 2048)),
+        matmul((8, 2048), (2048, 2048)),
+        matmul((20000, 64), (64, 8)),
+        matmul((16, 50000), (50000, 16)),
+        matmul((2000, 8), (8, 2000)),
+    ]
+    return Group(rows, [Target("", worst=0.5)])
