@@ -198,6 +198,24 @@ CPU_TEST(a_result_does_not_depend_on_its_position_or_its_neighbours) {
     }
 }
 
+CPU_TEST(a_constant_input_gives_what_an_array_of_it_gives) {
+    enum { COUNT = 301 };
+    for (int i = 0; i < TEST_COUNT(operations); i++) {
+        const operation *op = &operations[i];
+        for (tn_dtype dtype = TN_FLOAT32; op->binary && dtype <= TN_FLOAT64; dtype++) {
+            tn_array *x = test_random(TN_DIMS(COUNT), dtype, TEST_ROW_MAJOR, TEST_SPECIAL);
+            for (int which = 0; which < LANDMARKS / 2; which++) {
+                tn_array *one = keep(tn_scalar((double)landmark(which, dtype).re));
+                tn_array *many = keep(tn_full_like(x, one, dtype, test_device));
+                test_case("%s, %s, landmark %d", op->name, tn_dtype_name(dtype), which);
+                assert_equal_values(keep(op->binary(x, one)), test_read(keep(op->binary(x, many))));
+                assert_equal_values(keep(op->binary(one, x)), test_read(keep(op->binary(many, x))));
+            }
+            test_clear();
+        }
+    }
+}
+
 TEST(floor_division_agrees_with_the_remainder) {
     tn_array *a = test_vector(TN_FLOAT32, 1, -7, 7, INFINITY, 1, -1, 1);
     tn_array *b = test_vector(TN_FLOAT32, 0.1, 2, -2, 2, -INFINITY, INFINITY, 0);

@@ -115,6 +115,7 @@ TEST(binary_operations_wrap_and_floor) {
             test_case("%s, %s", binaries[row].name, tn_dtype_name(dtype));
             tn_array *x = operand(COUNT, dtype), *y = operand(COUNT, dtype);
             check_binary(row, x, y);
+            if (test_exhaustive()) check_binary(row, x, test_vector(dtype, 2));
             for (int trial = 0; test_exhaustive() && trial < 12; trial++) {
                 check_binary(row, x, operand(1, dtype));
                 check_binary(row, operand(1, dtype), y);

@@ -47,15 +47,18 @@ static char *address_of(const tile *at, const cpu_map_operand *operand) {
 static void write_indices(uint64_t *buffer, const cpu_map_tiling *tiling, const tile *at,
                           const plan_input *input) {
     const int last = at->ndim - 1;
-    const uint64_t *strides = (const uint64_t *)input->view.strides, stride = strides[last];
-    uint64_t index = input->value.u64 + offset_of(at, input->view.strides);
+    const uint64_t *strides = (const uint64_t *)input->view.strides;
     int64_t written = at->shape[last];
-    for (int64_t i = 0; i < written; i++, index += stride) buffer[i] = index;
+    const uint64_t first = input->value.u64 + offset_of(at, input->view.strides);
+    cpu_moves.count(buffer, first, strides[last], written);
     for (int axis = last - 1; axis >= 0; axis--) {
         for (int64_t step = 1; step < at->shape[axis]; step++) {
             uint64_t *copy = buffer + step * tiling->buffer_strides[axis];
             const uint64_t shift = (uint64_t)step * strides[axis];
-            for (int64_t i = 0; i < written; i++) copy[i] = buffer[i] + shift;
+            if (written == at->shape[last])
+                cpu_moves.count(copy, first + shift, strides[last], written);
+            else
+                for (int64_t i = 0; i < written; i++) copy[i] = buffer[i] + shift;
         }
         written += (at->shape[axis] - 1) * tiling->buffer_strides[axis];
     }

@@ -4,6 +4,8 @@
 #include "cpu/cpu.h"
 #include "cpu/moves.h"
 
+#include <string.h>
+
 cpu_map_table cpu_maps;
 cpu_move_kernels cpu_moves;
 
@@ -68,11 +70,12 @@ void cpu_map_loops(core_loop_table *loops) {
     enter_mirrors();
     for (tn_dtype dtype = TN_BOOL; dtype < CORE_DTYPE_COUNT; dtype++) {
         for (tn_dtype from = TN_BOOL; from < CORE_DTYPE_COUNT; from++) lend_cast(dtype, from);
-        for (scalar_op op = 0; op < SCALAR_OP_COUNT; op++) {
-            lend_operation(op, dtype);
-            if (scalar_table[op].form != SCALAR_MASK)
-                loops->map[op][dtype] = cpu_maps.narrow[op][dtype];
-        }
+        for (scalar_op op = 0; op < SCALAR_OP_COUNT; op++) lend_operation(op, dtype);
+    }
+    CPU_ISA_PICK(cpu_map_by_constant)->enter();
+    for (scalar_op op = 0; op < SCALAR_OP_COUNT; op++) {
+        if (scalar_table[op].form != SCALAR_MASK)
+            memcpy(loops->map[op], cpu_maps.narrow[op], sizeof loops->map[op]);
     }
 }
 

@@ -34,6 +34,7 @@ CPU_ISA_DECLARE(cpu_map_part, cpu_map_floating);
 CPU_ISA_DECLARE(cpu_map_part, cpu_map_casts);
 CPU_ISA_DECLARE(cpu_map_part, cpu_map_math);
 CPU_ISA_DECLARE(cpu_map_part, cpu_map_tuned);
+CPU_ISA_DECLARE(cpu_map_part, cpu_map_by_constant);
 
 /* The rules below only trade speed against the library's size: a row that none of them names gets
  * a right loop. They are constant expressions, so that unwanted loops are never compiled. */
@@ -71,7 +72,8 @@ CPU_ISA_DECLARE(cpu_map_part, cpu_map_tuned);
      CPU_OP_IS(op, COSH) || CPU_OP_IS(op, EXP) || CPU_OP_IS(op, EXPM1) || CPU_OP_IS(op, HYPOT) ||  \
      CPU_OP_IS(op, LOG) || CPU_OP_IS(op, LOG10) || CPU_OP_IS(op, LOG1P) || CPU_OP_IS(op, LOG2) ||  \
      CPU_OP_IS(op, LOGADDEXP) || CPU_OP_IS(op, POW) || CPU_OP_IS(op, SIN) ||                       \
-     CPU_OP_IS(op, SINH) || CPU_OP_IS(op, TAN) || CPU_OP_IS(op, TANH) || CPU_OP_IS(op, NORMAL) ||  \
+     CPU_OP_IS(op, SINH) || CPU_OP_IS(op, TAN) || CPU_OP_IS(op, TANH) ||                           \
+     CPU_OP_IS(op, FLOOR_DIVIDE) || CPU_OP_IS(op, REMAINDER) || CPU_OP_IS(op, NORMAL) ||           \
      CPU_OP_IS(op, IMAG))
 #define CPU_MAP_PLAIN_COMPLEX(op)                                                                  \
     !(CPU_OP_IS(op, ADD) || CPU_OP_IS(op, SUBTRACT) || CPU_OP_IS(op, ABS) ||                       \

@@ -34,6 +34,8 @@ typedef struct {
      * before another thread reads them. */
     cpu_plane_move *stream;
     void (*settle)(void);
+    /* to[i] = first + i * step, which wraps. */
+    void (*count)(uint64_t *to, uint64_t first, uint64_t step, int64_t count);
 } cpu_move_kernels;
 
 CPU_ISA_DECLARE(cpu_move_kernels, cpu_move_table);

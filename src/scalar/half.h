@@ -5,6 +5,20 @@
 
 #include "scalar/types.h"
 
+#if defined(__CUDA_ARCH__) && !defined(__GNUC__)
+/* One instruction each. Only the bits within a NaN differ from the portable text's. */
+SCALAR_FUNCTION scalar_f32 scalar_widen_f16(scalar_f16 x) {
+    scalar_f32 result;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(x));
+    return result;
+}
+
+SCALAR_FUNCTION scalar_f16 scalar_from_f32_f16(scalar_f32 x) {
+    scalar_f16 result;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(x));
+    return result;
+}
+#else
 /* The two casts of float16 make a NaN quiet and keep its leading bits, as processors do. */
 SCALAR_FUNCTION scalar_f32 scalar_widen_f16(scalar_f16 x) {
     const scalar_i32 magnitude = x & 0x7fff;
@@ -29,6 +43,7 @@ SCALAR_FUNCTION scalar_f16 scalar_from_f32_f16(scalar_f32 x) {
     bits = magnitude > 0x7f800000 ? 0x7e00 | (magnitude >> 13 & 0x3ff) : bits;
     return (scalar_f16)((scalar_u32)bits | (whole.bits >> 16 & 0x8000));
 }
+#endif
 
 SCALAR_FUNCTION scalar_f32 scalar_widen_bf16(scalar_bf16 x) {
     scalar_pun_f32 result;

@@ -20,17 +20,19 @@ SCALAR_FUNCTION scalar_i64 SCALAR_FN(widen)(SCALAR_T x) { return x; }
 SCALAR_FUNCTION scalar_u64 SCALAR_FN(widen)(SCALAR_T x) { return x; }
 #endif
 
-/* Casts from reals saturate, and NaN gives 0. They clamp first, where the real type holds both
- * limits, because that takes the fewest vector instructions. */
+/* Casts from reals saturate, and NaN gives 0. Where the real type holds both limits, clamping takes
+ * the fewest vector instructions. */
 #define SCALAR_SATURATE(suffix, digits)                                                            \
     SCALAR_FUNCTION SCALAR_T SCALAR_FN(from_##suffix)(scalar_##suffix x) {                         \
         const scalar_##suffix least = (scalar_##suffix)SCALAR_LEAST;                               \
         const scalar_##suffix greatest = (scalar_##suffix)SCALAR_GREATEST;                         \
-        x = x == x ? x : 0;                                                                        \
+        if (SCALAR_BITS > (digits)) {                                                              \
+            if (x > least && x < greatest) return (SCALAR_T)x;                                     \
+            return x > 0 ? SCALAR_GREATEST : x < 0 ? SCALAR_LEAST : (SCALAR_T)0;                   \
+        }                                                                                          \
+        if (SCALAR_SIGNED) x = x == x ? x : 0;                                                     \
         x = x > least ? x : least;                                                                 \
-        if (SCALAR_BITS <= (digits)) return (SCALAR_T)(x < greatest ? x : greatest);               \
-        const SCALAR_T within = (SCALAR_T)(x < greatest ? x : 0);                                  \
-        return x < greatest ? within : SCALAR_GREATEST;                                            \
+        return (SCALAR_T)(x < greatest ? x : greatest);                                            \
     }
 SCALAR_SATURATE(f32, 24)
 #if SCALAR_HAS_DOUBLE

@@ -84,9 +84,16 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(minimum)(SCALAR_T a, SCALAR_T b) {
     return a != a ? a : lesser;
 }
 
-/* A square is rounded correctly, whatever the library's pow would give. */
+/* x to the power of a half, which unlike sqrt is positive at -0 and at minus infinity. */
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(half_power)(SCALAR_T x) {
+    const SCALAR_T root = SCALAR_FN(abs)(SCALAR_FN(sqrt)(x));
+    return x < -SCALAR_GREATEST ? -x : root;
+}
+/* Squares and square roots are rounded correctly, whatever the library's pow would give. */
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(pow)(SCALAR_T a, SCALAR_T b) {
-    return b == 2 ? a * a : SCALAR_MATH(pow)(a, b);
+    return b == 2                     ? a * a
+           : b == SCALAR_LITERAL(0.5) ? SCALAR_FN(half_power)(a)
+                                      : SCALAR_MATH(pow)(a, b);
 }
 
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(nextafter)(SCALAR_T a, SCALAR_T b) {
@@ -97,37 +104,48 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(nextafter)(SCALAR_T a, SCALAR_T b) {
     return a != a || b != b ? a + b : ordered;
 }
 
-/* C's fmod. A guess at the quotient is right if it leaves less than b, with the sign of a, and a
- * fused product then finds that rest exactly, far sooner than the library's long division. */
-SCALAR_FUNCTION SCALAR_T SCALAR_FN(fmod)(SCALAR_T a, SCALAR_T b) {
-#if SCALAR_FUSES
+/* C's fmod, or NaN. A guess at the quotient is right if it leaves less than b, with the sign of a,
+ * and a fused product then finds that rest exactly, far sooner than a long division. */
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(guess_fmod)(SCALAR_T a, SCALAR_T b) {
     const SCALAR_T rest = SCALAR_MATH(fma)(-SCALAR_FN(trunc)(a / b), b, a);
     const SCALAR_T inwards = rest * SCALAR_FN(copysign)(1, a);
-    if (inwards >= 0 && inwards < SCALAR_FN(abs)(b)) return SCALAR_FN(copysign)(rest, a);
-#endif
-    return SCALAR_MATH(fmod)(a, b);
+    const int right = (inwards >= 0) & (inwards < SCALAR_FN(abs)(b));
+    return right ? SCALAR_FN(copysign)(rest, a) : SCALAR_NAN;
+}
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(fmod)(SCALAR_T a, SCALAR_T b) {
+    const SCALAR_T guess = SCALAR_FUSES ? SCALAR_FN(guess_fmod)(a, b) : SCALAR_NAN;
+    return guess == guess ? guess : SCALAR_MATH(fmod)(a, b);
 }
 
-/* 1 if truncating the quotient, which left this rest, rounded it up; else 0. */
-SCALAR_FUNCTION scalar_b8 SCALAR_FN(rounded_up)(SCALAR_T rest, SCALAR_T divisor) {
-    return (rest != 0) & (SCALAR_FN(signbit)(rest) ^ SCALAR_FN(signbit)(divisor));
+/* `step` if truncating the quotient, which left this rest, rounded it up; else 0. Signs are hard to
+ * predict, so there is no branch. */
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(if_rounded_up)(SCALAR_T rest, SCALAR_T divisor, SCALAR_T step) {
+    const SCALAR_U opposed =
+        (SCALAR_FN(bits)(rest) ^ SCALAR_FN(bits)(divisor)) >> (SCALAR_BITS - 1);
+    const SCALAR_T signed_step = SCALAR_FN(from_bits)(SCALAR_FN(bits)(step) & (0 - opposed));
+    return rest == 0 ? 0 : signed_step;
 }
 
+/* The remainder and the quotient of a floor division, from C's fmod. They go together: 1 // 0.1 is
+ * 9, although 1 / 0.1 rounds to 10. */
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(floor_rest)(SCALAR_T rest, SCALAR_T b) {
+    return SCALAR_FN(copysign)(rest + SCALAR_FN(if_rounded_up)(rest, b, b), b);
+}
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(floor_quotient)(SCALAR_T rest, SCALAR_T a, SCALAR_T b) {
+    /* The division is of a multiple, so anything but an integer is its rounding error. */
+    const SCALAR_T quotient = (a - rest) / b - SCALAR_FN(if_rounded_up)(rest, b, 1),
+                   below = SCALAR_FN(floor)(quotient);
+    const SCALAR_T whole =
+        below + (quotient - below > SCALAR_LITERAL(0.5) ? (SCALAR_T)1 : (SCALAR_T)0);
+    const SCALAR_T ratio = a / b;
+    const int ordinary = (rest == rest) & (SCALAR_FN(abs)(b) <= SCALAR_GREATEST);
+    return ordinary ? SCALAR_FN(copysign)(whole, ratio) : ratio;
+}
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(remainder)(SCALAR_T a, SCALAR_T b) {
-    const SCALAR_T rest = SCALAR_FN(fmod)(a, b);
-    const SCALAR_U wraps = 0 - (SCALAR_U)SCALAR_FN(rounded_up)(rest, b);
-    return SCALAR_FN(copysign)(rest + SCALAR_FN(from_bits)(SCALAR_FN(bits)(b) & wraps), b);
+    return SCALAR_FN(floor_rest)(SCALAR_FN(fmod)(a, b), b);
 }
-
-/* The quotient that goes with the remainder: 1 // 0.1 is 9, although 1 / 0.1 rounds to 10. */
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(floor_divide)(SCALAR_T a, SCALAR_T b) {
-    if (b == 0 || !SCALAR_FN(isfinite)(a) || !SCALAR_FN(isfinite)(b)) return a / b;
-    const SCALAR_T rest = SCALAR_FN(fmod)(a, b);
-    const SCALAR_T quotient = (a - rest) / b - (SCALAR_T)SCALAR_FN(rounded_up)(rest, b);
-    if (quotient == 0) return SCALAR_FN(copysign)(0, a / b);
-    /* The division was of a multiple, so anything but an integer is its rounding error. */
-    const SCALAR_T below = SCALAR_FN(floor)(quotient);
-    return quotient - below > SCALAR_LITERAL(0.5) ? below + 1 : below;
+    return SCALAR_FN(floor_quotient)(SCALAR_FN(fmod)(a, b), a, b);
 }
 
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(logaddexp)(SCALAR_T a, SCALAR_T b) {

@@ -105,7 +105,13 @@ MATH_UNARY(tan, -INFINITY, INFINITY)
 MATH_UNARY(tanh, -INFINITY, INFINITY)
 
 static MATH_VECTOR MATH_FN(pow_vector)(MATH_VECTOR a, MATH_VECTOR b) {
-    if (!MATH_FN(any)((MATH_MASK)(b != 2))) return a * a;
+    const MATH_MASK halves = (MATH_MASK)(b == (SCALAR_T)0.5);
+    MATH_VECTOR roots = a;
+    if (MATH_FN(any)(halves)) {
+#pragma GCC unroll 1
+        for (int lane = 0; lane < MATH_LANES; lane++) roots[lane] = SCALAR_FN(half_power)(a[lane]);
+        if (!MATH_FN(any)(~halves)) return roots;
+    }
     MATH_VECTOR result = MATH_SLEEF(pow, u10)(a, b);
     /* This one too overflows early. */
     if (CORE_UNLIKELY(MATH_FN(any)((MATH_MASK)(result * 0 != 0)))) {
@@ -113,7 +119,7 @@ static MATH_VECTOR MATH_FN(pow_vector)(MATH_VECTOR a, MATH_VECTOR b) {
             if (isinf(result[lane])) result[lane] = SCALAR_FN(pow)(a[lane], b[lane]);
         }
     }
-    return MATH_FN(select)((MATH_MASK)(b == 2), a * a, result);
+    return MATH_FN(select)((MATH_MASK)(b == 2), a * a, MATH_FN(select)(halves, roots, result));
 }
 
 static MATH_VECTOR MATH_FN(logaddexp_vector)(MATH_VECTOR a, MATH_VECTOR b) {

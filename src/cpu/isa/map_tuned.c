@@ -1,15 +1,10 @@
 /* Loops that replace plain ones where neither the compiler nor SLEEF comes close to what the
- * processor can do: exp, normal values, the product of complex numbers, and division by a constant.
- */
+ * processor can do: exp, remainders, normal values and the product of complex numbers. */
 #include "cpu/isa/map_run.h"
 #include "cpu/isa/simd_shuffle.h"
 
-enum {
-    /* Normal values made at a time, whose two intermediate arrays stay in the first-level cache. */
-    NORMAL_BLOCK = 256,
-    /* Finding a reciprocal costs about as much as this many divisions. */
-    LEAST_DIVISIONS = 8
-};
+/* Elements that a loop in stages takes at a time; its arrays stay in the first-level cache. */
+enum { STAGE = 256 };
 
 /* e^r is 1 + r + r^2 q(r) for |r| up to ln(2) / 2. These are the coefficients of q, highest first,
  * from interpolation at Chebyshev nodes. Their error in e^r is about a tenth of an ulp. */
@@ -42,21 +37,9 @@ static const double exp_series_f64[] = {
 #define TUNED_LN2_LOW 0x1.a39ef35793c76p-33
 #include "cpu/isa/map_tuned.inc"
 
-#define SCALAR_S i32
-#define DIVIDE_UNSIGNED uint32_t
-#define DIVIDE_DOUBLE uint64_t
-#include "cpu/isa/map_divide.inc"
-
-#define SCALAR_S i64
-#define DIVIDE_UNSIGNED uint64_t
-#define DIVIDE_DOUBLE __uint128_t
-#include "cpu/isa/map_divide.inc"
-
 static void enter(void) {
     enter_f32(TN_COMPLEX64);
     enter_f64(TN_COMPLEX128);
-    enter_i32(TN_INT32);
-    enter_i64(TN_INT64);
 }
 
 const cpu_map_part CPU_ISA_NAME(cpu_map_tuned) = {enter};

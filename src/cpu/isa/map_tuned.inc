@@ -72,8 +72,8 @@ static void TUNED_FN(multiply_pairs_loop)(void *out, const void *a, const void *
  * counters are constant within a block. */
 static void TUNED_FN(normal_loop)(void *out, const void *const *inputs, int64_t count,
                                   unsigned constants) {
-    const int64_t most = constants == (2 | 4 | 8) ? NORMAL_BLOCK : 1;
-    SCALAR_T fractions[NORMAL_BLOCK], angles[NORMAL_BLOCK];
+    const int64_t most = constants == (2 | 4 | 8) ? STAGE : 1;
+    SCALAR_T fractions[STAGE], angles[STAGE];
     for (int64_t done = 0; done < count; done += most) {
         const int64_t length = core_min(most, count - done);
         const int64_t *counters = (const int64_t *)inputs[0] + (constants & 1 ? 0 : done);
@@ -94,7 +94,46 @@ static void TUNED_FN(normal_loop)(void *out, const void *const *inputs, int64_t 
     }
 }
 
+/* All of a stage's rests are guessed together, and the few that failed are then found singly. */
+static void TUNED_FN(divide_in_stages)(SCALAR_T *out, const SCALAR_T *a, const SCALAR_T *b,
+                                       int64_t count, unsigned constants, bool remainder) {
+    SCALAR_T rests[STAGE], copies[2][STAGE];
+    for (int64_t i = 0; constants && i < core_min(count, STAGE); i++)
+        copies[0][i] = *a, copies[1][i] = *b;
+    for (int64_t done = 0; done < count; done += STAGE) {
+        const int length = (int)core_min(STAGE, count - done);
+        const SCALAR_T *x = constants & 1 ? copies[0] : a + done,
+                       *y = constants & 2 ? copies[1] : b + done;
+        TUNED_UNSIGNED failures = 0;
+        for (int i = 0; i < length; i++) {
+            rests[i] = SCALAR_FN(guess_fmod)(x[i], y[i]);
+            failures += rests[i] != rests[i];
+        }
+        for (int i = 0; failures && i < length; i++) {
+            if (rests[i] != rests[i]) rests[i] = SCALAR_FN(fmod)(x[i], y[i]);
+        }
+        for (int i = 0; remainder && i < length; i++)
+            out[done + i] = SCALAR_FN(floor_rest)(rests[i], y[i]);
+        for (int i = 0; !remainder && i < length; i++)
+            out[done + i] = SCALAR_FN(floor_quotient)(rests[i], x[i], y[i]);
+    }
+}
+
+static void TUNED_FN(remainder_loop)(void *out, const void *a, const void *b, int64_t count,
+                                     core_constant constant) {
+    TUNED_FN(divide_in_stages)(out, a, b, count, constant, true);
+}
+
+static void TUNED_FN(floor_divide_loop)(void *out, const void *a, const void *b, int64_t count,
+                                        core_constant constant) {
+    TUNED_FN(divide_in_stages)(out, a, b, count, constant, false);
+}
+
 static void TUNED_FN(enter)(tn_dtype complex_dtype) {
+    if (SCALAR_FUSES) {
+        cpu_maps.narrow[SCALAR_OP_REMAINDER][TUNED_DTYPE] = TUNED_FN(remainder_loop);
+        cpu_maps.narrow[SCALAR_OP_FLOOR_DIVIDE][TUNED_DTYPE] = TUNED_FN(floor_divide_loop);
+    }
     cpu_maps.narrow[SCALAR_OP_EXP][TUNED_DTYPE] = TUNED_FN(exp_loop);
     cpu_maps.wide[SCALAR_OP_NORMAL][TUNED_DTYPE] = TUNED_FN(normal_loop);
     cpu_maps.narrow[SCALAR_OP_MULTIPLY][complex_dtype] = TUNED_FN(multiply_pairs_loop);

@@ -132,6 +132,11 @@ static void stream_rows(char *to, int64_t to_pitch, const char *from, int64_t fr
     }
 }
 
+static void count_up(uint64_t *to, uint64_t first, uint64_t step, int64_t count) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++, first += step) to[i] = first;
+}
+
 static void settle(void) { simd_stream_fence(); }
 
 const cpu_move_kernels CPU_ISA_NAME(cpu_move_table) = {
@@ -141,4 +146,5 @@ const cpu_move_kernels CPU_ISA_NAME(cpu_move_table) = {
     .rows = move_rows,
     .stream = stream_rows,
     .settle = settle,
+    .count = count_up,
 };
