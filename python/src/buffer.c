@@ -14,14 +14,21 @@ static const char *const formats[TN_COMPLEX128 + 1] = {
 
 /* ---- Import */
 
-/* The dtype of a format without its byte order, or TN_DEFAULT_DTYPE. */
+/* The dtype of a format, or TN_DEFAULT_DTYPE. */
 static tn_dtype dtype_of_format(const char *format, Py_ssize_t itemsize) {
+    char letter = format[0];
+    if (letter == '@' || letter == '=' || letter == '<' || letter == '>' || letter == '!')
+        letter = *++format;
     tn_dtype dtype = TN_DEFAULT_DTYPE;
-    bool single = format[0] && !format[1];
-    if (single && strchr("lqn", format[0])) dtype = itemsize == 4 ? TN_INT32 : TN_INT64;
-    if (single && strchr("LQN", format[0])) dtype = itemsize == 4 ? TN_UINT32 : TN_UINT64;
+    bool single = letter && !format[1];
+    if (single && (letter == 'l' || letter == 'q' || letter == 'n'))
+        dtype = itemsize == 4 ? TN_INT32 : TN_INT64;
+    if (single && (letter == 'L' || letter == 'Q' || letter == 'N'))
+        dtype = itemsize == 4 ? TN_UINT32 : TN_UINT64;
     for (tn_dtype i = TN_COMPLEX128; !dtype && i >= TN_BOOL; i--)
-        if (formats[i] && formats[i][0] == format[0] && strcmp(formats[i], format) == 0) dtype = i;
+        if (formats[i] && formats[i][0] == letter &&
+            (single ? !formats[i][1] : strcmp(formats[i], format) == 0))
+            dtype = i;
     return (Py_ssize_t)tn_dtype_size(dtype) == itemsize ? dtype : TN_DEFAULT_DTYPE;
 }
 
@@ -101,8 +108,7 @@ bool py_import_buffer(py_call *call, const char *name, PyObject *object, py_impo
     if (!view) return explain_refusal(call, name, object);
     const char *format = view->format ? view->format : "B";
     bool swapped = PY_LITTLE_ENDIAN ? format[0] == '>' || format[0] == '!' : format[0] == '<';
-    tn_dtype dtype =
-        dtype_of_format(format + (*format && strchr("@=<>!", *format)), view->itemsize);
+    tn_dtype dtype = dtype_of_format(format, view->itemsize);
     if (!dtype || view->ndim > TN_MAX_DIMS) {
         if (dtype)
             py_fail(call, PyExc_ValueError, "%s has %d axes, but the most is %d", name, view->ndim,

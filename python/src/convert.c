@@ -160,12 +160,10 @@ double py_elements(const py_shape *shape) {
     return product;
 }
 
-py_shape py_shape_in_memory(const py_shape *shape, tn_order order) {
-    py_shape stored;
-    stored.count = shape->count;
+void py_shape_in_memory(py_shape *stored, const py_shape *shape, tn_order order) {
+    stored->count = shape->count;
     for (int i = 0; i < shape->count; i++)
-        stored.values[i] = shape->values[order == TN_COLUMN_MAJOR ? shape->count - 1 - i : i];
-    return stored;
+        stored->values[i] = shape->values[order == TN_COLUMN_MAJOR ? shape->count - 1 - i : i];
 }
 
 bool py_to_copying(py_call *call, const char *name, PyObject *object, tn_copying *copy) {

@@ -78,7 +78,7 @@ static inline bool py_to_axes_or_all(py_call *call, const char *name, PyObject *
 /* The product of a shape's extents. */
 double py_elements(const py_shape *shape);
 /* The extents from the outermost in memory to the innermost. */
-py_shape py_shape_in_memory(const py_shape *shape, tn_order order);
+void py_shape_in_memory(py_shape *stored, const py_shape *shape, tn_order order);
 
 /* ---- Dtypes and devices */
 

@@ -80,7 +80,8 @@ static PyObject *in_order(py_call *call, tn_array *stored, int order) {
 
 static PyObject *constant(py_call *call, const py_shape *shape, tn_dtype dtype, tn_device *device,
                           int order, __typeof__(tn_zeros) *make) {
-    py_shape stored = py_shape_in_memory(shape, order);
+    py_shape stored;
+    py_shape_in_memory(&stored, shape, order);
     py_expect(call, py_elements(shape));
     return in_order(call, PY_MAKE(call, make(stored.count, stored.values, dtype, device)), order);
 }
@@ -97,7 +98,8 @@ PyObject *py_ones(py_call *call, const py_shape *shape, tn_dtype dtype, tn_devic
 
 PyObject *py_full(py_call *call, const py_shape *shape, const tn_array *fill_value, tn_dtype dtype,
                   tn_device *device, int order) {
-    py_shape stored = py_shape_in_memory(shape, order);
+    py_shape stored;
+    py_shape_in_memory(&stored, shape, order);
     py_expect(call, py_elements(shape));
     return in_order(call,
                     PY_MAKE(call, tn_full(stored.count, stored.values, fill_value, dtype, device)),

@@ -79,7 +79,9 @@ static bool to_entry(py_call *call, const tn_array *x, PyObject *object, tn_inde
 }
 
 static bool to_subscript(py_call *call, const tn_array *x, PyObject *key, subscript *s) {
-    bool tuple = PyTuple_CheckExact(key) || (!PySlice_Check(key) && PyTuple_Check(key));
+    /* In the stable ABI PyTuple_Check is a call, which the usual keys are spared. */
+    bool single = PySlice_Check(key) || key == Py_Ellipsis || PyLong_CheckExact(key);
+    bool tuple = !single && (PyTuple_CheckExact(key) || PyTuple_Check(key));
     if (tuple && Py_SIZE(key) > MOST_ENTRIES)
         return py_fail(call, PyExc_IndexError, "%zd indices are too many", Py_SIZE(key));
     s->count = tuple ? (int)Py_SIZE(key) : 1;

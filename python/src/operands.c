@@ -9,8 +9,8 @@ bool py_is_number(PyObject *object) {
     if (PyFloat_CheckExact(object) || PyLong_CheckExact(object) || PyBool_Check(object))
         return true;
     /* numpy.float64 is a float, but not a weak one. */
-    return (PyLong_Check(object) || PyFloat_Check(object) || PyComplex_Check(object)) &&
-           !PyObject_CheckBuffer(object);
+    return !PyObject_CheckBuffer(object) &&
+           (PyLong_Check(object) || PyFloat_Check(object) || PyComplex_Check(object));
 }
 
 static tn_array *weak_integer(py_call *call, PyObject *number) {

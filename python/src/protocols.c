@@ -73,7 +73,8 @@ PyObject *py_array_reduce_ex(py_call *call, PyObject *self, PyObject *protocol) 
 
 PyObject *py_unpickle(py_call *call, PyObject *data, const py_shape *shape, tn_dtype dtype,
                       int order, tn_device *device) {
-    py_shape stored = py_shape_in_memory(shape, order);
+    py_shape stored;
+    py_shape_in_memory(&stored, shape, order);
     const tn_array *x = py_import_bytes(call, data, &stored, dtype);
     if (x) x = py_bring(call, x, device);
     if (!x) return NULL;
