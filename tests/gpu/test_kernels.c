@@ -238,6 +238,8 @@ TEST(pieces_of_every_width_and_alignment_join_and_split) {
         {4, 5, 1, 30, TN_COMPLEX64, TN_COMPLEX64, TEST_REVERSED},
         {4, 2, 1, 30, TN_COMPLEX128, TN_COMPLEX128, 0},
         {3, 1500, 1, 2, TN_FLOAT32, TN_FLOAT32, 0},
+        {70, scaled(60) + 3, 1, 1, TN_FLOAT32, TN_FLOAT32, 0},
+        {6, 20, 2, 9, TN_INT8, TN_INT8, 0},
         {30, 70, 1, 3, TN_COMPLEX64, TN_COMPLEX64, 0},
         {4, 3, 1, 9, TN_FLOAT16, TN_FLOAT32, TEST_STEPPED},
         {5, 1, scaled(830), scaled(900), TN_FLOAT32, TN_BFLOAT16, TEST_OFFSET},

@@ -23,7 +23,12 @@ enum {
     CPU_BAND_ROWS = 128,
     /* Rows shorter than a sector waste bandwidth, which tiles regain if there are enough rows. */
     SECTOR_BYTES = 32,
-    FEWEST_TILED_ROWS = 16
+    FEWEST_TILED_ROWS = 16,
+    /* On a CPU, tiles move single elements. That wins for pieces of one column, and for a few more
+     * where the rows of a band would crowd into a few cache sets. */
+    CPU_CROWDED_PITCH = 1024,
+    CPU_TILED_WIDTH = 8,
+    CPU_TILE_SHIFT = 8 /* of a tile's rows */
 };
 
 typedef union {
@@ -118,17 +123,25 @@ static int64_t cut_into_tiles(gpu_pieces_job *job, const gpu_piece_batch *batch,
                               const gpu_limits *limits) {
     const int64_t columns = batch->end - batch->start;
     const int64_t room = GPU_TILE_WORDS / core_divide_up(item_size, 4);
-    job->chunk_shift = core_min(gpu_shift_below(room / (core_min(columns, GPU_TILE_COLUMNS) | 1)),
-                                gpu_shift_above(job->rows));
+    const int most = limits->cpu_like
+                         ? CPU_TILE_SHIFT
+                         : gpu_shift_below(room / (core_min(columns, GPU_TILE_COLUMNS) | 1));
+    job->chunk_shift = core_min(most, gpu_shift_above(job->rows));
     job->band_tasks = core_divide_up(columns, GPU_TILE_COLUMNS);
     const int64_t bands = core_divide_up(job->rows, INT64_C(1) << job->chunk_shift);
     return gpu_share_tasks(&job->tasks, limits, job->band_tasks * bands, 1);
 }
 
 static bool wants_tiles(const plan_pieces *plan, pieces_key key, const gpu_limits *limits) {
-    return !limits->cpu_like && !key.casts && plan->word_count == 0 &&
-           plan->rows >= FEWEST_TILED_ROWS && gpu_is_large(limits, plan->size) &&
-           plan->size / plan->rows * core_item_size(plan->dtype) < SECTOR_BYTES * plan->count;
+    if (key.casts || plan->word_count > 0 || plan->rows < FEWEST_TILED_ROWS ||
+        !gpu_is_large(limits, plan->size))
+        return false;
+    const int64_t columns = plan->size / plan->rows, size = core_item_size(plan->dtype);
+    if (columns * size >= SECTOR_BYTES * plan->count) return false;
+    if (!limits->cpu_like) return true;
+    if (plan->has_fill || columns < GPU_TILE_COLUMNS) return false;
+    return columns == plan->count ||
+           (plan->pitch * size % CPU_CROWDED_PITCH == 0 && columns < CPU_TILED_WIDTH * plan->count);
 }
 
 static tn_status run(tn_device *device, const plan_pieces *plan, const gpu_piece_table *table) {
