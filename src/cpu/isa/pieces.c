@@ -25,8 +25,8 @@ enum {
      * enough rows to use a cache line of each. */
     STRANDS = 8,
     WOVEN_ROWS = 16,
-    /* Enough pieces of one row to cover the latency of the last cache. */
-    PIECES_AHEAD = 8
+    /* Enough pieces of one row to cover a miss of the address translation and the last cache. */
+    PIECES_AHEAD = 24
 };
 
 /* The runs of one piece. A fill reads the start of the job's pattern for every move. */
@@ -149,7 +149,12 @@ CORE_INLINE void move_row(const cpu_pieces_job *job, const plan_piece *pieces, i
     char *whole = job->plan->whole;
     const int64_t size = job->item_size;
     for (int64_t i = 0; i < count; i++) {
-        if (i + PIECES_AHEAD < count) simd_prefetch(pieces[i + PIECES_AHEAD].data);
+        if (i + PIECES_AHEAD < count) {
+            const uintptr_t next = (uintptr_t)pieces[i + PIECES_AHEAD].data;
+            const uintptr_t first = next ? next : (uintptr_t)whole; /* an unmapped hint is slow */
+            simd_prefetch((const void *)first);
+            simd_prefetch((const void *)(first + CORE_CACHE_LINE));
+        }
         move_piece(job, pieces[i], whole, 0, size, 0, 1, split);
     }
 }
