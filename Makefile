@@ -88,7 +88,6 @@ lint: $(VENV)/installed
 	ruff format --check
 	python tools/check-includes.py
 	$(call configure,build-lint,$(WITH_TESTS) $(WITH_PYTHON) -DTENON_BUILD_BENCH=ON)
-	$(call compile,build-lint,--target python/generated/calls.h)
 	python tools/tidy.py build-lint
 
 types: python

@@ -172,6 +172,18 @@ TEST(separated_index_arrays_and_integers_come_first) {
     assert_values(result, 13, 17, 21, 12, 16, 20);
 }
 
+TEST(two_index_arrays_assign_long_rows) {
+    for (int threads = 1; threads <= 3; threads++) {
+        test_use_threads(threads);
+        tn_array *x = test_random(TN_DIMS(2, 4, 64), TN_INT32, TEST_OFFSET, TEST_FINITE);
+        test_value *expected = test_read(x);
+        for (int i = 0; i < 64; i++) expected[i].re = expected[5 * 64 + i].re = 7;
+        const tn_array *pair = test_vector(TN_INT64, 0, 1);
+        assert_ok(tn_setitem(x, SUBSCRIPT(BY(pair), BY(pair), ALL), keep(tn_scalar_int(7))));
+        assert_equal_values(x, expected);
+    }
+}
+
 TEST(a_mask_combines_with_an_index_array) {
     const tn_array *mask = test_vector(TN_BOOL, 1, 0, 1), *pair = test_vector(TN_INT64, 3, 1);
     assert_values(keep(tn_getitem(counting(), SUBSCRIPT(ALL, BY(mask), BY(pair)))), 3, 9, 15, 21);

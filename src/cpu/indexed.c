@@ -26,22 +26,27 @@ typedef struct {
     int ndim; /* 2 or more */
     axis_steps axes[PLAN_MAX_DIMS];
     int64_t item_size;
-    /* A task takes `share` points of the space or, if by_place, every point whose index lies in its
-     * `share` of the extent. */
-    bool by_place;
+    /* A task takes `share` points of the space or, if there are several owners, every run whose
+     * place it owns. */
     int64_t share;
+    int owners;
 } indexed_job;
 
-/* Rows of the last two axes, of which only those with an index in [first, first + count) move. */
+/* Rows of the last two axes. */
 typedef struct {
     char *dense, *indexed;
     const int64_t *index;
     int64_t rows, length;
-    uint64_t first, count;
+    int64_t owner;
 } indexed_block;
 
 CORE_INLINE int64_t from_start(int64_t index, int64_t extent) {
     return index + (index < 0 ? extent : 0);
+}
+
+/* Hashed, so that any range or pattern of places is shared evenly. */
+CORE_INLINE int64_t owner_of(int64_t place, int owners) {
+    return (int64_t)(((uint64_t)place * 0x9E3779B97F4A7C15U >> 32) * (uint64_t)owners >> 32);
 }
 
 CORE_INLINE void move(char *dense, char *indexed, size_t bytes, bool scatter) {
@@ -71,7 +76,7 @@ CORE_INLINE void move_block(const indexed_job *job, indexed_block block, size_t 
             __builtin_prefetch(indexed + RUNS_AHEAD * outer.indexed +
                                from_start(index[RUNS_AHEAD * outer.index], extent) * step);
         const int64_t place = from_start(*index, extent);
-        if (scatter && (uint64_t)place - block.first >= block.count) continue;
+        if (scatter && owner_of(place, job->owners) != block.owner) continue;
         indexed += place * step;
         if (whole_runs) {
             move(dense, indexed, bytes, scatter);
@@ -96,15 +101,14 @@ static void run_task(void *context, int64_t task, int worker) {
     (void)worker;
     const indexed_job *job = context;
     const plan_indexed *plan = job->plan;
-    const int64_t start = task * job->share, size = plan->space.size;
-    const int64_t end = job->by_place ? size : core_min(start + job->share, size);
+    const int64_t start = task / job->owners * job->share;
+    const int64_t end = core_min(start + job->share, plan->space.size);
     const int64_t rows = job->axes[job->ndim - 2].extent, length = job->axes[job->ndim - 1].extent;
-    for (int64_t position = job->by_place ? 0 : start; position < end;) {
+    for (int64_t position = start; position < end;) {
         indexed_block block = {.dense = plan->dense.data,
                                .indexed = plan->indexed.data,
                                .index = (const int64_t *)plan->index.data,
-                               .first = job->by_place ? (uint64_t)start : 0,
-                               .count = job->by_place ? (uint64_t)job->share : UINT64_MAX};
+                               .owner = task % job->owners};
         int64_t rest = position;
         for (int axis = job->ndim - 1; axis >= 0 && rest > 0; axis--) {
             const axis_steps *steps = &job->axes[axis];
@@ -132,7 +136,7 @@ static void describe(indexed_job *job, const plan_indexed *plan, bool scatter) {
     job->scatter = scatter;
     job->ndim = plan->space.ndim + added;
     job->item_size = core_item_size(plan->dense.dtype);
-    job->by_place = false;
+    job->owners = 1;
     job->axes[0] = job->axes[1] = (axis_steps){.extent = 1};
     for (int axis = 0; axis < plan->space.ndim; axis++)
         job->axes[added + axis] =
@@ -140,10 +144,11 @@ static void describe(indexed_job *job, const plan_indexed *plan, bool scatter) {
                          plan->indexed.strides[axis] * job->item_size, plan->index.strides[axis]};
 }
 
-/* Divides `total`, a multiple of `unit`, at multiples of it. */
-static tn_status run(indexed_job *job, int threads, int64_t tasks, int64_t total, int64_t unit) {
-    job->share = core_divide_up(total / unit, threads > 1 ? tasks : 1) * unit;
-    cpu_share(threads, core_divide_up(total, job->share), run_task, job);
+/* Divides the space at multiples of `unit`. */
+static tn_status run(indexed_job *job, int threads, int64_t unit) {
+    const int64_t size = job->plan->space.size;
+    job->share = core_divide_up(size / unit, threads > 1 ? threads * TASKS_PER_THREAD : 1) * unit;
+    cpu_share(threads, core_divide_up(size, job->share) * job->owners, run_task, job);
     return TN_OK;
 }
 
@@ -151,8 +156,7 @@ tn_status cpu_gather(tn_device *device, const plan_indexed *plan) {
     (void)device;
     indexed_job job;
     describe(&job, plan, false);
-    const int threads = cpu_threads_for(plan->space.size);
-    return run(&job, threads, threads * TASKS_PER_THREAD, plan->space.size, 1);
+    return run(&job, cpu_threads_for(plan->space.size), 1);
 }
 
 /* Indices may repeat, so threads share the work only where they cannot meet in an element. The
@@ -164,9 +168,7 @@ tn_status cpu_scatter(tn_device *device, const plan_indexed *plan) {
     const int64_t size = plan->space.size;
     const int threads = cpu_threads_for(size);
     const axis_steps *first = &job.axes[plan->space.ndim == 1], *last = &job.axes[job.ndim - 1];
-    if (first->index == 0 && first->indexed != 0)
-        return run(&job, threads, threads * TASKS_PER_THREAD, size, size / first->extent);
-    job.by_place = last->index == 0 && last->extent * job.item_size >= LONG_RUN_BYTES;
-    if (job.by_place) return run(&job, threads, threads, plan->extent, 1);
-    return run(&job, 1, 1, size, 1);
+    if (first->index == 0 && first->indexed != 0) return run(&job, threads, size / first->extent);
+    if (last->index == 0 && last->extent * job.item_size >= LONG_RUN_BYTES) job.owners = threads;
+    return run(&job, job.owners, size);
 }
