@@ -42,6 +42,16 @@ TEST(every_pair_of_dtypes_rounds_wraps_or_saturates) {
     }
 }
 
+TEST(floats_that_all_fit_truncate_towards_zero) {
+    enum { COUNT = 600 };
+    test_value values[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        values[i] = (test_value){ldexpl(test_random_value(TN_FLOAT64, TEST_FINITE).re, i % 29), 0};
+    FOR_EACH_DTYPE (from, TN_KIND_REAL_FLOATING) {
+        if (test_sample(4)) check(values, COUNT, TN_INT64, from, TEST_ROW_MAJOR);
+    }
+}
+
 TEST(floats_saturate_and_nan_gives_zero) {
     assert_values(keep(tn_astype(test_vector(TN_FLOAT32, 300, -5, NAN, 2.9), TN_UINT8)), 255, 0, 0,
                   2);

@@ -241,6 +241,21 @@ TEST(signbit_sees_the_sign_of_zero) {
     }
 }
 
+TEST(clip_is_a_maximum_and_then_a_minimum) {
+    enum { COUNT = 301 };
+    FOR_EACH_DTYPE (dtype, TN_KIND_INTEGRAL | TN_KIND_REAL_FLOATING) {
+        if (!test_sample(8)) continue;
+        tn_array *x = test_random(TN_DIMS(COUNT), dtype, TEST_ROW_MAJOR, TEST_SPECIAL);
+        tn_array *low = test_random(TN_DIMS(COUNT), dtype, TEST_ROW_MAJOR, TEST_SPECIAL);
+        tn_array *high = test_random(TN_DIMS(1), dtype, TEST_ROW_MAJOR, TEST_FINITE);
+        test_value *values = test_read(x);
+        const test_value *lows = test_read(low), bound = test_read(high)[0];
+        for (int i = 0; i < COUNT; i++)
+            values[i].re = minimum(maximum(values[i].re, lows[i].re), bound.re);
+        assert_equal_values(keep(tn_clip(x, low, high)), values);
+    }
+}
+
 TEST(clip_propagates_nan_from_any_operand) {
     tn_array *x = test_vector(TN_FLOAT32, -5, 0.5, 5, NAN, 0, 0);
     tn_array *low = test_vector(TN_FLOAT32, 0, 0, 0, 0, NAN, 0);

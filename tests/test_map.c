@@ -29,11 +29,11 @@ static tn_array *operand(int ndim, const int64_t *shape, tn_dtype dtype) {
 
 /* Extents on both sides of the limits of short rows, vectors and tiles. */
 static int random_shape(int64_t *shape) {
-    static const int64_t extents[] = {1,  2,  3,  4,  7,  8,   11,  12,   15,  16,
-                                      17, 33, 63, 64, 65, 130, 257, 1100, 4099};
+    static const int64_t extents[] = {1,  2,  3,  4,  7,  8,  11,  12,  15,   16,  17,
+                                      33, 47, 48, 63, 64, 65, 130, 257, 1100, 4099};
     const int ndim = (int)test_random_between(0, MOST_AXES);
     const int first = (int)test_random_between(0, MOST_AXES);
-    int64_t room = 9000;
+    int64_t room = test_random_between(0, 9) ? 6000 : 40000;
     for (int i = 0; i < ndim; i++) {
         int64_t *extent = &shape[(first + i) % ndim];
         do *extent = extents[test_random_between(0, TEST_COUNT(extents) - 1)];

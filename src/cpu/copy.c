@@ -15,6 +15,8 @@ enum {
     TILE_BYTES = 16384,
     /* A strided run shorter than this costs more to start than to move. */
     SHORT_RUN = 12,
+    /* Up to this many, repeating a column is quicker column by column than row by row. */
+    FEW_COLUMNS = 3,
     /* Rows that are walked column by column, few enough to stay in the first-level cache. */
     BAND_ROWS = 128
 };
@@ -88,6 +90,10 @@ static void copy_rows(side to, side from, int64_t rows, int64_t length) {
     const int64_t size = core_item_size(to.dtype);
     if (to.dtype == from.dtype && to.stride == 1 && from.stride == 1) {
         cpu_moves.rows(to.data, to.pitch * size, from.data, from.pitch * size, rows, length * size);
+    } else if (to.dtype == from.dtype && to.stride == 1 && from.stride == 0 &&
+               length > FEW_COLUMNS) {
+        cpu_moves.spread[cpu_size_class(to.dtype)](to.data, to.pitch * size, from.data,
+                                                   from.pitch * size, rows, length);
     } else if (length < SHORT_RUN && rows > length) {
         for (int64_t row = 0; row < rows; row += BAND_ROWS) {
             for (int64_t column = 0; column < length; column++)

@@ -6,8 +6,10 @@
 #include "cpu/machine.h"
 
 enum {
-    /* Rows shorter than this are gathered, so that the loop runs once for many. */
-    SHORT_ROW = 16,
+    /* Rows shorter than this are gathered, so that the loop runs once for many: a call costs about
+     * as much as moving them. A row that is only repeated is gathered once, and may be longer. */
+    SHORT_ROW = 48,
+    SHORT_REPEATED_ROW = 256,
     /* All of a tile's buffers, which leave most of a first-level cache to the other operands. */
     BUFFER_BYTES = 8192,
     /* The same for a streamed result. Shorter bursts of stores overlap better with the loads. */
@@ -75,6 +77,21 @@ static bool is_direct(const cpu_map_tiling *tiling, int operand, int first, bool
     int64_t dense = *still ? 0 : 1;
     for (int axis = space->ndim - 1; axis >= first; dense *= space->shape[axis--]) {
         if (which->view->strides[axis] != dense) return false;
+    }
+    return true;
+}
+
+static bool has_short_rows(const cpu_map_tiling *tiling) {
+    const plan_space *space = &tiling->plan->space;
+    if (space->ndim < 2 || tiling->streams) return false;
+    const int64_t length = space->shape[space->ndim - 1];
+    if (length < SHORT_ROW) return true;
+    if (space->ndim > 2 || length >= SHORT_REPEATED_ROW || space->shape[0] < SHORT_REPEATED_ROW)
+        return false;
+    for (int i = 0; i < tiling->count; i++) {
+        bool still;
+        if (tiling->operands[i].view->strides[0] != 0 && !is_direct(tiling, i, 0, &still))
+            return false;
     }
     return true;
 }
@@ -160,7 +177,7 @@ void cpu_map_tile(cpu_map_tiling *tiling, const plan_map *plan, int64_t tasks) {
     /* Without buffers, a tile is as large as a task. */
     int64_t elements = core_round_up(core_divide_up(space->size, tasks), ROUND);
     int64_t crossing_size = 0;
-    const bool short_rows = last > 0 && space->shape[last] < SHORT_ROW;
+    const bool short_rows = has_short_rows(tiling);
     const int crossing = short_rows ? -1 : crossing_axis(tiling, &crossing_size);
     int64_t bytes = choose_buffers(tiling, short_rows ? 0 : last);
     if (tiling->copies) {

@@ -28,6 +28,8 @@ typedef struct {
     cpu_strided_move *strided[CPU_SIZE_CLASSES];
     /* Row r of `to` is element r of each of the `length` rows of `from`. */
     cpu_plane_move *transpose[CPU_SIZE_CLASSES];
+    /* Row r of `to` repeats one element, that of row r of `from`. */
+    cpu_plane_move *spread[CPU_SIZE_CLASSES];
     /* Row for row; `length` is in bytes. */
     cpu_plane_move *rows;
     /* The same past the caches, for results that nothing will find there. `settle` must follow

@@ -91,8 +91,51 @@ DEFINE_HALF_CAST(widen_float16, f32, f16, widen_halves)
 DEFINE_HALF_CAST(narrow_float16, f16, f32, narrow_halves)
 #endif
 
+#if defined(__x86_64__) && !defined(SIMD_AVX512)
+/* These vector units convert no 64-bit integers. */
+#define NARROW_CONVERSIONS
+
+/* Each half becomes the last bits of a double, and the sum of the two is the only rounding. */
+CORE_INLINE double join_halves(uint64_t x) {
+    const double high = scalar_from_bits_f64(x >> 32 ^ scalar_bits_f64(0x1p84 + 0x1p63));
+    const double low = scalar_from_bits_f64((x & UINT32_MAX) | scalar_bits_f64(0x1p52));
+    return (high - (0x1p84 + 0x1p63 + 0x1p52)) + low;
+}
+MAP_DEFINE_ELEMENT(element_joined, join_halves(MAP_AT(uint64_t, a)))
+
+static void int64_to_float64(void *out, const void *a, const void *b, int64_t count,
+                             core_constant constant) {
+    map_run(element_joined, (map_sizes){.out = 8, .a = 8}, false, out, a, b, NULL, NULL, count,
+            constant);
+}
+
+/* A block whose values all fit an int32 is converted as such. */
+#define DEFINE_INT64_CAST(name, from)                                                              \
+    static void name(void *out, const void *a, const void *b, int64_t count,                       \
+                     core_constant constant) {                                                     \
+        for (int64_t done = 0; done < count; done += MAP_STAGE) {                                  \
+            const int length = (int)core_min(MAP_STAGE, count - done);                             \
+            const scalar_##from *x = (const scalar_##from *)a + done;                              \
+            int64_t *result = (int64_t *)out + done;                                               \
+            __typeof__(scalar_bits_##from(0)) fitting = 0;                                         \
+            for (int i = 0; i < length; i++) fitting += scalar_abs_##from(x[i]) < 0x1p31f;         \
+            if (fitting < (unsigned)length)                                                        \
+                cast_i64_##from(result, x, b, length, constant);                                   \
+            else                                                                                   \
+                for (int i = 0; i < length; i++) result[i] = (int32_t)x[i];                        \
+        }                                                                                          \
+    }
+DEFINE_INT64_CAST(float32_to_int64, f32)
+DEFINE_INT64_CAST(float64_to_int64, f64)
+#endif
+
 static void enter(void) {
     EACH_CAST(ENTER_CAST)
+#ifdef NARROW_CONVERSIONS
+    cpu_maps.casts[TN_FLOAT64][TN_INT64] = int64_to_float64;
+    cpu_maps.casts[TN_INT64][TN_FLOAT32] = float32_to_int64;
+    cpu_maps.casts[TN_INT64][TN_FLOAT64] = float64_to_int64;
+#endif
 #ifdef HALF_LANES
     cpu_maps.casts[TN_FLOAT32][TN_FLOAT16] = widen_float16;
     cpu_maps.casts[TN_FLOAT16][TN_FLOAT32] = narrow_float16;

@@ -10,6 +10,8 @@
 enum {
     /* Steps in one turn of a hot loop. With four, the stores are the limit and not the counting. */
     MAP_UNROLL = 4,
+    /* Elements that a loop of several passes takes at a time, in the first-level cache. */
+    MAP_STAGE = 256,
     /* The longest turn, in an input's bytes: a vector of bools that come from complex128. */
     MAP_TURN_BYTES = CPU_VECTOR_BYTES * CORE_MAX_ITEM_SIZE
 };

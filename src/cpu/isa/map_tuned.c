@@ -1,10 +1,7 @@
 /* Loops that replace plain ones where neither the compiler nor SLEEF comes close to what the
- * processor can do: exp, remainders, normal values and the product of complex numbers. */
+ * processor can do: exp, clip, remainders, normal values and the product of complex numbers. */
 #include "cpu/isa/map_run.h"
 #include "cpu/isa/simd_shuffle.h"
-
-/* Elements that a loop in stages takes at a time; its arrays stay in the first-level cache. */
-enum { STAGE = 256 };
 
 /* e^r is 1 + r + r^2 q(r) for |r| up to ln(2) / 2. These are the coefficients of q, highest first,
  * from interpolation at Chebyshev nodes. Their error in e^r is about a tenth of an ulp. */

@@ -41,6 +41,24 @@ static void TUNED_FN(exp_loop)(void *out, const void *a, const void *b, int64_t 
     map_run(TUNED_FN(exp_element), sizes, false, out, a, b, NULL, NULL, count, constant);
 }
 
+/* With one test for NaN. Of the definition's two, the compiler makes a tangle of masks. */
+CORE_INLINE SCALAR_T TUNED_FN(clip)(SCALAR_T x, SCALAR_T low, SCALAR_T high) {
+    const SCALAR_T raised = x > low ? x : low, within = raised < high ? raised : high;
+    const TUNED_UNSIGNED nan = 0 - (TUNED_UNSIGNED)__builtin_isunordered(x, low);
+    return SCALAR_FN(from_bits)((SCALAR_FN(bits)(within) & ~nan) |
+                                (SCALAR_FN(bits)(x + low) & nan));
+}
+
+MAP_DEFINE_ELEMENT(TUNED_FN(clip_element),
+                   TUNED_FN(clip)(MAP_AT(SCALAR_T, a), MAP_AT(SCALAR_T, b), MAP_AT(SCALAR_T, c)))
+
+static void TUNED_FN(clip_loop)(void *out, const void *const *inputs, int64_t count,
+                                unsigned constants) {
+    const map_sizes sizes = {sizeof(SCALAR_T), MAP_SIZES_TERNARY(SCALAR_T), false};
+    map_run(TUNED_FN(clip_element), sizes, false, out, inputs[0], inputs[1], inputs[2], NULL, count,
+            constants);
+}
+
 /* The same four products and two sums as the scalar definition, without parting the pairs. */
 CORE_INLINE TUNED_VECTOR TUNED_FN(multiply_pairs)(TUNED_VECTOR a, TUNED_VECTOR b) {
     const simd_u8 real_signs = (simd_u8)(simd_minus_plus(TUNED_VECTOR) * 0);
@@ -72,8 +90,8 @@ static void TUNED_FN(multiply_pairs_loop)(void *out, const void *a, const void *
  * counters are constant within a block. */
 static void TUNED_FN(normal_loop)(void *out, const void *const *inputs, int64_t count,
                                   unsigned constants) {
-    const int64_t most = constants == (2 | 4 | 8) ? STAGE : 1;
-    SCALAR_T fractions[STAGE], angles[STAGE];
+    const int64_t most = constants == (2 | 4 | 8) ? MAP_STAGE : 1;
+    SCALAR_T fractions[MAP_STAGE], angles[MAP_STAGE];
     for (int64_t done = 0; done < count; done += most) {
         const int64_t length = core_min(most, count - done);
         const int64_t *counters = (const int64_t *)inputs[0] + (constants & 1 ? 0 : done);
@@ -97,11 +115,11 @@ static void TUNED_FN(normal_loop)(void *out, const void *const *inputs, int64_t 
 /* All of a stage's rests are guessed together, and the few that failed are then found singly. */
 static void TUNED_FN(divide_in_stages)(SCALAR_T *out, const SCALAR_T *a, const SCALAR_T *b,
                                        int64_t count, unsigned constants, bool remainder) {
-    SCALAR_T rests[STAGE], copies[2][STAGE];
-    for (int64_t i = 0; constants && i < core_min(count, STAGE); i++)
+    SCALAR_T rests[MAP_STAGE], copies[2][MAP_STAGE];
+    for (int64_t i = 0; constants && i < core_min(count, MAP_STAGE); i++)
         copies[0][i] = *a, copies[1][i] = *b;
-    for (int64_t done = 0; done < count; done += STAGE) {
-        const int length = (int)core_min(STAGE, count - done);
+    for (int64_t done = 0; done < count; done += MAP_STAGE) {
+        const int length = (int)core_min(MAP_STAGE, count - done);
         const SCALAR_T *x = constants & 1 ? copies[0] : a + done,
                        *y = constants & 2 ? copies[1] : b + done;
         TUNED_UNSIGNED failures = 0;
@@ -135,6 +153,7 @@ static void TUNED_FN(enter)(tn_dtype complex_dtype) {
         cpu_maps.narrow[SCALAR_OP_FLOOR_DIVIDE][TUNED_DTYPE] = TUNED_FN(floor_divide_loop);
     }
     cpu_maps.narrow[SCALAR_OP_EXP][TUNED_DTYPE] = TUNED_FN(exp_loop);
+    cpu_maps.wide[SCALAR_OP_CLIP][TUNED_DTYPE] = TUNED_FN(clip_loop);
     cpu_maps.wide[SCALAR_OP_NORMAL][TUNED_DTYPE] = TUNED_FN(normal_loop);
     cpu_maps.narrow[SCALAR_OP_MULTIPLY][complex_dtype] = TUNED_FN(multiply_pairs_loop);
 }

@@ -60,6 +60,18 @@ CORE_INLINE void fill(char *to, const char *element, int64_t bytes, int size) {
     simd_store(to + bytes - VECTOR, vector);
 }
 
+CORE_INLINE void spread(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+                        int64_t rows, int64_t bytes, int size) {
+    for (int64_t row = 0; row < rows; row++, to += to_pitch, from += from_pitch) {
+        if (size == VECTOR || bytes >= VECTOR) {
+            fill(to, from, bytes, size);
+        } else {
+            const simd_u8 vector = splat_element(from, size);
+            move_bytes(to, (const char *)&vector, bytes, size);
+        }
+    }
+}
+
 /* With a constant stride, which the compiler turns into shuffles. */
 CORE_INLINE void pick(char *restrict to, const char *restrict from, int stride, int64_t count,
                       int size) {
@@ -99,6 +111,10 @@ CORE_INLINE void move_strided(char *to, int64_t to_step, const char *from, int64
     static void strided_##size(char *to, int64_t to_step, const char *from, int64_t from_step,     \
                                int64_t count) {                                                    \
         move_strided(to, to_step, from, from_step, count, size);                                   \
+    }                                                                                              \
+    static void spread_##size(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,    \
+                              int64_t rows, int64_t length) {                                      \
+        spread(to, to_pitch, from, from_pitch, rows, length *(size), size);                        \
     }                                                                                              \
     static void transpose_##size(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, \
                                  int64_t rows, int64_t length) {                                   \
@@ -143,6 +159,7 @@ const cpu_move_kernels CPU_ISA_NAME(cpu_move_table) = {
     .copy = {copy_1, copy_2, copy_4, copy_8, copy_16},
     .strided = {strided_1, strided_2, strided_4, strided_8, strided_16},
     .transpose = {transpose_1, transpose_2, transpose_4, transpose_8, transpose_16},
+    .spread = {spread_1, spread_2, spread_4, spread_8, spread_16},
     .rows = move_rows,
     .stream = stream_rows,
     .settle = settle,
