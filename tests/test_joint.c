@@ -124,12 +124,12 @@ GPU_TEST(the_whole_may_be_on_another_device) {
     tn_array *whole = keep(tn_empty(2, own.shape, TN_FLOAT32, TN_ROW_MAJOR, tn_cpu()));
     test_mark_counters();
     assert_ok(tn_joint_read_into(whole, joint));
-    assert_queued(1, 2, 1);
+    assert_queued(1, 1, 1);
     assert_equal_values(whole, joined_values(&own, TN_FLOAT32));
     whole = keep(tn_negative(whole));
     test_mark_counters();
     assert_ok(tn_joint_write(joint, whole));
-    assert_queued(1, 2, 0);
+    assert_queued(1, 1, 0);
     assert_equal_values(whole, joined_values(&own, TN_FLOAT32));
     tn_joint_release(joint);
 }

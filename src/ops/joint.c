@@ -108,9 +108,15 @@ void tn_joint_release(tn_joint *joint) {
     core_free(joint, sizeof *joint);
 }
 
+/* A GPU's table cannot reach a whole on another device, but it reaches a stand-in for it. */
+static bool needs_stand_in(const tn_joint *joint, const tn_array *whole) {
+    return whole->device != joint->list.device && !core_on_host(joint->list.device);
+}
+
 /* Whether the joint's own table serves for this whole. */
 static bool suits(const tn_joint *joint, const tn_array *whole) {
     if (!ops_has_shape(whole, joint->whole.ndim, joint->whole.shape)) return false;
+    if (needs_stand_in(joint, whole)) return true;
     for (int axis = 0; axis < whole->ndim; axis++) {
         if (core_shape(whole)[axis] > 1 && core_strides(whole)[axis] != joint->whole.strides[axis])
             return false;
@@ -119,10 +125,23 @@ static bool suits(const tn_joint *joint, const tn_array *whole) {
            ops_table_reaches(&joint->table.plan, joint->list.device, whole);
 }
 
+static tn_array *new_whole(const char *function, const tn_joint *joint, tn_dtype dtype) {
+    const ops_list *list = &joint->list;
+    return ops_target(function, NULL, &list->shape, core_device_dtype(list->device, dtype),
+                      &list->order, list->device, false);
+}
+
 static tn_status run(const char *function, const tn_joint *joint, const tn_array *whole,
                      bool split) {
     plan_pieces plan = joint->table.plan;
-    return ops_run_table(function, &plan, joint->list.device, whole, split);
+    if (!needs_stand_in(joint, whole))
+        return ops_run_table(function, &plan, joint->list.device, whole, split);
+    tn_array *stand_in = new_whole(function, joint, whole->dtype);
+    const tn_status status =
+        stand_in ? ops_run_through(function, &plan, stand_in, (tn_array *)whole, split)
+                 : core_failed();
+    tn_release(stand_in);
+    return status;
 }
 
 tn_array *tn_joint_read(const tn_joint *joint) {
@@ -130,9 +149,7 @@ tn_array *tn_joint_read(const tn_joint *joint) {
         core_fail_null("joint_read", "joint");
         return NULL;
     }
-    const ops_list *list = &joint->list;
-    tn_array *result = ops_target("joint_read", NULL, &list->shape, list->dtype, &list->order,
-                                  list->device, false);
+    tn_array *result = new_whole("joint_read", joint, joint->list.dtype);
     return result ? ops_finish("joint_read", run("joint_read", joint, result, false), result, NULL)
                   : NULL;
 }

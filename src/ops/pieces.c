@@ -113,14 +113,20 @@ static tn_status tabulate(const ops_pieces *job, plan_table *table, const tn_arr
     return job->tabulate(job->context, table, &layout);
 }
 
+tn_status ops_run_through(const char *function, plan_pieces *plan, tn_array *stand_in,
+                          tn_array *whole, bool split) {
+    const bool failed = (split && ops_assign(function, stand_in, whole)) ||
+                        ops_run_table(function, plan, stand_in->device, stand_in, split) ||
+                        (!split && ops_assign(function, whole, stand_in));
+    return failed ? core_failed() : TN_OK;
+}
+
 static tn_status through_stand_in(const ops_pieces *job, plan_table *table) {
-    const char *function = job->function;
     tn_array *stand_in = ops_new_like(
-        function, job->whole, core_device_dtype(job->device, job->whole->dtype), job->device);
-    const bool failed = !stand_in || tabulate(job, table, stand_in) ||
-                        (job->split && ops_assign(function, stand_in, job->whole)) ||
-                        ops_run_table(function, &table->plan, job->device, stand_in, job->split) ||
-                        (!job->split && ops_assign(function, job->whole, stand_in));
+        job->function, job->whole, core_device_dtype(job->device, job->whole->dtype), job->device);
+    const bool failed =
+        !stand_in || tabulate(job, table, stand_in) ||
+        ops_run_through(job->function, &table->plan, stand_in, job->whole, job->split);
     tn_release(stand_in);
     return failed ? core_failed() : TN_OK;
 }

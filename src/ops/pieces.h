@@ -27,5 +27,8 @@ bool ops_table_reaches(const plan_pieces *plan, const tn_device *device, const t
 /* Runs it, if so and if nothing overlaps. Sets the plan's whole and direction. */
 tn_status ops_run_table(const char *function, plan_pieces *plan, tn_device *device,
                         const tn_array *whole, bool split);
+/* Runs it against a stand-in on the pieces' device, which is copied from or to the whole. */
+tn_status ops_run_through(const char *function, plan_pieces *plan, tn_array *stand_in,
+                          tn_array *whole, bool split);
 
 #endif
