@@ -140,3 +140,15 @@ CPU_TEST(a_result_has_the_layout_of_its_first_input_that_has_one) {
     assert_strides(keep(tn_astype(cube, TN_INT8)), 3, tn_strides(cube));
     assert_strides(keep(tn_sum(cube, TN_AXES(1), 0, false)), TN_DIMS(1, 2));
 }
+
+CPU_TEST(small_arrays_of_one_size_but_two_shapes_are_told_apart) {
+    tn_array *x = test_random(TN_DIMS(12), TN_FLOAT32, TEST_ROW_MAJOR, TEST_SMALL);
+    tn_array *forms[] = {x, keep(tn_reshape(x, TN_DIMS(3, 4))), keep(tn_reshape(x, TN_DIMS(4, 3))),
+                         keep(tn_reshape(x, TN_DIMS(2, 2, 3)))};
+    for (int i = 0; i < TEST_COUNT(forms); i++) {
+        for (int j = 0; j < i; j++)
+            assert_fails(tn_add(forms[i], forms[j]), TN_ERROR_SHAPE, "does not broadcast");
+    }
+    assert_shape(keep(tn_add(x, keep(tn_reshape(x, TN_DIMS(1, 12))))), TN_DIMS(1, 12));
+    assert_shape(keep(tn_add(x, keep(tn_reshape(x, TN_DIMS(12, 1))))), TN_DIMS(12, 12));
+}

@@ -1,6 +1,7 @@
 /* Making arrays and views, and counting their references. */
 #include "core/error.h"
 #include "core/header.h"
+#include "core/loops.h"
 
 static tn_array none = {.references = 1, .flags = CORE_NONE};
 
@@ -36,6 +37,21 @@ tn_status core_check_shape(const char *function, int ndim, const int64_t *shape,
     return TN_OK;
 }
 
+/* After a leading 1, each extent of n bits is written in 2n - 1, so no two shapes give one code. */
+static uint64_t form_of(const tn_array *x) {
+    enum { MOST_AXES = 26 }; /* with CORE_LOOP_LIMIT elements, more could overflow the code */
+    if (!(x->flags & CORE_HOST) || !(x->flags & CORE_DENSE) || x->size == 0 ||
+        x->size > CORE_LOOP_LIMIT || x->ndim > MOST_AXES)
+        return 0;
+    uint64_t code = 1;
+    for (int axis = 0; axis < x->ndim; axis++) {
+        const uint64_t extent = (uint64_t)x->dims[axis];
+        code = code << (2 * (63 - __builtin_clzll(extent)) + 1) | extent;
+    }
+    return code << CORE_FORM_SHAPE_SHIFT |
+           (uint64_t)(x->flags & CORE_DENSE) << CORE_FORM_ORDER_SHIFT | x->dtype;
+}
+
 /* Fills the header from a layout, but for what depends on where the elements are. */
 CORE_INLINE void describe(tn_array *x, const core_layout *layout, tn_device *device,
                           unsigned size_class) {
@@ -60,7 +76,7 @@ CORE_INLINE void describe(tn_array *x, const core_layout *layout, tn_device *dev
     x->data = layout->data;
     x->size = size;
     x->owner = NULL;
-    x->inline_bytes = 0;
+    x->form = form_of(x);
 }
 
 tn_array *core_header_new(const core_layout *layout, tn_device *device, bool external) {
@@ -79,7 +95,7 @@ tn_array *core_header_new(const core_layout *layout, tn_device *device, bool ext
     return x;
 }
 
-void core_header_free(tn_array *x) { core_cache_give(x, x->block_class, x->inline_bytes); }
+void core_header_free(tn_array *x) { core_cache_give(x, x->block_class, 0); }
 
 static tn_array *new_on_host(const char *function, const core_layout *layout, size_t bytes) {
     const size_t offset = core_elements_offset(layout->ndim);
@@ -94,7 +110,7 @@ static tn_array *new_on_host(const char *function, const core_layout *layout, si
     }
     describe(x, layout, &core_host, size_class);
     x->data = (char *)x + offset;
-    x->inline_bytes = bytes;
+
     return x;
 }
 
@@ -257,12 +273,12 @@ static CORE_NOINLINE void destroy(tn_array *x) {
 void tn_release(tn_array *x) {
     if (!x) return;
     /* A sole owner races with nobody, so it needs no read-modify-write. */
-    if (atomic_load_explicit(&x->references, memory_order_acquire) != 1 &&
+    if (CORE_UNLIKELY(atomic_load_explicit(&x->references, memory_order_acquire) != 1) &&
         atomic_fetch_sub_explicit(&x->references, 1, memory_order_acq_rel) != 1)
         return;
-    if (x->owner || x->flags & (CORE_EXTERNAL | CORE_NONE)) {
+    if (CORE_UNLIKELY(x->owner) || CORE_UNLIKELY(x->flags & (CORE_EXTERNAL | CORE_NONE))) {
         destroy(x);
     } else {
-        core_cache_give(x, x->block_class, x->inline_bytes);
+        core_cache_give(x, x->block_class, core_bytes(x));
     }
 }

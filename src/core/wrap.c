@@ -114,7 +114,7 @@ tn_status tn_memory_of(tn_memory *memory, const tn_array *x) {
     if (x->flags & CORE_HOST) {
         const bool foreign = held && held->address;
         found.handle = foreign ? held->address : root->data;
-        found.bytes = foreign ? held->bytes : root->inline_bytes;
+        found.bytes = foreign ? held->bytes : core_bytes(root);
         found.byte_offset = (size_t)(x->data - (char *)found.handle);
     } else if (held->address && x->device->backend->describe(x->device, held, x->data, &found)) {
         return core_failed();

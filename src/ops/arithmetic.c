@@ -4,15 +4,16 @@
 #include "ops/shortcut.h"
 #include "scalar/value.h"
 
+/* 0 if it is the input's. */
 CORE_INLINE tn_dtype result_dtype(scalar_form form, tn_dtype dtype) {
     if (form == SCALAR_TEST || form == SCALAR_COMPARE) return TN_BOOL;
-    return form == SCALAR_PART ? core_real_dtype(dtype) : dtype;
+    return form == SCALAR_PART ? core_real_dtype(dtype) : 0;
 }
 
 /* Where a loop over x may write: out, or a new array if there is no out. NULL if neither. */
 CORE_INLINE tn_array *destination(tn_array *out, const tn_array *x, scalar_form form) {
     const tn_dtype dtype = result_dtype(form, x->dtype);
-    if (!out) return core_array_try_like(x, dtype);
+    if (!out) return core_array_try_like(x, dtype ? dtype : x->dtype);
     return ops_takes(out, x, dtype) ? out : NULL;
 }
 
@@ -39,9 +40,9 @@ static CORE_NOINLINE tn_array *binary_rest(tn_array *out, const tn_array *a, con
     if (!a || !b || ops_is_weak(a) == ops_is_weak(b)) return ops_elementwise(op, out, a, b);
     const bool weak_first = ops_is_weak(a);
     const tn_array *x = weak_first ? b : a;
-    core_map_loop *loop = core_loops.map[op][x->dtype];
+    core_map_loop *loop = core_loops.map[op][ops_small_dtype(x)];
     scalar_value value;
-    tn_array *result = loop && ops_is_small(x) && weak_value(&value, weak_first ? a : b, x->dtype)
+    tn_array *result = loop && weak_value(&value, weak_first ? a : b, x->dtype)
                            ? destination(out, x, scalar_table[op].form)
                            : NULL;
     if (!result) return ops_elementwise(op, out, a, b);
@@ -56,18 +57,18 @@ static CORE_NOINLINE tn_array *binary_rest(tn_array *out, const tn_array *a, con
 /* Each of these two is NULL, with nothing done, if its shortcut does not apply. */
 CORE_INLINE tn_array *try_binary(tn_array *out, const tn_array *a, const tn_array *b, scalar_op op,
                                  scalar_form form) {
-    if (CORE_UNLIKELY(!a || !b || a->dtype != b->dtype || !ops_is_small(a) || !ops_matches(a, b)))
+    core_map_loop *loop = core_loops.map[op][ops_small_dtype(a)];
+    if (CORE_UNLIKELY(!loop) || CORE_UNLIKELY(!b) || CORE_UNLIKELY(a->form != b->form)) return NULL;
+    tn_array *result = destination(out, a, form);
+    if (CORE_UNLIKELY(!result) || (out && !ops_in_step(out, b, a, form == SCALAR_BINARY)))
         return NULL;
-    core_map_loop *loop = core_loops.map[op][a->dtype];
-    tn_array *result = loop ? destination(out, a, form) : NULL;
-    if (CORE_UNLIKELY(!result || (out && !ops_in_step(out, b)))) return NULL;
     loop(result->data, a->data, b->data, a->size, CORE_NO_CONSTANT);
     return result;
 }
 
 CORE_INLINE tn_array *try_unary(tn_array *out, const tn_array *x, scalar_op op, scalar_form form) {
-    core_map_loop *loop = x && ops_is_small(x) ? core_loops.map[op][x->dtype] : NULL;
-    tn_array *result = loop ? destination(out, x, form) : NULL;
+    core_map_loop *loop = core_loops.map[op][ops_small_dtype(x)];
+    tn_array *result = CORE_LIKELY(loop) ? destination(out, x, form) : NULL;
     if (CORE_LIKELY(result)) loop(result->data, x->data, NULL, x->size, CORE_NO_CONSTANT);
     return result;
 }

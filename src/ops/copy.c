@@ -5,7 +5,7 @@
 #include <string.h>
 
 CORE_INLINE core_map_loop *copy_loop(const tn_array *x) {
-    return x && ops_is_small(x) ? core_loops.map[SCALAR_OP_COPY][x->dtype] : NULL;
+    return core_loops.map[SCALAR_OP_COPY][ops_small_dtype(x)];
 }
 
 /* A copy in x's own dtype, layout and device, or NULL if there is no shortcut to one. */
@@ -26,8 +26,9 @@ static CORE_NOINLINE tn_status assign(tn_array *out, const tn_array *x) {
 
 tn_status tn_assign(tn_array *out, const tn_array *x) {
     core_map_loop *loop = copy_loop(x);
-    if (CORE_UNLIKELY(!loop || !out || !ops_takes(out, x, x->dtype))) return assign(out, x);
-    if (out->data != x->data) loop(out->data, x->data, NULL, x->size, CORE_NO_CONSTANT);
+    if (CORE_UNLIKELY(!loop) || CORE_UNLIKELY(!out) || !ops_takes(out, x, 0)) return assign(out, x);
+    if (CORE_LIKELY(out->data != x->data))
+        loop(out->data, x->data, NULL, x->size, CORE_NO_CONSTANT);
     return TN_OK;
 }
 
@@ -90,7 +91,7 @@ tn_array *tn_asarray(const tn_array *x, tn_dtype dtype, tn_device *device, tn_co
  * need no alignment. */
 static tn_status exchange(const char *function, const void *data, const tn_array *x, bool to_host) {
     const int64_t count = x->size * core_item_size(x->dtype);
-    if (ops_is_small(x)) {
+    if (ops_small_dtype(x)) {
         memmove(to_host ? (void *)data : x->data, to_host ? x->data : data, (size_t)count);
         return TN_OK;
     }

@@ -74,9 +74,10 @@ static CORE_NOINLINE tn_array *scan(plan_reduction kind, tn_array *out, const tn
 }
 
 CORE_INLINE core_fold_loop *scan_loop(const tn_array *x, int axis, bool include_initial) {
-    const bool plain = x && x->ndim == 1 && (axis == 0 || axis == -1 || axis == TN_FLAT) &&
-                       !include_initial && ops_is_small(x);
-    return CORE_LIKELY(plain) ? core_loops.cumulative_sum[x->dtype] : NULL;
+    core_fold_loop *loop = core_loops.cumulative_sum[ops_small_dtype(x)];
+    const bool only_axis = (axis == 0) | (axis == -1) | (axis == TN_FLAT);
+    return CORE_LIKELY(loop) && CORE_LIKELY((x->ndim == 1) & only_axis & !include_initial) ? loop
+                                                                                           : NULL;
 }
 
 tn_array *tn_cumulative_sum(const tn_array *x, int axis, tn_dtype dtype, bool include_initial) {
@@ -92,7 +93,7 @@ tn_array *tn_cumulative_sum(const tn_array *x, int axis, tn_dtype dtype, bool in
 
 tn_status tn_cumulative_sum_into(tn_array *out, const tn_array *x, int axis, bool include_initial) {
     core_fold_loop *loop = scan_loop(x, axis, include_initial);
-    if (CORE_UNLIKELY(!loop || !out || !ops_takes(out, x, x->dtype))) {
+    if (CORE_UNLIKELY(!loop || !out || !ops_takes(out, x, 0))) {
         return OPS_INTO("cumulative_sum", out,
                         scan(PLAN_SUM, out, x, axis, TN_DEFAULT_DTYPE, include_initial));
     }

@@ -7,39 +7,34 @@
 #include "core/loops.h"
 #include "core/settings.h"
 
-/* Dense, on the CPU, not empty, and too small for threads. */
-CORE_INLINE bool ops_is_small(const tn_array *x) {
+/* The dtype of an array that is dense, on the CPU, not empty and too small for threads. For any
+ * other, and for NULL, it is 0, which has no loops. */
+CORE_INLINE tn_dtype ops_small_dtype(const tn_array *x) {
     const int64_t limit = atomic_load_explicit(&core_shortcut_limit, memory_order_relaxed);
-    return x->flags & CORE_HOST && x->flags & CORE_DENSE && (uint64_t)x->size - 1 < (uint64_t)limit;
+    if (CORE_UNLIKELY(!x) || CORE_UNLIKELY(x->size > limit)) return 0;
+    return (tn_dtype)(x->form & CORE_FORM_DTYPE);
 }
 
-/* Whether y is on the CPU with the shape and layout of a small x. */
-CORE_INLINE bool ops_matches(const tn_array *x, const tn_array *y) {
-    if (!(y->flags & CORE_HOST) || !(x->flags & y->flags & CORE_DENSE)) return false;
-    if (x->ndim != y->ndim || x->size != y->size) return false;
-    for (int axis = 1; axis < x->ndim; axis++) {
-        if (core_shape(x)[axis] != core_shape(y)[axis]) return false;
-    }
-    return true;
+/* Whether out coincides with an input or is disjoint from it. Both have the shape of a small x,
+ * and the input has its dtype. */
+CORE_INLINE bool ops_in_step(const tn_array *out, const tn_array *input, const tn_array *x,
+                             bool same_dtype) {
+    const uintptr_t gap = (uintptr_t)out->data - (uintptr_t)input->data;
+    const size_t bytes = core_bytes(x), out_bytes = same_dtype ? bytes : core_bytes(out);
+    const uintptr_t far = bytes + out_bytes;
+    return CORE_LIKELY((gap == 0 && bytes == out_bytes ? far : gap + out_bytes - 1) >= far - 1);
 }
 
-/* Whether a matching out is x itself or is disjoint from it. */
-CORE_INLINE bool ops_in_step(const tn_array *out, const tn_array *x) {
-    const uintptr_t to = (uintptr_t)out->data, from = (uintptr_t)x->data;
-    if (to == from) return out->dtype == x->dtype;
-    if (to > from) return to - from >= (uintptr_t)(x->size * core_item_size(x->dtype));
-    return from - to >= (uintptr_t)(out->size * core_item_size(out->dtype));
-}
-
-/* Whether a loop over a small x may write its results of dtype into out. */
+/* Whether a loop over a small x may write its results into out. They have x's dtype if `dtype` is
+ * 0. */
 CORE_INLINE bool ops_takes(const tn_array *out, const tn_array *x, tn_dtype dtype) {
-    return out->dtype == dtype && !(out->flags & CORE_UNWRITABLE) &&
-           (out == x || (ops_matches(x, out) && ops_in_step(out, x)));
+    return CORE_LIKELY(out->form == (dtype ? core_form_with(x->form, dtype) : x->form)) &&
+           CORE_LIKELY(!(out->flags & CORE_UNWRITABLE)) && ops_in_step(out, x, x, !dtype);
 }
 
 /* A new 0-d CPU array, or NULL, which is no failure. */
 CORE_INLINE tn_array *ops_try_point(tn_dtype dtype) {
-    static const tn_array point = {.flags = CORE_DENSE, .size = 1};
+    static const tn_array point = {.flags = CORE_DENSE, .size = 1, .form = CORE_POINT_FORM};
     return core_array_try_like(&point, dtype);
 }
 

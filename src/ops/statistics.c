@@ -28,9 +28,9 @@ static tn_array *accumulate(plan_reduction kind, tn_array *out, const tn_array *
 
 /* The loop for the sum of all of a small x, if that has x's own dtype. */
 CORE_INLINE core_fold_loop *sum_loop(const tn_array *x) {
-    if (!x || !ops_is_small(x)) return NULL;
-    return core_is_floating(x->dtype) || x->dtype == TN_INT64 || x->dtype == TN_UINT64
-               ? core_loops.sum[x->dtype]
+    const tn_dtype dtype = ops_small_dtype(x);
+    return core_is_floating(dtype) || dtype == TN_INT64 || dtype == TN_UINT64
+               ? core_loops.sum[dtype]
                : NULL;
 }
 
@@ -60,13 +60,16 @@ static CORE_NOINLINE tn_status sum_number(double *value, const tn_array *x) {
 }
 
 tn_status tn_sum_number(double *value, const tn_array *x) {
-    if (CORE_UNLIKELY(!x || !value || !ops_is_small(x))) return sum_number(value, x);
-    core_fold_loop *loop = core_loops.sum[x->dtype];
-    if (CORE_UNLIKELY(!loop || (x->dtype != TN_FLOAT32 && x->dtype != TN_FLOAT64)))
+    const tn_dtype dtype = CORE_LIKELY(value) ? ops_small_dtype(x) : 0;
+    if (CORE_LIKELY(dtype == TN_FLOAT32)) {
+        float sum;
+        core_loops.sum[dtype](&sum, x->data, x->size);
+        *value = sum;
+    } else if (dtype == TN_FLOAT64) {
+        core_loops.sum[dtype](value, x->data, x->size);
+    } else {
         return sum_number(value, x);
-    scalar_value sum;
-    loop(&sum, x->data, x->size);
-    *value = x->dtype == TN_FLOAT32 ? sum.f32 : sum.f64;
+    }
     return TN_OK;
 }
 
