@@ -182,7 +182,7 @@ TEST(products_larger_than_a_cache_block_are_right) {
         const int64_t deep = 2200 / (dtype == TN_BFLOAT16 ? 4 : (int64_t)tn_dtype_size(dtype));
         for (int i = 0; i < 4; i++) {
             test_use_threads(1 + i % 2 * 2);
-            check(scaled((product){dtype, 31 + i, 67 + 7 * i, deep + i, .op_a = i % 2 * 2,
+            check(scaled((product){dtype, 49 + i, 67 + 7 * i, deep + i, .op_a = i % 2 * 2,
                                    .op_b = i / 2 * 2}));
         }
         check(shuffled((product){dtype, 33, 35, .k = deep}));

@@ -62,7 +62,8 @@ static bool lies_in_lines(int64_t lines, int64_t line_stride, int64_t length, in
 static bool describe(const plan_gemm *plan, const plan_matrix *x, int64_t rows, int64_t columns,
                      gpu_blas_matrix *to) {
     to->data = x->data;
-    to->next = plan->batch.ndim ? x->strides[plan->batch.ndim - 1] : 0;
+    /* CLBlast refuses an output stride of 0 even for a single matrix. */
+    to->next = plan->batch.ndim ? x->strides[plan->batch.ndim - 1] : 1;
     if (to->next < 0 || (uintptr_t)x->data % (uintptr_t)core_item_size(plan->dtype)) return false;
     to->operand = TN_AS_IS;
     if (!x->conjugate &&
