@@ -230,7 +230,7 @@ class Writer:
             if not isinstance(item, ast.FunctionDef) or not docstring(item):
                 continue
             if item.decorator_list:
-                getter = f"{prefix}_get_{item.name.lower()}"
+                getter = f"{prefix}_get_{item.name.strip('_').lower()}"
                 self.header.append(f"PyObject *{getter}(PyObject *self, void *closure);")
                 text = json.dumps(docstring(item))
                 getters.append(f'{{"{item.name}", {getter}, NULL, {text}, NULL}}')

@@ -2,6 +2,7 @@
 # signatures and the C code that converts arguments, and ships it as the type stub after adding the
 # element-wise operations of tenon.h. A method without a docstring is a slot of its type.
 
+import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import Any, ClassVar, Literal, Self, SupportsIndex, final
@@ -27,7 +28,8 @@ class AxisError(ValueError, IndexError): ...
 
 @final
 class DType:
-    """The type of an element. There is one object for each, which numpy.dtype() accepts."""
+    """The type of an element. There is one object for each. numpy.dtype() accepts it, and once
+    NumPy is imported it has the other attributes of NumPy's dtype too."""
 
     def __new__(cls, dtype: DTypeLike, /) -> Self:
         """The dtype that a name, a Python type or a NumPy dtype stands for."""
@@ -45,6 +47,7 @@ class DType:
         """The same dtype in NumPy, which has no bfloat16."""
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles the dtype by name."""
+    def __getattribute__(self, name: str, /) -> Any: ...
     def __eq__(self, other: object, /) -> bool: ...
     def __hash__(self) -> int: ...
 
@@ -106,6 +109,9 @@ class Array:
     @property
     def mT(self) -> Array:
         """A view with the last two axes swapped."""
+    @property
+    def __array_priority__(self) -> float:
+        """Above NumPy's, so that Dask takes Tenon's functions where both kinds of array meet."""
     def astype(
         self, dtype: DTypeLike, *, copy: bool = True, device: DeviceLike | None = None
     ) -> Array:
@@ -114,6 +120,12 @@ class Array:
         """A dense copy in row-major ("C") or column-major ("F") order."""
     def reshape(self, *shape: object) -> Array:
         """The same as tenon.reshape. The extents may be separate arguments."""
+    def ravel(self) -> Array:
+        """The same as reshape(-1)."""
+    def squeeze(self, axis: Axes | None = None) -> Array:
+        """The same as tenon.squeeze."""
+    def transpose(self, *axes: object) -> Array:
+        """The same as tenon.permute_dims, or without axes as T. They may be separate arguments."""
     def to_device(self, device: DeviceLike, /, *, stream: object = None) -> Array:
         """The array on a device: itself if it is there already. stream must be None."""
     def sum(
@@ -168,7 +180,9 @@ class Array:
         """Pickles the array. With protocol 5 a dense CPU array's memory goes out of band."""
     def __sizeof__(self) -> int:
         """The size of the object and its elements, in bytes."""
-    def __buffer__(self, flags: int, /) -> memoryview: ...
+    if sys.version_info >= (3, 12):
+        def __buffer__(self, flags: int, /) -> memoryview: ...
+        def __release_buffer__(self, buffer: memoryview, /) -> None: ...
     def __bool__(self) -> bool: ...
     def __int__(self) -> int: ...
     def __index__(self) -> int: ...
@@ -208,7 +222,7 @@ class Array:
     def __imod__(self, other: ArrayLike, /) -> Self: ...
     def __pow__(self, other: ArrayLike, mod: None = None, /) -> Array: ...
     def __rpow__(self, other: ArrayLike, mod: None = None, /) -> Array: ...
-    def __ipow__(self, other: ArrayLike, mod: None = None, /) -> Self: ...
+    def __ipow__(self, other: ArrayLike, /) -> Self: ...  # type: ignore[misc]
     def __matmul__(self, other: ArrayLike, /) -> Array: ...
     def __rmatmul__(self, other: ArrayLike, /) -> Array: ...
     def __imatmul__(self, other: ArrayLike, /) -> Self: ...

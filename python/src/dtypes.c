@@ -24,7 +24,7 @@ static tn_dtype dtype_of_name(PyObject *name) {
 static bool find_dtype(PyObject *object, tn_dtype *dtype) {
     *dtype = dtype_of_name(object);
     if (*dtype) return true;
-    PyObject *name = py_call_python("tenon._text", "dtype_name", "(O)", object);
+    PyObject *name = py_call_python("tenon._support", "dtype_name", "(O)", object);
     if (!name) return false;
     *dtype = dtype_of_name(name);
     Py_DECREF(name);
@@ -80,6 +80,14 @@ PyObject *py_dtype_get_dtype(PyObject *self, void *closure) {
     return py_call_python("numpy", "dtype", "(s)", tn_dtype_name(value_of(self)));
 }
 
+/* Dask hands a chunk's dtype to code that expects NumPy's, with `type`, `hasobject` and more. */
+static PyObject *get_attribute(PyObject *self, PyObject *name) {
+    PyObject *value = PyObject_GenericGetAttr(self, name);
+    if (value || !PyErr_ExceptionMatches(PyExc_AttributeError)) return value;
+    PyErr_Clear();
+    return py_call_python("tenon._support", "numpy_attribute", "(OO)", self, name);
+}
+
 PyObject *py_dtype_reduce(py_call *call, PyObject *self) {
     return Py_BuildValue("O(s)", (PyObject *)dtype_type, tn_dtype_name(value_of(self)));
 }
@@ -108,6 +116,7 @@ bool py_add_dtype_type(PyObject *module) {
                            {Py_tp_doc, py_dtype_doc},
                            {Py_tp_methods, py_dtype_methods},
                            {Py_tp_getset, py_dtype_getters},
+                           {Py_tp_getattro, get_attribute},
                            {Py_tp_repr, represent},
                            {Py_tp_str, name_of},
                            {Py_tp_hash, hash},

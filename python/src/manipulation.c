@@ -64,14 +64,6 @@ PyObject *py_reshape(py_call *call, const tn_array *x, const py_shape *shape, tn
     return py_wrap(tn_reshape(x, shape->count, shape->values));
 }
 
-PyObject *py_array_reshape(py_call *call, PyObject *self, PyObject *shape) {
-    py_shape extents;
-    if (!py_to_shape(call, "shape", Py_SIZE(shape) == 1 ? PyTuple_GetItem(shape, 0) : shape,
-                     &extents))
-        return NULL;
-    return py_reshape(call, py_operand(call, self), &extents, TN_COPY_IF_NEEDED);
-}
-
 PyObject *py_squeeze(py_call *call, const tn_array *x, const py_axes *axis) {
     return py_wrap(tn_squeeze(x, PY_AXES(axis)));
 }
@@ -151,4 +143,33 @@ PyObject *py_clip(py_call *call, const tn_array *x, const tn_array *min, const t
 PyObject *py_where(py_call *call, const tn_array *condition, const tn_array *a, const tn_array *b,
                    tn_array *out) {
     return PY_EITHER(call, out, tn_where, tn_where_into, condition, a, b);
+}
+
+/* ---- The methods that Dask, and code written for NumPy, count on */
+
+/* A method's one sequence, or else the tuple of its separate arguments. */
+static PyObject *gathered(PyObject *arguments) {
+    return Py_SIZE(arguments) == 1 ? PyTuple_GetItem(arguments, 0) : arguments;
+}
+
+PyObject *py_array_reshape(py_call *call, PyObject *self, PyObject *shape) {
+    py_shape extents;
+    if (!py_to_shape(call, "shape", gathered(shape), &extents)) return NULL;
+    return py_reshape(call, py_operand(call, self), &extents, TN_COPY_IF_NEEDED);
+}
+
+PyObject *py_array_ravel(py_call *call, PyObject *self) {
+    static const py_shape flat = {1, {-1}};
+    return py_reshape(call, py_operand(call, self), &flat, TN_COPY_IF_NEEDED);
+}
+
+PyObject *py_array_squeeze(py_call *call, PyObject *self, const py_axes *axis) {
+    return py_squeeze(call, py_array_of(self), axis);
+}
+
+PyObject *py_array_transpose(py_call *call, PyObject *self, PyObject *axes) {
+    py_axes order;
+    if (Py_SIZE(axes) == 0 || gathered(axes) == Py_None) return py_array_get_t(self, NULL);
+    if (!py_to_axes(call, "axes", gathered(axes), &order)) return NULL;
+    return py_permute_dims(call, py_array_of(self), &order);
 }

@@ -15,6 +15,10 @@ PyObject *py_array_array_namespace(py_call *call, PyObject *self, PyObject *api_
     return Py_XNewRef(namespace);
 }
 
+PyObject *py_array_get_array_priority(PyObject *self, void *closure) {
+    return PyFloat_FromDouble(1);
+}
+
 PyObject *py_array_array(py_call *call, PyObject *self, PyObject *dtype, PyObject *copy) {
     return py_call_python(numpy_module, "to_numpy", "(OOO)", self, dtype ? dtype : Py_None,
                           copy ? copy : Py_None);

@@ -137,7 +137,7 @@ PyObject *py_str(PyObject *self) {
 }
 
 PyObject *py_repr(PyObject *self) {
-    return py_call_python("tenon._text", "represent", "(ON)", self, py_str(self));
+    return py_call_python("tenon._support", "represent", "(ON)", self, py_str(self));
 }
 
 PyObject *py_array_format(py_call *call, PyObject *self, PyObject *format_spec) {

@@ -127,7 +127,7 @@ def test_promotion_is_numpys():
 @pytest.mark.parametrize("name", NAMES)
 def test_dtype_describes_itself_as_numpys_does(name):
     ours, theirs = getattr(tn, name), np.dtype(name)
-    assert np.dtype(ours) == theirs
+    assert (np.dtype(ours), ours.type, ours.str) == (theirs, theirs.type, theirs.str)
     assert tn.DType(theirs) is tn.DType(theirs.type) is ours
     assert (ours.name, ours.kind, ours.itemsize) == (theirs.name, theirs.kind, theirs.itemsize)
     for kind in "bool", "integral", "real floating", "numeric", ("bool", "unsigned integer"):

@@ -34,7 +34,8 @@ def test_moving_adding_and_dropping_axes(draw):
     new = draw(hnp.valid_tuple_axes(x.ndim + 2, min_size=2, max_size=2))
     assert_same(tn.expand_dims(a, new), np.expand_dims(x, new))
     assert_same(tn.squeeze(tn.expand_dims(a, new), new), x)
-    assert_same(tn.squeeze(a), np.squeeze(x))
+    assert_same(a.squeeze(), x.squeeze())
+    assert_same(a.transpose(*order).transpose().ravel(), x.transpose(*order).transpose().ravel())
 
 
 @drawn

@@ -1,23 +1,35 @@
-"""The name of a foreign dtype, and the repr of an array."""
+"""The parts of the extension's types that are simpler in Python."""
 
+import contextlib
 import sys
 
-from ._tenon import Array
+from ._tenon import Array, DType
 
 _PYTHON_TYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 
 
 def dtype_name(dtype: object) -> str | None:
-    """The name of the dtype that a Python type, or a NumPy dtype or scalar type, stands for."""
+    """The name of the dtype that a Python type, or a NumPy dtype, type or code, stands for."""
     if type(dtype) is type and dtype in _PYTHON_TYPES:
         return _PYTHON_TYPES[dtype]
     # Without NumPy loaded, the object cannot be one of NumPy's.
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(dtype, numpy.dtype):
         return str(dtype.name)
+    if numpy and isinstance(dtype, str):
+        with contextlib.suppress(TypeError, ValueError, SyntaxError):
+            return str(numpy.dtype(dtype).name)
     if numpy and isinstance(dtype, type) and dtype in numpy.sctypeDict.values():
         return str(numpy.dtype(dtype).name)
     return None
+
+
+def numpy_attribute(dtype: DType, name: str) -> object:
+    """An attribute that a dtype takes from NumPy's of the same name."""
+    numpy = sys.modules.get("numpy")
+    if not numpy or name.startswith("_") or dtype.name == "bfloat16":
+        raise AttributeError(f"{dtype!r} has no attribute {name!r}")
+    return getattr(numpy.dtype(dtype.name), name)
 
 
 def represent(x: Array, values: str) -> str:
