@@ -88,6 +88,7 @@ class Interpreted:
     def memory(self) -> int:
         """How far one call raises the process's memory. Only a process's first call shows it."""
         gc.collect()
+        ctypes.CDLL(None).malloc_trim(0)  # or the call could reuse what making the inputs freed
         Path("/proc/self/clear_refs").write_text("5")
         before = resident_bytes("VmRSS")
         self.time(1)
