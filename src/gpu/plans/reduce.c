@@ -10,10 +10,13 @@
 enum {
     /* The tasks that occupy a device: 8 for each multiprocessor of a large GPU. */
     GPU_TASKS = 1024,
+    GPU_LANES = GPU_TASKS * 256,
+    WARP_LANES = 32,
     CPU_TASKS = 64,
     /* The fewest packs that make it worth giving a lane a part. */
     GPU_DEPTH = 16,
     CPU_DEPTH = 1024,
+    LEAST_DEPTH = 4,   /* and the fewest that make it worth a lane */
     CPU_GRAIN = 16384, /* the fewest elements for which a CPU starts another group */
     /* A lane's running results: in bytes, which on a CPU are a cache line, and in number. */
     RESULT_BYTES = 64,
@@ -69,7 +72,8 @@ static void choose_packs(reduce_pass *pass, const plan_reduce *plan, const gpu_l
                                    : 1;
     /* Only a row that is all of the reduced space can have a tail. */
     const bool may_have_tail = in_rows && job->reduced_rank == 1;
-    while (may_have_tail ? pack > packed->extent : packed->extent % pack != 0) pack /= 2;
+    while (pack > 1 && (may_have_tail ? pack > packed->extent : packed->extent % pack != 0))
+        pack /= 2;
 
     pass->key.accesses = gpu_axes_access(&pass->list, axis, X, &plan->x, (int)pack, limits);
     if (pass->y)
@@ -82,11 +86,20 @@ static void choose_packs(reduce_pass *pass, const plan_reduce *plan, const gpu_l
             : core_min(BYTES_IN_FLIGHT / (pack * size) / (pass->y ? 2 : 1), MOST_BATCH));
     pass->key.in_rows = in_rows;
     pass->key.one_reduced_axis = job->reduced_rank == 1;
-    job->tail = packed->extent % pack;
+    job->tail = packed->extent & (pack - 1);
     packed->extent -= job->tail;
     const gpu_line line = gpu_axes_cut(&pass->list, axis, pack);
     job->y_step = line.steps[Y];
     job->out_step = line.steps[OUT];
+}
+
+/* The packs that a lane should have. While lanes are scarce that is one batch. When they are not,
+ * longer loops save steps of combining them, but a warp still shares a row. */
+static int64_t depth_of(const reduce_pass *pass) {
+    const gpu_fold_job *fold = &pass->job.fold;
+    const int64_t least = core_max(1 << pass->key.batch_shift, LEAST_DEPTH);
+    if (fold->columns * fold->length < (int64_t)GPU_LANES * GPU_DEPTH) return least;
+    return core_max(core_min(fold->length / WARP_LANES, GPU_DEPTH), least);
 }
 
 /* Sets all of a pass but how it is cut into parts. `reads_y` may be for the places of extremes. */
@@ -128,7 +141,7 @@ static void describe(reduce_pass *pass, const tn_device *device, const plan_redu
     if (gpu_is_large(limits, pass->elements)) choose_packs(pass, plan, limits);
     job->fold.length = job->fold.span = gpu_axes_size(list, 0, (int)job->reduced_rank);
     job->fold.columns = gpu_axes_size(list, (int)job->reduced_rank, (int)job->kept_rank);
-    gpu_seat_lanes(&job->fold, gpu_group_size(limits), 4);
+    gpu_seat_lanes(&job->fold, gpu_group_size(limits), depth_of(pass));
 }
 
 static tn_status run(tn_device *device, reduce_pass *pass, char *out, char *places) {
