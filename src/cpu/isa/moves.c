@@ -56,6 +56,7 @@ CORE_INLINE void move_bytes(char *to, const char *from, int64_t bytes, int size)
 
 CORE_INLINE void fill(char *to, const char *element, int64_t bytes, int size) {
     const simd_u8 vector = splat_element(element, size);
+#pragma GCC unroll 4
     for (int64_t done = 0; done < bytes - VECTOR; done += VECTOR) simd_store(to + done, vector);
     simd_store(to + bytes - VECTOR, vector);
 }
