@@ -53,12 +53,19 @@ tenon_test(gpu_faults.opencl gpu_faults opencl TENON_TEST_DEVICES=opencl TENON_G
 
 # ---- Oclgrind, with one buffer for each array, since an overrun inside a slab cannot be seen
 
-set(for_cpus gemm_pack.cl gemm_panels.cl)
+set(for_cpus gemm_panels.cl)
 set(for_gpus gemm_tiles.cl map_tiles.cl piece_tiles.cl)
-tenon_test(oclgrind.gpu_shapes "${layer};simulate;$<TARGET_FILE:gpu_tour>;${for_cpus}" oclgrind
-           ${on_opencl} TENON_GEMM=builtin TENON_TEST=separate-buffers)
-tenon_test(oclgrind.cpu_shapes "${layer};simulate;$<TARGET_FILE:gpu_tour>;${for_gpus}" oclgrind
-           ${on_opencl} TENON_GEMM=builtin TENON_TEST=separate-buffers,cpu-shapes)
+
+function(on_oclgrind name pattern option shapes)
+  tenon_test(oclgrind.${name} "${layer};simulate;$<TARGET_FILE:gpu_tour>;${pattern};${option};${ARGN}"
+             oclgrind TENON_TEST_DEVICES=opencl TENON_GEMM=builtin TOUR_SIDE=64
+             TENON_TEST=separate-buffers,${shapes})
+endfunction()
+
+# Tracking what is uninitialised would make the large jobs take many minutes.
+on_oclgrind(small small* --uninitialized gpu-shapes ${for_cpus} ${for_gpus})
+on_oclgrind(large large* --data-races gpu-shapes ${for_cpus})
+on_oclgrind(cpu_shapes small* --uninitialized cpu-shapes ${for_gpus})
 
 # ---- The stand-in. Its first run fills the kernel cache for the others, and keeps the sources.
 

@@ -16,7 +16,7 @@ typedef struct {
 } tour_stop;
 
 /* Sides of matrices that take a GPU's general kernels, and its specialised ones. */
-enum { TOUR_SMALL = 9, TOUR_LARGE = 68 };
+enum { TOUR_SMALL = 9, TOUR_LARGE = 100 };
 
 /* Ends with a NULL name. */
 extern const tour_stop tour_stops[];
