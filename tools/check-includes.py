@@ -31,7 +31,8 @@ def main() -> int:
             if path.suffix not in {".c", ".h", ".inc", ".def", ".cpp"}:
                 continue
             for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.M):
-                if name.split("/")[0] in (FOLDERS | {"..", "src"}) - allowed - own:
+                folder = re.sub(r"^(\.\./)*(src/)?", "", name).split("/")[0]
+                if folder in FOLDERS - allowed - own:
                     faults.append(f"{path.relative_to(ROOT)} may not include {name}")
     print("\n".join(faults) or "Includes run one way")
     return 1 if faults else 0
