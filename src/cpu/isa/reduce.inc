@@ -45,19 +45,17 @@ static void NAME(sum)(void *out, const void *x, int64_t count);
 CORE_NOINLINE static void NAME(sum_tree)(LANE *out, const char *x, int64_t count) {
     const int64_t leaf = CPU_LEAF_BYTES / SIZE;
     const int64_t left = cpu_left_leaves(core_divide_up(count, leaf)) * leaf;
-    LANE right[PARTS];
-    NAME(sum)(out, x, left);
-    NAME(sum)(right, x + left * SIZE, count - left);
-    for (int i = 0; i < PARTS; i++) out[i] += right[i];
+    LANE first[PARTS], second[PARTS]; /* out may be an element of x */
+    NAME(sum)(first, x, left);
+    NAME(sum)(second, x + left * SIZE, count - left);
+    for (int i = 0; i < PARTS; i++) out[i] = first[i] + second[i];
 }
 
 static void NAME(sum)(void *out, const void *x, int64_t count) {
     if (CORE_LIKELY(count <= CPU_LEAF_BYTES / SIZE)) {
         NAME(fold_row)(PLAN_SUM, out, x, NULL, count * SIZE);
     } else {
-        LANE total[PARTS]; /* out may be an element of x */
-        NAME(sum_tree)(total, x, count);
-        memcpy(out, total, sizeof total);
+        NAME(sum_tree)(out, x, count);
     }
 }
 #endif
