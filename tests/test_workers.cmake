@@ -1,0 +1,1 @@
+set(isas ${widest_isa})
