@@ -58,6 +58,19 @@ CORE_INLINE simd_u8 lanes_select_bytes(simd_u8 mask, simd_u8 a, simd_u8 b) {
 #endif
 }
 
+/* a > b ? a : b and a < b ? a : b, for simd_f32 or simd_f64, as one instruction where there is one.
+ */
+#if defined(SIMD_AVX512)
+#define lanes_greater(a, b) _Generic((a), simd_f32 : _mm512_max_ps, default : _mm512_max_pd)(a, b)
+#define lanes_lesser(a, b) _Generic((a), simd_f32 : _mm512_min_ps, default : _mm512_min_pd)(a, b)
+#elif defined(SIMD_AVX2)
+#define lanes_greater(a, b) _Generic((a), simd_f32 : _mm256_max_ps, default : _mm256_max_pd)(a, b)
+#define lanes_lesser(a, b) _Generic((a), simd_f32 : _mm256_min_ps, default : _mm256_min_pd)(a, b)
+#else
+#define lanes_greater(a, b) lanes_select((a) > (b), a, b)
+#define lanes_lesser(a, b) lanes_select((a) < (b), a, b)
+#endif
+
 /* Groups of `group` bytes (4 or more), taken in turn from `even` and from `odd`. */
 #define lanes_alternate(even, odd, group)                                                          \
     ((__typeof__(even))lanes_alternate_words((simd_u32)(even), (simd_u32)(odd), group))

@@ -48,6 +48,39 @@ CORE_INLINE V NAME(fold_in_lanes)(plan_reduction kind, const char *x, const char
     return NAME(gather)(kind, state);
 }
 
+#if CLASS == CLASS_REAL
+CORE_INLINE V NAME(better)(plan_reduction kind, V a, V b) {
+    return kind == PLAN_MAX ? lanes_greater(a, b) : lanes_lesser(a, b);
+}
+
+/* fold_in_lanes for extremes, which notes NaNs on the side and so needs no selection. Reading an
+ * element twice does no harm, so the last step overlaps the one before. */
+CORE_INLINE V NAME(extreme_in_lanes)(plan_reduction kind, const char *x, int64_t bytes) {
+    enum { CHAINS = 4, STRIDE = CHAINS * VECTOR };
+    V chains[CHAINS];
+    simd_u8 nans[CHAINS];
+    for (int64_t i = 0; i < CHAINS; i++) {
+        chains[i] = NAME(load)(x + core_max(bytes - (i + 1) * VECTOR, 0));
+        nans[i] = (simd_u8)(chains[i] != chains[i]);
+    }
+#pragma GCC unroll 2
+    for (int64_t at = 0; at < bytes - STRIDE; at += STRIDE) {
+        for (int64_t i = 0; i < CHAINS; i++) {
+            const V next = NAME(load)(x + at + i * VECTOR);
+            chains[i] = NAME(better)(kind, chains[i], next);
+            nans[i] |= (simd_u8)(next != next);
+        }
+    }
+    if (lanes_first_set(nans[0] | nans[1] | nans[2] | nans[3]) >= 0) return (V){NAN};
+    const V left = NAME(better)(kind, chains[0], chains[1]);
+    V state = NAME(better)(kind, left, NAME(better)(kind, chains[2], chains[3]));
+#pragma GCC unroll 4
+    for (unsigned distance = VECTOR / 2; distance >= SIZE; distance /= 2)
+        state = NAME(better)(kind, state, lanes_swap(state, distance));
+    return state;
+}
+#endif
+
 /* One lane of a product can overflow or vanish though the running product never does. */
 CORE_INLINE bool NAME(suspect)(plan_reduction kind, V result) {
 #if FLOATING
@@ -62,7 +95,11 @@ CORE_INLINE bool NAME(suspect)(plan_reduction kind, V result) {
 CORE_INLINE void NAME(fold_row)(plan_reduction kind, void *out, const char *x, const char *y,
                                 int64_t bytes) {
     V result = {0};
-    if (bytes >= VECTOR) result = NAME(fold_in_lanes)(kind, x, y, bytes);
+    const bool extreme = CLASS == CLASS_REAL && (kind == PLAN_MAX || kind == PLAN_MIN);
+    if (bytes >= VECTOR && !extreme) result = NAME(fold_in_lanes)(kind, x, y, bytes);
+#if CLASS == CLASS_REAL
+    if (bytes >= VECTOR && extreme) result = NAME(extreme_in_lanes)(kind, x, bytes);
+#endif
     if (bytes < VECTOR || NAME(suspect)(kind, result))
         result = NAME(fold_in_order)(kind, x, y, bytes);
     for (int i = 0; i < PARTS; i++) ((LANE *)out)[i] = result[i];
