@@ -10,7 +10,12 @@
 /* Panels of b stream from the L2 cache; this many steps ahead is twice its latency or more. */
 #define PREFETCH_STEPS 8
 
+/* Given a count, clang would unroll before inlining has made the bounds constant. */
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 64")
+#endif
 #define NAME(name) CPU_ISA_JOIN(name, SUFFIX)
 
 #define KIND_BOOLEAN 0
