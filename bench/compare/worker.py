@@ -5,6 +5,7 @@ import ctypes
 import gc
 import importlib
 import math
+import os
 import pickle
 import re
 import sys
@@ -154,10 +155,20 @@ class Native:
         return seconds
 
 
+def spread_threads(cpus: list[int]) -> None:
+    """Pins the threads to the CPUs in turn. A process that is continued can have two threads
+    woken on one CPU, and a pool that spins then loses a time slice in every call."""
+    for index, thread in enumerate(sorted(map(int, os.listdir("/proc/self/task")))):
+        os.sched_setaffinity(thread, {cpus[index % len(cpus)]})
+
+
 def serve(name: str, build: Path, threads: int) -> None:
     contestant = Native(name, build, threads) if name in NATIVE else Interpreted(name)
+    cpus = sorted(os.sched_getaffinity(0))
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         method, arguments = pickle.load(sys.stdin.buffer)
+        if method == "time":
+            spread_threads(cpus)
         pickle.dump(getattr(contestant, method)(*arguments), sys.stdout.buffer, protocol=5)
         sys.stdout.buffer.flush()
 
