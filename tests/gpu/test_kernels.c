@@ -1,5 +1,5 @@
-/* Reaches every kernel but GEMM's, in every shape of launch, with as little data as does that. The
- * simulators and sanitizers run this file.
+/* Reaches every kernel but GEMM's, in every shape of launch, with little enough data for simulators
+ * and sanitizers.
  *
  * With TENON_TEST=gpu-shapes, jobs of 4,096 elements take the specialised kernels. Without it the
  * sizes are scaled up to what a CPU device needs. With wide-indices the same cases index in 64

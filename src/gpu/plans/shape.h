@@ -1,8 +1,7 @@
 /* What the plans share in shaping a launch: groups, tasks, index spaces and accesses.
  *
  * Compiling a kernel takes far longer than running a small job. So a small job takes a general
- * kernel, which reads dtypes and layouts from the job, and a large one the same text specialised.
- */
+ * kernel, which reads dtypes and layouts from the job, and a large one a specialised copy. */
 #ifndef TENON_GPU_PLANS_SHAPE_H
 #define TENON_GPU_PLANS_SHAPE_H
 
@@ -61,8 +60,7 @@ void gpu_axes_append(gpu_axes *list, const plan_space *space, const int64_t *con
 int64_t gpu_axes_reach(const gpu_axes *list);
 /* The product of the extents of `count` axes. */
 int64_t gpu_axes_size(const gpu_axes *list, int first, int count);
-/* Makes an axis count runs of `run` elements, the last of which may be short. Returns it as it was.
- */
+/* Makes an axis count runs of `run` elements; the last may be short. Returns it as it was. */
 gpu_line gpu_axes_cut(gpu_axes *list, int axis, int64_t run);
 /* How an operand's packs of `pack` elements along an axis, not yet cut, can be reached. */
 uint32_t gpu_axes_access(const gpu_axes *list, int axis, int operand, const plan_view *view,
