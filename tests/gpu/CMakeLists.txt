@@ -28,6 +28,7 @@ endfunction()
 # ---- The runtime
 
 gpu_program(tour test_tour.c tour.c)
+gpu_program(kernels test_kernels.c)
 gpu_program(memory test_memory.c)
 gpu_program(processes test_processes.c)
 gpu_program(cuda test_cuda.c)
@@ -46,6 +47,7 @@ target_compile_definitions(gpu_processes PRIVATE PROBE="$<TARGET_FILE:gpu_probe>
                                                  DYING_WRITE="$<TARGET_FILE:dying_write>")
 add_dependencies(gpu_processes gpu_probe dying_write)
 
+tenon_test(gpu_kernels.gpu gpu_kernels gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_memory.gpu gpu_memory gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_processes.opencl gpu_processes opencl ${on_opencl})
 tenon_test(gpu_faults.opencl gpu_faults opencl TENON_TEST_DEVICES=opencl TENON_GEMM=builtin
@@ -80,6 +82,9 @@ function(on_standin name target)
 endfunction()
 
 on_standin(gpu_tour.standin_reversed gpu_tour STANDIN_ORDER=reverse TENON_TEST=separate-buffers)
+on_standin(gpu_kernels.standin gpu_kernels TENON_TEST=gpu-shapes,separate-buffers)
+on_standin(gpu_kernels.standin_wide gpu_kernels STANDIN_ORDER=reverse
+           TENON_TEST=gpu-shapes,wide-indices)
 foreach(target gpu_cuda gpu_faults gpu_memory gpu_processes)
   on_standin(${target}.standin ${target})
 endforeach()

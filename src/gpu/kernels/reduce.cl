@@ -27,7 +27,8 @@ FUNCTION partial combine(const gpu_fold_job *fold, partial a, partial b) {
     if (KIND == PLAN_MAX) a.value = SCALAR_CALL(maximum, S)(a.value, b.value);
     if (KIND == PLAN_MIN) a.value = SCALAR_CALL(minimum, S)(a.value, b.value);
     if (SEEKS) {
-        const int a_is_nan = a.value != a.value, b_is_nan = b.value != b.value;
+        const int a_is_nan = SCALAR_CALL(not_equal, S)(a.value, a.value);
+        const int b_is_nan = SCALAR_CALL(not_equal, S)(b.value, b.value);
         const int ahead = KIND == PLAN_ARGMAX ? b.value > a.value : b.value < a.value;
         const int tied = (b.value == a.value) | (a_is_nan & b_is_nan);
         if (ahead | (b_is_nan > a_is_nan) | (tied & (b.place < a.place))) return b;
