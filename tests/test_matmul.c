@@ -215,3 +215,8 @@ TEST(tensordot_refuses_axes_that_do_not_pair) {
     assert_fails(tn_tensordot(a, a, 2, (int[]){0, 0}, (int[]){0, 1}), TN_ERROR_VALUE, "tensordot");
     assert_fails(tn_tensordot(a, a, -1, NULL, NULL), TN_ERROR_VALUE, "tensordot");
 }
+
+CPU_TEST(a_long_product_of_vectors_does_not_stall) {
+    tn_array *ones = keep(tn_broadcast_to(test_vector(TN_FLOAT32, 1), TN_DIMS(1 << 25)));
+    assert_values(keep(tn_matmul(ones, ones)), 1 << 25);
+}

@@ -2,6 +2,7 @@
 #include "core/scope.h"
 #include "ops/map.h"
 #include "ops/move.h"
+#include "ops/reduce.h"
 #include "plan/overlap.h"
 #include "plan/simplify.h"
 
@@ -186,6 +187,12 @@ static tn_array *new_result(const product *job, tn_array *out) {
     return ops_target(job->function, out, &job->shape, job->dtype, &order, job->device, indirect);
 }
 
+/* A product of two real vectors is a reduction, which is pairwise and is shared among threads. */
+static bool is_dot(const product *job) {
+    return job->shape.ndim == 0 && !job->c && job->alpha[0] == 1 &&
+           core_is(job->dtype, TN_KIND_INTEGRAL | TN_KIND_REAL_FLOATING);
+}
+
 static tn_array *gemm(const char *function, tn_array *out, const double *alpha, const tn_array *a,
                       tn_operand op_a, const tn_array *b, tn_operand op_b, const double *beta,
                       const tn_array *c) {
@@ -217,6 +224,16 @@ static tn_array *gemm(const char *function, tn_array *out, const double *alpha, 
         (job.c && ops_check_fits(function, c, job.dtype)))
         return NULL;
 
+    if (is_dot(&job)) {
+        return ops_reduce(&(ops_reduction){.function = function,
+                                           .kind = PLAN_DOT,
+                                           .x = a,
+                                           .y = b,
+                                           .axes = 1,
+                                           .dtype = job.dtype,
+                                           .result = job.dtype},
+                          out);
+    }
     tn_array *target = new_result(&job, out);
     if (!target) return NULL;
     tn_scope scope;
