@@ -54,8 +54,8 @@ tn_dtype core_promote_all(uint32_t dtypes) {
     tn_dtype result = TN_BOOL;
     while (dtypes) {
         const tn_dtype highest = 31 - __builtin_clz(dtypes);
-        result = core_promote(result, highest);
         dtypes ^= 1U << highest;
+        result = core_promote(result, highest);
     }
     return result;
 }

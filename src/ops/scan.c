@@ -36,7 +36,7 @@ static tn_array *scan_along(const char *function, plan_reduction kind, tn_array 
                             tn_scope *scope) {
     ops_shape shape;
     ops_shape_of(&shape, x);
-    if (__builtin_add_overflow(shape.extents[axis], (int64_t)include_initial, &shape.extents[axis]))
+    if (__builtin_add_overflow(core_shape(x)[axis], (int64_t)include_initial, &shape.extents[axis]))
         return ops_refuse(TN_ERROR_SHAPE, "%s: the result's extent overflows 64 bits", function);
     ops_order order;
     order.found = false;

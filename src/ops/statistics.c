@@ -19,9 +19,10 @@ static tn_status begin(ops_reduction *job, const char *function, plan_reduction 
 
 static tn_array *accumulate(plan_reduction kind, tn_array *out, const tn_array *x, int count,
                             const int *axes, tn_dtype dtype, bool keepdims) {
+    const char *function = kind == PLAN_SUM ? "sum" : "prod";
     ops_reduction job;
-    if (begin(&job, kind == PLAN_SUM ? "sum" : "prod", kind, x, count, axes, keepdims)) return NULL;
-    job.dtype = job.result = ops_accumulator(job.function, x, dtype, out);
+    if (begin(&job, function, kind, x, count, axes, keepdims)) return NULL;
+    job.dtype = job.result = ops_accumulator(function, x, dtype, out);
     if (job.dtype == TN_BOOL) job.kind = kind == PLAN_SUM ? PLAN_MAX : PLAN_MIN;
     return job.dtype ? ops_reduce(&job, out) : NULL;
 }
