@@ -53,28 +53,35 @@ CORE_INLINE const char *map_repeat(simd_u8 *copies, const char *constant, int si
     return (const char *)copies;
 }
 
+/* Hides a loop's trip count. Knowing it, the compiler would vectorise the scalar loop too, and work
+ * out afresh after each loop where the pointers have got to. */
+CORE_INLINE int64_t map_hidden(int64_t count) {
+    __asm__("" : "+r"(count));
+    return count;
+}
+
 CORE_INLINE void map_steps(map_element *element, map_sizes sizes, int lanes, bool unrolled,
                            map_cursor at, int64_t count) {
     const int few = lanes * 16 / CPU_VECTOR_BYTES;
-    for (; unrolled && count >= MAP_UNROLL * lanes; count -= MAP_UNROLL * lanes) {
+    for (; unrolled && count >= MAP_UNROLL * lanes;
+         count = map_hidden(count - MAP_UNROLL * lanes)) {
         map_step(element, at, 0, lanes);
         map_step(element, at, lanes, lanes);
         map_step(element, at, 2 * lanes, lanes);
         map_step(element, at, 3 * lanes, lanes);
         at = map_advance(at, sizes, MAP_UNROLL * lanes);
     }
-    for (; count >= lanes; count -= lanes) {
+    for (; count >= lanes; count = map_hidden(count - lanes)) {
         map_step(element, at, 0, lanes);
         at = map_advance(at, sizes, lanes);
     }
-    for (; few > 1 && few < lanes && count >= few; count -= few) {
+    for (; few > 1 && few < lanes && count >= few; count = map_hidden(count - few)) {
         map_step(element, at, 0, few);
         at = map_advance(at, sizes, few);
     }
-    for (; count > 0; count--) {
+    for (; count > 0; count = map_hidden(count - 1)) {
         element(at.out, at.a, at.b, at.c, at.d, 0);
         at = map_advance(at, sizes, 1);
-        __asm__("" : "+r"(count)); /* hides the trip count, or this loop is vectorised too */
     }
 }
 
