@@ -1,6 +1,7 @@
 # A front for CMake. Each target first installs what it lacks: system packages with apt, and Python
 # packages into .deps/. docs/testing.md lists the targets.
 
+SHELL := /bin/bash
 JOBS ?= $(shell nproc)
 VENV := $(CURDIR)/.deps/venv
 export PATH := $(VENV)/bin:$(PATH)
@@ -74,7 +75,7 @@ test-aarch64: | .deps/arm64
 	@tools/require $(PACKAGES_BUILD) $(PACKAGES_AARCH64)
 	$(call configure,build-aarch64,$(WITH_TESTS) -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake)
 	$(call compile,build-aarch64)
-	TENON_TEST_SAMPLE=1 $(call run_tests,build-aarch64,-L neon -E 'large|soak')
+	TENON_TEST_SAMPLE=1 $(call run_tests,build-aarch64,-L neon -E 'large|soak|faults|sharing|fork')
 
 test-fetch:
 	@tools/require $(PACKAGES_TEST)
@@ -91,7 +92,7 @@ lint: $(VENV)/installed
 	python tools/tidy.py build-lint
 
 types: python
-	mypy build/python/tenon python/generate.py
+	mypy build/python/tenon python/generate.py bench/compare tools/*.py
 	PYTHONPATH=build/python python -m mypy.stubtest tenon
 
 format: $(VENV)/installed

@@ -39,6 +39,8 @@ static void check_family(tn_array *(*call)(void)) {
         on_host[i] = keep(tn_to_device(rows[i], tn_cpu()));
     }
 
+    /* A thread's first failure may allocate its record, which then stays. */
+    assert_null(tn_retain(NULL));
     /* With no cache, every request reaches the heap. */
     assert_ok(tn_configure(TN_SETTING_CACHE_BYTES, 0));
     test_use_threads(2);
