@@ -107,6 +107,11 @@ def serve_ufunc(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     if any(_is_foreign_type(type(x)) and hasattr(x, "__array_ufunc__") for x in operands):
         return NotImplemented
     device = next((x.device for x in operands if isinstance(x, Array)), Device("cpu"))
+    if method == "__call__" and ufunc is np.add and "dtype" in kwargs:
+        # Dask sums the blocks of a matrix product so.
+        kwargs = dict(kwargs)
+        if (dtype := kwargs.pop("dtype")) is not None:
+            inputs = [tn.asarray(x, dtype=dtype, device=device) for x in inputs]
     name = ufunc.__name__
     twin = getattr(tn, UFUNC_NAMES.get(name, name), None)
     if (

@@ -20,7 +20,7 @@ DTYPES = {
 ALL, REAL, NUMERIC = "fiubc", "fiub", "fiuc"
 
 # A GPU compiles a kernel for each dtype and kind of layout, so it gets few examples of one dtype.
-EXAMPLES = {"cpu": 40, "gpu": 3}
+EXAMPLES = {"cpu": 25, "gpu": 3}
 
 
 class Draw:

@@ -52,6 +52,10 @@ def test_the_tables_cover_the_headers_operations():
 
 def check(draw, name, operands, values):
     expected = np.asarray(getattr(np, name)(*values))
+    if name == "floor_divide" and expected.dtype.kind == "f":
+        # With an infinity the standard asks for floor(a / b), where NumPy follows Python.
+        infinite = np.isinf(values[0]) | np.isinf(values[1])
+        expected = np.where(infinite, np.floor(np.divide(*values)), expected)
     tolerance = {} if name == "nextafter" else CLOSE
     assert_same(getattr(tn, name)(*operands), expected, **tolerance)
     out, _ = draw.array(expected.shape, expected.dtype)
