@@ -10,10 +10,6 @@ tn_status gpu_report_in(gpu_state *state, const char *doing, gpu_outcome outcome
                      log[0] ? ": " : "", log);
 }
 
-tn_status gpu_report(gpu_state *state, gpu_outcome outcome) {
-    return outcome.status ? gpu_report_in(state, "", outcome, "") : TN_OK;
-}
-
 tn_status gpu_lock(gpu_state *state) {
     /* The lock may have been held at the fork, and the driver's threads are gone. */
     if (CORE_UNLIKELY(*state->forked)) {

@@ -69,9 +69,8 @@ static gpu_outcome add_page(gpu_state *state, size_t bytes, bool extra) {
 /* Marks the end of a page's transfers, once no more can come. Without an event, reuse waits for the
  * whole queue. */
 static void seal(gpu_state *state, gpu_page *page) {
-    if (page->holders > 0 || page == current_page(state) || page->commands <= state->finished) {
-        return;
-    }
+    if (page->holders > 0 || page == current_page(state)) return;
+    if (page->event || page->commands <= state->finished) return;
     if (state->driver->mark(&state->link, false, &page->event).status) page->event = NULL;
 }
 

@@ -46,11 +46,17 @@ static inline tn_device *gpu_base(gpu_state *state) { return &state->link.device
 
 /* ---- queue.c */
 
-/* Records a failed outcome. Its value is the outcome's status. */
-tn_status gpu_report(gpu_state *state, gpu_outcome outcome);
-/* The same, with words before the driver's and, after them, a compiler's log; either may be "". */
+/* Records a failure, with words before the driver's and a compiler's log after them; either may be
+ * "". Its value is the outcome's status. */
 CORE_COLD tn_status gpu_report_in(gpu_state *state, const char *doing, gpu_outcome outcome,
                                   const char *log);
+
+/* Records an outcome if it is a failure. */
+static inline tn_status gpu_report(gpu_state *state, gpu_outcome outcome) {
+    if (outcome.status) gpu_report_in(state, "", outcome, "");
+    return outcome.status;
+}
+
 /* Takes the lock, and makes the context and the queue on first use. Records a failure. */
 tn_status gpu_lock(gpu_state *state);
 static inline void gpu_unlock(gpu_state *state) { pthread_mutex_unlock(&state->lock); }

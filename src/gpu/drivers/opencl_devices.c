@@ -49,7 +49,8 @@ gpu_outcome gpu_opencl_print(gpu_text *text, cl_device_id device, cl_uint name) 
 
 static bool says(cl_device_id device, cl_uint name, const char *words) {
     gpu_text text = {0};
-    const bool found = !gpu_opencl_print(&text, device, name).status && strstr(text.data, words);
+    gpu_opencl_print(&text, device, name);
+    const bool found = text.data && strstr(text.data, words);
     free(text.data);
     return found;
 }
