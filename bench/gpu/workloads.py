@@ -113,14 +113,14 @@ def product(side: int, dtype: type) -> Workload:
 
 
 def all_workloads(rehearse: bool) -> Iterator[Workload]:
-    # 256 MiB, five times an H100's cache.
-    yield from large(64 if rehearse else 8192)
     for count in [40] if rehearse else [1024, 4000, 16384]:
         yield from many(count)
     yield from padding(64, 500)
     yield from padding(40 if rehearse else 4000, 60)
     x = random(16)
     yield Workload("add 16 elements", applying(lambda _, a: a + a, x), x + x, 200)
+    # 256 MiB, five times an H100's cache.
+    yield from large(64 if rehearse else 8192)
     for side in [32] if rehearse else [1024, 4096]:
         yield product(side, np.float32)
         yield product(side, np.complex64)

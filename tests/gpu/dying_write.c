@@ -4,6 +4,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
 __attribute__((visibility("default"))) ssize_t writev(int file, const struct iovec *parts,
                                                       int count) {
     ssize_t written = 0;

@@ -77,7 +77,9 @@ static tn_array *join(const tour_visit *v, int64_t count, int64_t other, int axi
     return tn_concat((size_t)count, pieces, axis);
 }
 
-static tn_array *join_rows(const tour_visit *v) { return join(v, v->side > TOUR_SMALL ? MOST_PIECES : 20, 5, 0); }
+static tn_array *join_rows(const tour_visit *v) {
+    return join(v, v->side > TOUR_SMALL ? MOST_PIECES : 20, 5, 0);
+}
 static tn_array *join_columns(const tour_visit *v) { return join(v, 24, 2 * v->side, 1); }
 
 static tn_array *join_mixed(const tour_visit *v) {
