@@ -18,11 +18,9 @@
 FUNCTION int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
 
 /* Packs `depth` steps of every panel of one operand. */
-static inline __attribute__((always_inline)) void pack(GLOBAL gemm_value *RESTRICT to,
-                                                       GLOBAL const STORED *RESTRICT from,
-                                                       int64_t lines, int64_t line_stride,
-                                                       int64_t depth, int64_t depth_stride,
-                                                       int64_t k, int width, int conjugate) {
+FUNCTION void pack(GLOBAL gemm_value *RESTRICT to, GLOBAL const STORED *RESTRICT from,
+                   int64_t lines, int64_t line_stride, int64_t depth, int64_t depth_stride,
+                   int64_t k, int width, int conjugate) {
     for (; lines > 0; lines -= width, to += k * width, from += width * line_stride) {
         for (int64_t p = 0; p < depth; p++) {
             GLOBAL const STORED *step = from + p * depth_stride;
