@@ -20,7 +20,7 @@ static void publish_cached(gpu_state *state) {
 /* If the wait fails the device is lost, and nothing on it will run again. */
 static void free_slab(gpu_state *state, gpu_block *slab) {
     /* An opaque buffer outlives its queued uses by itself, but the wait is what bounds memory. */
-    if (state->driver->flat || !state->separate_buffers) gpu_drain(state);
+    gpu_drain(state);
     gpu_slabs_remove(&state->slabs, slab);
     gpu_buffer_remove(state, slab->address);
     state->reserved -= slab->bytes;
@@ -36,7 +36,7 @@ static void recycle(gpu_state *state, gpu_block *block) {
     block->exported = false;
     gpu_block *slab = gpu_slabs_give(&state->slabs, block);
     if (!slab) return;
-    const size_t limit = state->separate_buffers ? 0 : (size_t)core_setting(TN_SETTING_CACHE_BYTES);
+    const size_t limit = (size_t)core_setting(TN_SETTING_CACHE_BYTES);
     if (slab->bytes > limit) free_slab(state, slab);
     keep_at_most(state, limit);
 }
@@ -100,6 +100,10 @@ void gpu_unlock_and_collect(gpu_state *state) {
 
 /* ---- Allocation */
 
+static gpu_block *take(gpu_state *state, size_t bytes) {
+    return state->separate_buffers ? NULL : gpu_slabs_take(&state->slabs, bytes);
+}
+
 static gpu_outcome new_slab(gpu_state *state, size_t slab_bytes, size_t bytes, gpu_block **block) {
     tn_device *device = gpu_base(state);
     /* A driver that allocates lazily, or from the host's memory, would agree to anything. */
@@ -133,7 +137,7 @@ static CORE_NOINLINE gpu_outcome grow(gpu_state *state, size_t bytes, gpu_block 
     if (outcome.status != TN_ERROR_MEMORY) return outcome;
 
     collect(state, true);
-    *block = gpu_slabs_take(&state->slabs, bytes);
+    *block = take(state, bytes);
     keep_at_most(state, 0);
     return *block ? GPU_DONE : new_slab(state, bytes, bytes, block);
 }
@@ -157,7 +161,7 @@ tn_status gpu_allocate(tn_device *device, size_t bytes, core_memory *memory) {
     const size_t rounded = state->separate_buffers
                                ? bytes
                                : (bytes + GPU_ALIGNMENT - 1) / GPU_ALIGNMENT * GPU_ALIGNMENT;
-    gpu_block *block = gpu_slabs_take(&state->slabs, rounded);
+    gpu_block *block = take(state, rounded);
     const gpu_outcome outcome = block ? GPU_DONE : grow(state, rounded, &block);
     publish_cached(state);
     gpu_unlock(state);

@@ -23,7 +23,7 @@ typedef struct gpu_state {
     gpu_link link;
     const gpu_driver *driver;
     const bool *forked;    /* the driver was loaded by an ancestor of this process */
-    bool separate_buffers; /* for tests: one exact buffer for each array */
+    bool separate_buffers; /* for tests: one new, exact buffer for each array */
     LIST_ENTRY(gpu_state) sibling;
 
     pthread_mutex_t compiling; /* taken before `lock`, never after */

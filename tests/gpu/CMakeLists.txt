@@ -64,9 +64,11 @@ function(on_oclgrind name pattern option shapes)
              TENON_TEST=separate-buffers,${shapes})
 endfunction()
 
-# Tracking what is uninitialised would make the large jobs take many minutes.
+# Tracking what is uninitialised would make the large jobs take many minutes. It also needs freed
+# buffers to stay cached: Oclgrind gives a new buffer the records of a released one.
 on_oclgrind(small small* --uninitialized gpu-shapes ${for_cpus} ${for_gpus})
 on_oclgrind(large large* --data-races gpu-shapes ${for_cpus})
+set_property(TEST oclgrind.large APPEND PROPERTY ENVIRONMENT TENON_CACHE_BYTES=0)
 on_oclgrind(cpu_shapes small* --uninitialized cpu-shapes ${for_gpus})
 
 # ---- The stand-in. Its first run fills the kernel cache for the others, and keeps the sources.
@@ -81,8 +83,10 @@ function(on_standin name target)
   set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED cuda_sources)
 endfunction()
 
-on_standin(gpu_tour.standin_reversed gpu_tour STANDIN_ORDER=reverse TENON_TEST=separate-buffers)
-on_standin(gpu_kernels.standin gpu_kernels TENON_TEST=gpu-shapes,separate-buffers)
+on_standin(gpu_tour.standin_reversed gpu_tour STANDIN_ORDER=reverse TENON_TEST=separate-buffers
+           TENON_CACHE_BYTES=0)
+on_standin(gpu_kernels.standin gpu_kernels TENON_TEST=gpu-shapes,separate-buffers
+           TENON_CACHE_BYTES=0)
 on_standin(gpu_kernels.standin_wide gpu_kernels STANDIN_ORDER=reverse
            TENON_TEST=gpu-shapes,wide-indices)
 foreach(target gpu_cuda gpu_faults gpu_memory gpu_processes)
@@ -90,7 +94,7 @@ foreach(target gpu_cuda gpu_faults gpu_memory gpu_processes)
 endforeach()
 
 option(TENON_STANDIN_SUITE "Run every C test on the stand-in CUDA driver, not just a few" OFF)
-set(suite ../test_hard_cases.c ../test_dlpack.c)
+set(suite ../test_hard_cases.c ../test_dlpack.c ../test_concat.c ../test_joint.c ../test_padding.c)
 if(TENON_STANDIN_SUITE)
   file(GLOB suite ../test_*.c)
   list(FILTER suite EXCLUDE REGEX "test_large")
