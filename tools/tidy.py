@@ -16,13 +16,15 @@ def main() -> int:
     last = {command["file"]: command for command in commands}
     listing = ["git", "ls-files", "*.c"]
     files = sys.argv[2:] or subprocess.check_output(listing, text=True).splitlines()
+    # A file without a command borrows its nearest neighbour's, which may lack the public header.
+    include = f"--extra-arg-before=-I{Path('include').resolve()}"
 
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "compile_commands.json").write_text(json.dumps(list(last.values())))
 
         def check(file: str) -> bool:
             result = subprocess.run(
-                ["clang-tidy", "--quiet", "-p", folder, file],
+                ["clang-tidy", "--quiet", "-p", folder, include, file],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 text=True,

@@ -27,7 +27,7 @@ static bool NAME(encode)(void *to, const void *from, int64_t count, cpu_order or
 static void NAME(decode)(void *to, const void *from, int64_t count, cpu_order order) {
     ELEMENT *values = to;
     /* Told so, the compiler vectorises the loops that work in place. */
-    const KEY *keys = sizeof(ELEMENT) >= sizeof(int32_t) ? to : from;
+    const KEY *keys = ELEMENT_MAX > INT16_MAX ? to : from;
     const ELEMENT flip = (ELEMENT)order.flip;
     if (!order.infinity) {
         for (int64_t i = 0; i < count; i++) values[i] = (ELEMENT)keys[i] ^ flip;
