@@ -30,9 +30,11 @@ set_target_properties(tenon_python PROPERTIES PREFIX "" OUTPUT_NAME _tenon SUFFI
                                               INSTALL_RPATH $ORIGIN/lib)
 
 if(SKBUILD)
+  # A wheel would hold a copy for each link, so the library's one file bears its soname.
+  set_property(TARGET tenon PROPERTY VERSION)
   set_property(TARGET tenon_cli PROPERTY INSTALL_RPATH $ORIGIN/../lib)
   install(TARGETS tenon_python LIBRARY DESTINATION tenon COMPONENT python)
-  install(TARGETS tenon LIBRARY DESTINATION tenon/lib COMPONENT python)
+  install(TARGETS tenon LIBRARY DESTINATION tenon/lib COMPONENT python NAMELINK_SKIP)
   install(TARGETS tenon_cli RUNTIME DESTINATION tenon/bin COMPONENT python)
   install(FILES ${package}/_tenon.pyi DESTINATION tenon COMPONENT python)
 endif()

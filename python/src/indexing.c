@@ -61,15 +61,20 @@ static const tn_array *to_indices(py_call *call, const tn_array *x, PyObject *ob
     return outcome == PY_CONVERTED ? py_bring(call, indices, tn_device_of(x)) : NULL;
 }
 
+/* Arrays have __index__ too, whatever their shape. */
+static bool is_integer(PyObject *object) {
+    if (PyLong_CheckExact(object)) return true;
+    return !PyBool_Check(object) && PyIndex_Check(object) && !PySequence_Check(object) &&
+           !PyObject_HasAttrString(object, "__dlpack__");
+}
+
 static bool to_entry(py_call *call, const tn_array *x, PyObject *object, tn_index *entry) {
     if (PySlice_Check(object)) return to_slice(object, entry);
     if (object == Py_None || object == Py_Ellipsis) {
         *entry = (tn_index){.kind = object == Py_None ? TN_INDEX_NEW_AXIS : TN_INDEX_ELLIPSIS};
         return true;
     }
-    if (PyLong_CheckExact(object) ||
-        (!PyBool_Check(object) && PyIndex_Check(object) && !PySequence_Check(object)))
-        return to_integer(call, object, entry);
+    if (is_integer(object)) return to_integer(call, object, entry);
     *entry = (tn_index){.kind = TN_INDEX_ARRAY, .array = to_indices(call, x, object)};
     if (!entry->array) return false;
     tn_dtype dtype = tn_dtype_of(entry->array);

@@ -134,7 +134,7 @@ def test_a_refused_setting_changes_none():
 
 
 def test_operands_on_two_devices_are_refused(gpu):
-    with pytest.raises(ValueError, match=f"cpu.*{gpu}"):
+    with pytest.raises(ValueError, match=f"b is on {gpu}, but a is on cpu"):
         x + x.to_device(gpu)
 
 
