@@ -89,7 +89,8 @@ PyObject *py_integer_tuple(int count, const int64_t *values, int64_t scale) {
     PyObject *tuple = PyTuple_New(count);
     for (int i = 0; tuple && i < count; i++) {
         /* The stride of an axis of extent 1 may be anything, so the product may wrap. */
-        PyObject *item = PyLong_FromLongLong((long long)((uint64_t)values[i] * (uint64_t)scale));
+        uint64_t product = (uint64_t)values[i] * (uint64_t)scale;
+        PyObject *item = PyLong_FromLongLong((int64_t)product);
         if (!item || PyTuple_SetItem(tuple, i, item) < 0) Py_CLEAR(tuple);
     }
     return tuple;

@@ -146,8 +146,11 @@ static inline PyObject *py_share(PyObject *object) {
     return object;
 }
 
-/* Raises an exception whose message starts with the function's name. Returns NULL. */
-PyObject *py_fail(const py_call *call, PyObject *type, const char *format, ...);
+/* Raises an exception whose message starts with the function's name. py_fail has the value NULL,
+ * and is a macro so that the analyser sees that. */
+void py_report(const py_call *call, PyObject *type, const char *format, ...);
+static inline PyObject *py_no_object(void) { return NULL; }
+#define py_fail(...) (py_report(__VA_ARGS__), py_no_object())
 /* Raises a TypeError: the argument `name` must be `expected`, and not of this object's type. */
 void py_fail_type(const py_call *call, const char *name, const char *expected, PyObject *object);
 

@@ -30,7 +30,7 @@ PyObject *py_raise_as(PyObject *type) {
     return NULL;
 }
 
-PyObject *py_fail(const py_call *call, PyObject *type, const char *format, ...) {
+void py_report(const py_call *call, PyObject *type, const char *format, ...) {
     PyErr_Clear();
     va_list arguments;
     va_start(arguments, format);
@@ -38,7 +38,6 @@ PyObject *py_fail(const py_call *call, PyObject *type, const char *format, ...) 
     va_end(arguments);
     if (text) PyErr_Format(type, "%s: %U", call->function, text);
     Py_XDECREF(text);
-    return NULL;
 }
 
 void py_fail_type(const py_call *call, const char *name, const char *expected, PyObject *object) {
