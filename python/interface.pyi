@@ -5,7 +5,7 @@
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from types import ModuleType
-from typing import Any, ClassVar, Literal, Self, SupportsIndex, final
+from typing import Any, ClassVar, Literal, Self, SupportsIndex, final, type_check_only
 
 from ._results import FloatInfo, IntegerInfo, UniqueAll, UniqueCounts, UniqueInverse
 from ._typing import (
@@ -180,7 +180,10 @@ class Array:
         """Pickles the array. With protocol 5 a dense CPU array's memory goes out of band."""
     def __sizeof__(self) -> int:
         """The size of the object and its elements, in bytes."""
-    if sys.version_info >= (3, 12):
+    if sys.version_info < (3, 12):
+        @type_check_only
+        def __buffer__(self, flags: int, /) -> memoryview: ...
+    else:
         def __buffer__(self, flags: int, /) -> memoryview: ...
         def __release_buffer__(self, buffer: memoryview, /) -> None: ...
     def __bool__(self) -> bool: ...
