@@ -57,7 +57,8 @@ __attribute__((constructor)) static void open_pool(void) {
     if (pthread_atfork(NULL, NULL, forget_workers) == 0) forget_workers();
 }
 
-void cpu_relax(int spins) {
+/* One step of a wait for another thread. `spins` counts the steps so far, from 0. */
+static void relax(int spins) {
     if (spins < PAUSE_STEPS) {
 #if defined(__x86_64__)
         __builtin_ia32_pause();
@@ -77,7 +78,7 @@ void cpu_relax(int spins) {
 
 /* Runs a thread's own share, then what is left of the others. */
 static void take_part(const job *work, int worker) {
-    int share = worker < work->shares ? worker : 0;
+    int share = worker;
     for (int visited = 0; visited < work->shares; visited++) {
         seat *holder = &seats[share];
         while (atomic_load_explicit(&holder->next, memory_order_relaxed) < holder->end) {
@@ -98,7 +99,7 @@ static void await_offer(seat *place) {
             if (change_state(place, OFFERED, RUNNING)) return;
             spins = 0;
         } else if (spins < AWAKE_STEPS) {
-            cpu_relax(spins);
+            relax(spins);
         } else if (change_state(place, IDLE, ASLEEP)) {
             while (sem_wait(&place->alarm) != 0) continue;
             spins = 0;
@@ -139,7 +140,7 @@ CORE_COLD static void add_workers(int wanted) {
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-static void run(int threads, int64_t count, cpu_task *task, void *context, bool ordered) {
+void cpu_share(int threads, int64_t count, cpu_task *task, void *context) {
     threads = (int)core_min(core_min(threads, CORE_MAX_THREADS), count);
     if (threads <= 1 || atomic_exchange_explicit(&busy, true, memory_order_acquire)) {
         for (int64_t i = 0; i < count; i++) task(context, i, 0);
@@ -148,10 +149,7 @@ static void run(int threads, int64_t count, cpu_task *task, void *context, bool 
     if (worker_count < threads - 1) add_workers(threads - 1);
     threads = (int)core_min(threads, worker_count + 1);
 
-    /* The caller visits the shares in order. With one share, or one task in each, it therefore
-     * reaches the earliest unclaimed task, and no wait for an earlier task can last for ever. */
-    job work = {.task = task, .context = context};
-    work.shares = ordered && count > threads ? 1 : threads;
+    job work = {.task = task, .context = context, .shares = threads};
     fegetmode(&work.mode);
     const int64_t each = count / work.shares, longer = count % work.shares;
     for (int i = 0; i < work.shares; i++) {
@@ -170,17 +168,9 @@ static void run(int threads, int64_t count, cpu_task *task, void *context, bool 
         if (change_state(&seats[i], OFFERED, IDLE)) continue;
         int spins = 0;
         while (atomic_load_explicit(&seats[i].state, memory_order_acquire) == RUNNING)
-            cpu_relax(spins++);
+            relax(spins++);
     }
     atomic_store_explicit(&busy, false, memory_order_release);
-}
-
-void cpu_parallel(int threads, int64_t count, cpu_task *task, void *context) {
-    run(threads, count, task, context, true);
-}
-
-void cpu_share(int threads, int64_t count, cpu_task *task, void *context) {
-    run(threads, count, task, context, false);
 }
 
 static int threads_within(int64_t limit, int64_t amount, tn_setting threshold) {

@@ -9,21 +9,14 @@
 typedef void cpu_task(void *context, int64_t task, int worker);
 
 /* Runs tasks 0 to count - 1 on up to `threads` threads, the caller among them, and returns when all
- * are done. A task may wait for an earlier one, never for a later one. If the pool is busy or no
- * thread can be made, the caller runs them all. */
-void cpu_parallel(int threads, int64_t count, cpu_task *task, void *context);
-
-/* The same for tasks that never wait for each other. Each thread starts on a contiguous share of
- * its own, the same from call to call, so it finds its part of an array in its cache. One that runs
- * out helps the others. */
+ * are done. No task may wait for another: if the pool is busy or no thread can be made, the caller
+ * runs them all. Each thread starts on a contiguous share of its own, the same from call to call,
+ * so it finds its part of an array in its cache. One that runs out helps the others. */
 void cpu_share(int threads, int64_t count, cpu_task *task, void *context);
 
 /* How many threads (1 or more) the settings allow for this many elements. */
 int cpu_threads_for(int64_t elements);
 /* Likewise for work that is divided by slices. */
 int cpu_threads_for_slices(int64_t elements, int64_t slices);
-
-/* One step of a wait for another thread. `spins` counts the steps so far, from 0. */
-void cpu_relax(int spins);
 
 #endif
