@@ -94,6 +94,15 @@ CPU_TEST(isin_promotes_before_it_compares) {
     assert_values(keep(tn_isin(test_vector(TN_INT8, 1, 2), keep(tn_scalar_int(2)), false)), 0, 1);
 }
 
+CPU_TEST(isin_is_exact_between_signed_integers_and_uint64) {
+    const tn_array *with_sign = test_vector(TN_INT64, 0x1p53L + 1, -1, 7, -0x1p63L, 0x1p63L - 1);
+    const tn_array *without = test_vector(TN_UINT64, 0x1p53L, 0x1p64L - 1, 7, 0x1p63L);
+    assert_values(keep(tn_isin(with_sign, without, false)), 0, 0, 1, 0, 0);
+    assert_values(keep(tn_isin(with_sign, without, true)), 1, 1, 0, 1, 1);
+    assert_values(keep(tn_isin(without, with_sign, false)), 0, 0, 1, 0);
+    assert_values(keep(tn_isin(without, test_vector(TN_INT8, -1, 7), true)), 1, 1, 0, 1);
+}
+
 static void check_nonzero(const tn_array *x) {
     const int ndim = tn_ndim(x);
     const int64_t size = tn_size(x);

@@ -24,6 +24,19 @@ static tn_status find_members(tn_array *result, const tn_array *a, const tn_arra
                    : core_failed();
 }
 
+/* A signed integer and a uint64 promote to float64, which would make unequal values equal. They are
+ * compared as int64, and where that is negative only one of the two dtypes has the value. */
+static tn_status find_across_signs(tn_array *result, const tn_array *a, const tn_array *b,
+                                   bool invert, tn_scope *scope) {
+    tn_array *by_sign = tn_defer(scope, ops_new_like("isin", a, TN_BOOL, result->device));
+    const bool failed = !by_sign || find_members(result, a, b, invert, TN_INT64, scope) ||
+                        ops_map("isin", invert ? SCALAR_OP_LESS : SCALAR_OP_GREATER_EQUAL, TN_INT64,
+                                by_sign, OPS_INPUTS(ops_array(a), ops_integer(0))) ||
+                        ops_map("isin", invert ? SCALAR_OP_LOGICAL_OR : SCALAR_OP_LOGICAL_AND,
+                                TN_BOOL, result, OPS_INPUTS(ops_array(result), ops_array(by_sign)));
+    return failed ? core_failed() : TN_OK;
+}
+
 tn_array *tn_isin(const tn_array *a, const tn_array *b, bool invert) {
     ops_operands operands = {0};
     if (ops_add_operand("isin", &operands, "a", a) || ops_add_operand("isin", &operands, "b", b))
@@ -33,8 +46,11 @@ tn_array *tn_isin(const tn_array *a, const tn_array *b, bool invert) {
     if (!result) return NULL;
     tn_scope scope;
     core_scope_begin(&scope);
-    const tn_status status =
-        find_members(result, a, b, invert, ops_promoted(&operands, device), &scope);
+    const tn_dtype dtype = ops_promoted(&operands, device);
+    const bool across_signs =
+        core_is_floating(dtype) && !core_is_floating(a->dtype) && !core_is_floating(b->dtype);
+    const tn_status status = across_signs ? find_across_signs(result, a, b, invert, &scope)
+                                          : find_members(result, a, b, invert, dtype, &scope);
     core_scope_end(&scope);
     return ops_finish("isin", status, result, NULL);
 }
