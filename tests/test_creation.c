@@ -124,3 +124,13 @@ TEST(asarray_copies_as_asked) {
     assert_fails(tn_astype(test_vector(TN_COMPLEX64, 1, 2), TN_FLOAT32), TN_ERROR_DTYPE,
                  "imaginary part");
 }
+
+CPU_TEST(a_range_wider_than_the_greatest_number_has_finite_values) {
+    const tn_array *low = keep(tn_scalar(-0x3p1022)), *high = keep(tn_scalar(0x3p1022));
+    assert_values(keep(tn_linspace(low, high, 2, TN_FLOAT64, test_device, true)), -0x3p1022,
+                  0x3p1022);
+    assert_values(keep(tn_linspace(low, high, 7, TN_FLOAT64, test_device, true)), -0x3p1022,
+                  -0x2p1022, -0x1p1022, 0, 0x1p1022, 0x2p1022, 0x3p1022);
+    assert_values(keep(tn_arange(low, high, keep(tn_scalar(0x1p1022)), TN_FLOAT64, test_device)),
+                  -0x3p1022, -0x2p1022, -0x1p1022, 0, 0x1p1022, 0x2p1022);
+}

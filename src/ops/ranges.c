@@ -15,6 +15,13 @@ static tn_status ramp(const char *function, tn_array *result, tn_dtype dtype, sc
                    inputs);
 }
 
+/* Where the distance between the bounds overflows, a multiple of the step may too, so the ramp is
+ * made at half its size. This brings it to its full size. */
+static tn_status double_values(const char *function, tn_array *result, tn_dtype dtype) {
+    return ops_map(function, SCALAR_OP_ADD, core_device_dtype(result->device, dtype), result,
+                   OPS_INPUTS(ops_array(result), ops_array(result)));
+}
+
 /* A bound or a step, exactly if it is an integer. */
 typedef struct {
     bool integral;
@@ -41,15 +48,18 @@ static tn_array *new_range(double length, int64_t exact, tn_dtype dtype, tn_devi
 
 static tn_array *real_range(double start, double stop, double step, tn_dtype dtype,
                             tn_device *device) {
-    double length = ceil(isinf(stop - start) ? stop / step - start / step : (stop - start) / step);
+    const bool wide = isinf(stop - start);
+    double length = ceil(wide ? stop / step - start / step : (stop - start) / step);
     /* The quotient may underflow, though start is short of stop. */
     if (length <= 0) length = step > 0 ? start < stop : start > stop;
     tn_array *result = new_range(length, length < 0x1p63 ? (int64_t)length : 0, dtype, device);
     if (!result) return NULL;
-    const scalar_value stride = {.f64 = result->size > 1 ? step : 0};
-    return ops_finish("arange",
-                      ramp("arange", result, TN_FLOAT64, (scalar_value){.f64 = start}, stride),
-                      result, NULL);
+    const double scale = wide ? 0.5 : 1;
+    const scalar_value first = {.f64 = start * scale},
+                       stride = {.f64 = result->size > 1 ? step * scale : 0};
+    const bool failed = ramp("arange", result, TN_FLOAT64, first, stride) ||
+                        (wide && double_values("arange", result, TN_FLOAT64));
+    return ops_finish("arange", failed, result, NULL);
 }
 
 static tn_array *integer_range(wide_integer start, wide_integer stop, wide_integer step,
@@ -100,14 +110,17 @@ tn_array *tn_arange(const tn_array *start, const tn_array *stop, const tn_array 
 static tn_status spread(tn_array *result, tn_dtype dtype, scalar_value first, scalar_value last,
                         bool endpoint) {
     const double intervals = (double)(result->size - endpoint);
+    const bool wide = result->size > 1 &&
+                      (isinf(last.c128[0] - first.c128[0]) || isinf(last.c128[1] - first.c128[1]));
+    const double scale = wide ? 0.5 : 1;
     scalar_value step = {0};
     for (int part = 0; part < 2 && result->size > 1; part++) {
-        const double distance = last.c128[part] - first.c128[part];
-        step.c128[part] = isinf(distance)
-                              ? last.c128[part] / intervals - first.c128[part] / intervals
-                              : distance / intervals;
+        first.c128[part] *= scale;
+        step.c128[part] = (last.c128[part] * scale - first.c128[part]) / intervals;
     }
-    if (ramp("linspace", result, dtype, first, step)) return core_failed();
+    if (ramp("linspace", result, dtype, first, step) ||
+        (wide && double_values("linspace", result, dtype)))
+        return core_failed();
     if (!endpoint || result->size < 2) return TN_OK;
     tn_array *end = tn_select(result, 0, -1);
     const tn_status status =
