@@ -119,3 +119,14 @@ CPU_TEST(limits_are_those_of_the_formats) {
     assert_true(integer.min == -32768 && integer.max == 32767);
     assert_fails(tn_iinfo(&integer, TN_BOOL), TN_ERROR_DTYPE, "not an integer dtype");
 }
+
+CPU_TEST(a_weak_scalar_must_fit_the_output_that_it_is_summed_into) {
+    const tn_array *large = keep(tn_scalar_int(300));
+    tn_array *total = keep(tn_zeros(0, NULL, TN_INT8, test_device));
+    tn_array *running = keep(tn_zeros(TN_DIMS(1), TN_INT8, test_device));
+    assert_int_equal(tn_sum_into(total, large, TN_ALL_AXES, false), TN_ERROR_VALUE);
+    assert_int_equal(tn_error_cause(), TN_CAUSE_OVERFLOW);
+    assert_int_equal(tn_cumulative_sum_into(running, large, TN_FLAT, false), TN_ERROR_VALUE);
+    assert_values(total, 0);
+    assert_values(running, 0);
+}

@@ -9,9 +9,8 @@
 
 tn_dtype ops_accumulator(const char *function, const tn_array *x, tn_dtype dtype,
                          const tn_array *out) {
-    if (out)
-        return ops_check_store(function, "out", x->dtype, out->dtype) ? TN_DEFAULT_DTYPE
-                                                                      : out->dtype;
+    if (out && ops_check_store(function, "out", x->dtype, out->dtype)) return TN_DEFAULT_DTYPE;
+    if (out) dtype = out->dtype;
     if (dtype) return ops_check_cast(function, x, dtype) ? TN_DEFAULT_DTYPE : dtype;
     if (core_is_floating(x->dtype)) return x->dtype;
     return core_is(x->dtype, TN_KIND_UNSIGNED_INTEGER) ? TN_UINT64 : TN_INT64;
