@@ -133,3 +133,12 @@ GPU_TEST(each_cuda_architecture_gets_code_that_it_can_run) {
     shell("for a in 75 87 130; do STANDIN_ARCHITECTURE=$a probe add; done");
     assert_string_equal(output, "compiled 1\ncompiled 1\ncompiled 1\n");
 }
+
+/* Found or not, the component's detail names the file that was tried first. */
+GPU_TEST(a_cublas_too_new_for_the_driver_or_the_device_is_passed_over) {
+    if (!on_cuda()) return;
+    shell("export TENON_LIBRARIES=$(echo $TENON_LIBRARIES | sed s/,cublas=//); "
+          "STANDIN_DRIVER=12040 probe components; STANDIN_ARCHITECTURE=70 probe components");
+    assert_says("libcublas.so.1");
+    assert_null(strstr(output, "libcublas.so.13"));
+}

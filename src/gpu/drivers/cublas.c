@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "gpu/drivers/blas_api.h"
 #include "gpu/drivers/declare.h"
+#include "gpu/drivers/nvrtc.h"
 #include "gpu/plans.h"
 #include "gpu/plans/gemm.h"
 
@@ -21,11 +22,14 @@ static char detail[GPU_DETAIL_BYTES];
 static bool found;
 
 static void load(void) {
+    enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 11 };
     static const char *const files[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11",
                                         NULL};
     static const gpu_symbol symbols[] = {GPU_CUBLAS_FUNCTIONS(GPU_DECLARE_SYMBOL)};
+    /* One that is too new for the driver or a device would load, and then fail every product. */
+    const int64_t major = core_max(core_min(gpu_nvrtc_newest_major(), NEWEST_MAJOR), OLDEST_MAJOR);
     const gpu_library library = {.key = "cublas",
-                                 .files = files,
+                                 .files = files + (NEWEST_MAJOR - major),
                                  .package = "cublas",
                                  .symbols = symbols,
                                  .symbol_count = CORE_COUNT(symbols)};

@@ -46,6 +46,8 @@ void gpu_nvrtc_expect(int driver_version, int architecture) {
     if (newest_major == 0 || suits < newest_major) newest_major = suits;
 }
 
+int gpu_nvrtc_newest_major(void) { return newest_major ? newest_major : NEWEST_KNOWN_MAJOR; }
+
 /* NVRTC opens this part of itself by name, which fails where its folder is off the loader's path
  * unless the part is loaded already. */
 static void load_builtins(const char *library) {
@@ -61,7 +63,7 @@ static void load(void) {
     static const gpu_symbol symbols[] = {GPU_NVRTC_FUNCTIONS(GPU_DECLARE_SYMBOL)};
     char names[MOST_FILES][32];
     const char *files[MOST_FILES + 1] = {0};
-    int version = newest_major ? newest_major : NEWEST_KNOWN_MAJOR;
+    int version = gpu_nvrtc_newest_major();
     for (int i = 0; i < MOST_FILES && version >= OLDEST_MAJOR; i++, version--) {
         snprintf(names[i], sizeof names[i], "libnvrtc.so.%d%s", version,
                  version == OLDEST_MAJOR ? ".2" : "");

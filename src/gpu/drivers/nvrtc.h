@@ -7,6 +7,8 @@
 /* Says, before any other call, what the compiler has to suit: the driver's version, such as 12040,
  * and the architecture of each device. */
 void gpu_nvrtc_expect(int driver_version, int architecture);
+/* The newest major version of CUDA's libraries that suits all that was said there. */
+int gpu_nvrtc_newest_major(void);
 
 /* As in gpu_driver. */
 gpu_outcome gpu_nvrtc_identify(int architecture, gpu_text *identity);
