@@ -518,7 +518,8 @@ TN_CHECKED tn_status tn_split_like(tn_array **results, size_t count, tn_array *c
 /* ---- Joining and splitting
  * One pass, and one launch, for any count. The pieces share a device. The whole may be on another,
  * and the data then crosses once. With TN_FLAT as the axis each piece is flattened. Pieces of mixed
- * dtypes promote, and an existing output is stored by NumPy's same_kind rule. */
+ * dtypes promote, and an existing output is stored by NumPy's same_kind rule. Where the outputs of
+ * a split overlap each other, which write wins is unspecified. */
 
 /* Joins arrays along an existing axis. */
 TN_CHECKED tn_array *tn_concat(size_t count, tn_array *const *arrays, int axis);
@@ -810,7 +811,8 @@ TN_CHECKED tn_status tn_trunc_into(tn_array *out, const tn_array *x);
 
 /* ---- Choosing elements */
 
-/* x limited to [min, max], in x's dtype. Either bound may be tn_none(). NaN propagates. */
+/* x limited to [min, max]. Either bound may be tn_none(). NaN propagates. The result has x's dtype,
+ * unless the operands promote to a higher kind. */
 TN_CHECKED tn_array *tn_clip(const tn_array *x, const tn_array *min, const tn_array *max);
 TN_CHECKED tn_status tn_clip_into(tn_array *out, const tn_array *x, const tn_array *min,
                                   const tn_array *max);
