@@ -35,6 +35,7 @@ CONVERTERS = {
     "Axes": Converter("py_to_axes", "py_axes", by_address=True),
     "Axes | None": Converter("py_to_axes_or_all", "py_axes", by_address=True),
     "Axis": Converter("py_to_axis", "int", "TN_FLAT"),
+    "Diagonal": Converter("py_to_diagonal", "int64_t"),
     "DTypeLike": Converter("py_to_dtype", "tn_dtype", "TN_DEFAULT_DTYPE"),
     "DTypeLike | Array": Converter("py_to_dtype_of", "tn_dtype"),
     "DeviceLike": Converter("py_to_device", "tn_device *", "NULL"),

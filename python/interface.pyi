@@ -14,6 +14,7 @@ from ._typing import (
     Axis,
     Copying,
     DeviceLike,
+    Diagonal,
     DTypeLike,
     Output,
     Path,
@@ -406,16 +407,16 @@ def eye(
     n_cols: int | None = None,
     /,
     *,
-    k: int = 0,
+    k: Diagonal = 0,
     dtype: DTypeLike | None = None,
     device: Placement = None,
 ) -> Array:
     """A matrix with ones on diagonal k and zeros elsewhere."""
 
-def tril(x: ArrayLike, /, *, k: int = 0) -> Array:
+def tril(x: ArrayLike, /, *, k: Diagonal = 0) -> Array:
     """x's matrices with zeros above diagonal k."""
 
-def triu(x: ArrayLike, /, *, k: int = 0) -> Array:
+def triu(x: ArrayLike, /, *, k: Diagonal = 0) -> Array:
     """x's matrices with zeros below diagonal k."""
 
 def meshgrid(*arrays: ArrayLike, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:

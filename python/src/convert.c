@@ -78,6 +78,12 @@ bool py_to_integer(py_call *call, const char *name, PyObject *object, int64_t *v
     return to_integer(call, name, object, value, PyExc_OverflowError);
 }
 
+bool py_to_diagonal(py_call *call, const char *name, PyObject *object, int64_t *value) {
+    if (!PyIndex_Check(object)) return py_to_integer(call, name, object, value);
+    *value = PyNumber_AsSsize_t(object, NULL);
+    return *value != -1 || !PyErr_Occurred();
+}
+
 bool py_to_double(py_call *call, const char *name, PyObject *object, double *value) {
     *value = PyFloat_AsDouble(object);
     if (*value != -1 || !PyErr_Occurred()) return true;

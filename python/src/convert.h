@@ -57,6 +57,8 @@ typedef struct {
 
 bool py_to_bool(py_call *call, const char *name, PyObject *object, bool *value);
 bool py_to_integer(py_call *call, const char *name, PyObject *object, int64_t *value);
+/* Any integer. One past 64 bits becomes the nearest that fits, which misses every matrix too. */
+bool py_to_diagonal(py_call *call, const char *name, PyObject *object, int64_t *value);
 bool py_to_double(py_call *call, const char *name, PyObject *object, double *value);
 bool py_to_complex(py_call *call, const char *name, PyObject *object, double value[2]);
 bool py_to_axis(py_call *call, const char *name, PyObject *object, int *axis);

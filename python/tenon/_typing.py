@@ -30,6 +30,7 @@ ArrayLike: TypeAlias = Output | complex | list[Any] | tuple[Any, ...]
 Axis: TypeAlias = SupportsIndex
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Diagonal: TypeAlias = SupportsIndex
 Copying: TypeAlias = bool | None
 DTypeLike: TypeAlias = DType | SupportsDType | type | str
 DeviceLike: TypeAlias = Device | str

@@ -88,7 +88,9 @@ static tn_status add_term(subscript *work, tn_array *indices, int64_t extent, in
 static tn_status add_mask(subscript *work, const tn_array *mask, int first) {
     const char *function = work->selection.function;
     const tn_array *x = work->selection.x;
-    if (!ops_has_shape(mask, mask->ndim, core_shape(x) + first)) {
+    for (int i = 0; i < mask->ndim; i++) {
+        /* The standard lets an extent of 0 stand for any. */
+        if (core_shape(mask)[i] == core_shape(x)[first + i] || core_shape(mask)[i] == 0) continue;
         return core_fail(TN_ERROR_INDEX, "%s: a mask has shape %s, but from axis %d on x has %s",
                          function, OPS_SHAPE(mask), first,
                          core_shape_text(mask->ndim, core_shape(x) + first).text);

@@ -53,6 +53,17 @@ def test_eye_and_triangles(draw):
     assert_same(tn.triu(a, k=k), np.triu(x, k))
 
 
+def test_a_diagonal_may_be_any_integer():
+    x = tn.ones((2, 2))
+    for empty in (
+        tn.eye(2, k=2**63),
+        tn.eye(2, k=-(10**30)),
+        tn.triu(x, k=2**64),
+        tn.tril(x, k=-(2**64)),
+    ):
+        assert_same(empty, np.zeros((2, 2)))
+
+
 @drawn
 def test_meshgrid(draw):
     dtype, indexing = draw.dtype(), draw.choice("xy", "ij")

@@ -111,6 +111,12 @@ def test_masks(draw):
     assert_same(a, x)
 
 
+def test_a_mask_may_have_extents_of_zero():
+    x = tn.ones((2, 3, 4))
+    for shape, expected in ((0,), (0, 3, 4)), ((2, 0), (0, 4)):
+        assert x[tn.zeros(shape, dtype=tn.bool)].shape == expected
+
+
 @drawn
 def test_integer_arrays_among_slices(draw):
     a, x = draw.array(draw.shape(least=1, shortest=1))
