@@ -97,14 +97,17 @@ FUNCTION offset_type step_of(uint32_t access, int64_t step) {
     return access == GPU_REPEATED ? 0 : (offset_type)step;
 }
 
-/* `count` elements, `step` apart. */
+#define MOST_ELEMENTS 16
+
+/* `count` elements, up to MOST_ELEMENTS, `step` apart. */
 FUNCTION void load_many(gpu_bits *elements, int count, GLOBAL const char *base, offset_type offset,
                         int64_t step, uint32_t format, uint32_t access) {
     GLOBAL const char *at = base + bytes_of(offset, format);
     gpu_bits pack = {0, 0};
     if (access == GPU_PACKED) pack = load_bits(at, pack_format(format, count));
 #pragma unroll
-    for (int k = 0; k < count; k++) {
+    for (int k = 0; k < MOST_ELEMENTS; k++) {
+        if (k >= count) continue;
         elements[k] = access == GPU_PACKED
                           ? unpack(pack, format, k)
                           : load_bits(at + bytes_of(k * step_of(access, step), format), format);

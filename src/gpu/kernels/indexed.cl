@@ -9,7 +9,7 @@ KERNEL indexed(POINTER_PARAMETER(dense), POINTER_PARAMETER(other), POINTER_PARAM
     for (index_type task = first_task(&job.tasks) + LOCAL_ID; task < end; task += job.lanes) {
         offset_type offsets[3] = {0};
         index_type where[2];
-        locate(offsets, 3, where, task, &job.space, POINTER(const gpu_axis, far), 0, job.rank);
+        locate(offsets, 3, where, task, &job.space, POINTER(const gpu_axis, far), job.rank);
         const int64_t count = LESSER(job.inner.length - (int64_t)where[0] * job.run, job.run);
         for (int64_t k = 0; k < count; k++) {
             const int64_t given =

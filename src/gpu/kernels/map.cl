@@ -7,7 +7,7 @@ FUNCTION void map_run(const gpu_map_job *job, GLOBAL char *const *bases, GLOBAL 
                       index_type task) {
     offset_type offsets[OPERANDS] = {0};
     index_type where[2];
-    locate(offsets, OPERANDS, where, task, &job->space, far, 0, RANK);
+    locate(offsets, OPERANDS, where, task, &job->space, far, RANK);
     const int count = (int)LESSER((index_type)job->inner.length - where[0] * job->run, job->run);
 #pragma unroll 1
     for (int k = 0; k < count; k++) {
@@ -33,7 +33,7 @@ FUNCTION void map_batch(const gpu_map_job *job, GLOBAL char *const *bases,
     for (int n = 0; n < BATCH; n++) {
         offset_type offsets[OPERANDS] = {0};
         index_type where[2];
-        locate(offsets, OPERANDS, where, task + n * GROUP_SIZE, &job->space, far, 0, RANK);
+        locate(offsets, OPERANDS, where, task + n * GROUP_SIZE, &job->space, far, RANK);
         targets[n] = offsets[0];
 #pragma unroll
         for (int i = 1; i < OPERANDS; i++) {

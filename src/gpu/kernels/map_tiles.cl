@@ -78,7 +78,7 @@ KERNEL map_tiles(MAP_PARAMETERS) {
     for (index_type task = first_task(&job->tasks); task < end; task++) {
         square tile = {{0}, 0, 0};
         index_type where[2];
-        locate(tile.offsets, OPERANDS, where, task, &job->space, POINTER(const gpu_axis, far), 0,
+        locate(tile.offsets, OPERANDS, where, task, &job->space, POINTER(const gpu_axis, far),
                RANK);
         tile.inner = (uint32_t)LESSER((index_type)job->inner.length - where[0] * TILE, TILE);
         tile.cross = (uint32_t)LESSER((index_type)job->cross.length - where[1] * TILE, TILE);

@@ -30,28 +30,51 @@ FUNCTION GLOBAL char *address_in(EACH_BUFFER(BUFFER_DECLARATION) uint64_t place)
 #define ADDRESS_OF(place) address_in(EACH_BUFFER(BUFFER_ARGUMENT) place)
 
 typedef struct {
-    const pieces_launch *launch;
+    const gpu_pieces_job *job;
+#if INDEXED_PARAMETERS
+    const uint64_t *near;
+#else
+    LOCAL const uint64_t *near;
+#endif
     GLOBAL const uint64_t *far;
 } piece_table;
 
+/* Declares `table`, at the start of a kernel that has PIECES_PARAMETERS. */
+#if INDEXED_PARAMETERS
+#define DECLARE_TABLE                                                                              \
+    const piece_table table = {&launch.job, launch.near, POINTER(const uint64_t, far)}
+#else
+FUNCTION void share_words(LOCAL uint64_t *near, const pieces_launch *launch) {
+    if (LOCAL_ID == 0 && !(launch->job.layout & GPU_TABLE_UPLOADED)) {
+#pragma unroll
+        for (int i = 0; i < NEAR_WORDS; i++) near[i] = launch->near[i];
+    }
+    BARRIER();
+}
+#define DECLARE_TABLE                                                                              \
+    LOCAL_ARRAY uint64_t near[NEAR_WORDS];                                                         \
+    share_words(near, &launch);                                                                    \
+    const piece_table table = {&launch.job, near, POINTER(const uint64_t, far)}
+#endif
+
 FUNCTION int64_t word_at(piece_table table, int64_t index) {
-    if (table.launch->job.layout & GPU_TABLE_UPLOADED) return (int64_t)table.far[index];
-    return (int64_t)table.launch->near[index];
+    if (table.job->layout & GPU_TABLE_UPLOADED) return (int64_t)table.far[index];
+    return (int64_t)table.near[index];
 }
 
 FUNCTION int64_t entry_word(piece_table table, int64_t piece, int word) {
-    return word_at(table, piece * (2 + (table.launch->job.layout & GPU_TABLE_WIDE)) + word);
+    return word_at(table, piece * (2 + (table.job->layout & GPU_TABLE_WIDE)) + word);
 }
 
 FUNCTION uint64_t place_of(piece_table table, int64_t piece) { return entry_word(table, piece, 0); }
 
 FUNCTION int64_t start_of(piece_table table, int64_t piece) {
     const int64_t word = entry_word(table, piece, 1);
-    return table.launch->job.layout & GPU_TABLE_WIDE ? word : (int64_t)(uint32_t)word;
+    return table.job->layout & GPU_TABLE_WIDE ? word : (int64_t)(uint32_t)word;
 }
 
 FUNCTION int64_t offset_of(piece_table table, int64_t piece) {
-    if (table.launch->job.layout & GPU_TABLE_WIDE) return entry_word(table, piece, 2);
+    if (table.job->layout & GPU_TABLE_WIDE) return entry_word(table, piece, 2);
     return entry_word(table, piece, 1) >> 32;
 }
 

@@ -106,7 +106,7 @@ KERNEL piece_tiles(PIECES_PARAMETERS) {
     LOCAL_ARRAY strip strips[GPU_TILE_COLUMNS];
     LOCAL_ARRAY uint32_t staged[GPU_TILE_WORDS];
     const gpu_pieces_job *job = &launch.job;
-    const piece_table table = {&launch, POINTER(const uint64_t, far)};
+    DECLARE_TABLE;
     const index_type end = end_of_tasks(&job->tasks), band_tasks = (index_type)job->band_tasks;
     for (index_type task = first_task(&job->tasks); task < end; task++) {
         const int64_t top = (int64_t)(task / band_tasks) << job->chunk_shift;

@@ -61,7 +61,7 @@ FUNCTION side side_of(GLOBAL char *base, placement where, uint32_t format) {
 
 FUNCTION void copy_ticket(piece_table table, int64_t index, int64_t ticket, int64_t first_row,
                           GLOBAL char *data, GLOBAL char *whole, uint32_t lane, uint32_t lanes) {
-    const gpu_pieces_job *job = &table.launch->job;
+    const gpu_pieces_job *job = table.job;
     const uint64_t place = place_of(table, index);
     const int64_t start = start_of(table, index), end = start_of(table, index + 1);
     const int64_t cut = (ticket - index) << job->chunk_shift, offset = offset_of(table, index);
@@ -103,7 +103,7 @@ FUNCTION void copy_ticket(piece_table table, int64_t index, int64_t ticket, int6
 
 KERNEL pieces(PIECES_PARAMETERS) {
     const gpu_pieces_job *job = &launch.job;
-    const piece_table table = {&launch, POINTER(const uint64_t, far)};
+    DECLARE_TABLE;
     const uint32_t shift = job->chunk_shift, team_shift = GROUP_SIZE > 1 ? job->team_shift : 0;
     const uint32_t lanes = 1u << team_shift, teams = GROUP_SIZE >> team_shift;
     const int64_t first_chunk = start_of(table, job->first) >> shift;

@@ -9,7 +9,10 @@
  *
  * To stay in both languages: cast every pointer conversion; use no compound literals or designated
  * initialisers; name nothing local, global, constant, private, kernel, half, class or new; call
- * sin, fma, fabs and the like without a suffix, on arguments of one type. Contraction is off. */
+ * sin, fma, fabs and the like without a suffix, on arguments of one type. Contraction is off.
+ *
+ * A loop that must be unrolled has a constant bound, not a function's argument: LLVM may unroll it
+ * in part before inlining, and its arrays then stay in memory. */
 #ifdef GPU_CUDA
 
 typedef long long int64_t;
@@ -123,6 +126,14 @@ typedef unsigned int uint32_t;
 /* One aligned load or store of 16 or 8 bytes. The members are x, y, z and w, each a uint32_t. */
 typedef uint4 bytes16;
 typedef uint2 bytes8;
+
+/* Whether an array in a VALUE_PARAMETER may take an index that is not a constant. An OpenCL GPU's
+ * compiler may answer that by copying the whole struct to each work-item's stack. */
+#if defined(GPU_CUDA) || GROUP_SIZE == 1
+#define INDEXED_PARAMETERS 1
+#else
+#define INDEXED_PARAMETERS 0
+#endif
 
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 

@@ -87,7 +87,7 @@ FUNCTION void load_pack(const gpu_reduce_job *job, const column *from, index_typ
     const gpu_fold_job *fold = &job->fold;
     offset_type offsets[2] = {from->offsets[0], from->offsets[1]};
     index_type where[2];
-    locate(offsets, 2, where, pack, &job->space, from->far, 0, REDUCED_RANK);
+    locate(offsets, 2, where, pack, &job->space, from->far, REDUCED_RANK);
     load_many(x, count, from->x, offsets[0] + skip, 1, FORMAT(0), ACCESS(0));
     if (DTYPE(1) != 0) {
         load_many(y, count, from->y, offsets[1] + skip * (offset_type)job->y_step, job->y_step,
@@ -101,17 +101,21 @@ FUNCTION void fold_packs(const gpu_reduce_job *job, const column *from, index_ty
     const gpu_fold_job *fold = &job->fold;
     gpu_bits x[BATCH][PACK], y[BATCH][PACK] = {{{0, 0}}};
 #pragma unroll
-    for (int n = 0; n < depth; n++) load_pack(job, from, first + n * apart, 0, PACK, x[n], y[n]);
+    for (int n = 0; n < BATCH; n++) {
+        if (n < depth) load_pack(job, from, first + n * apart, 0, PACK, x[n], y[n]);
+    }
 #pragma unroll
     for (int k = 0; k < PACK; k++) {
         partial terms[BATCH];
 #pragma unroll
-        for (int n = 0; n < depth; n++) {
+        for (int n = 0; n < BATCH; n++) {
+            if (n >= depth) continue;
             const index_type pack = first + n * apart;
             terms[n] = term_of(job, x[n][k], y[n][k], IN_ROWS ? pack * PACK + k : pack);
         }
 #pragma unroll
-        for (int n = 0; n < depth - 1; n++) {
+        for (int n = 0; n < BATCH - 1; n++) {
+            if (n >= depth - 1) continue;
             /* The terms queue up in a ring, and each pair's result joins the end. */
             terms[n] = combine(fold, terms[2 * n % depth], terms[(2 * n + 1) % depth]);
         }
@@ -176,8 +180,8 @@ KERNEL reduce(POINTER_PARAMETER(x), POINTER_PARAMETER(y), POINTER_PARAMETER(out)
         }
         if (work.active) {
             index_type where[2];
-            locate(from.offsets, 3, where, work.column, &job.space, from.far, job.reduced_rank,
-                   job.kept_rank);
+            locate_from(from.offsets, 3, where, work.column, &job.space, from.far, job.reduced_rank,
+                        job.kept_rank, 0);
             fold_stretch(&job, &from, mine, work, results);
         }
 #if GROUP_SIZE > 1

@@ -115,7 +115,7 @@ KERNEL scan(POINTER_PARAMETER(x), POINTER_PARAMETER(out), POINTER_PARAMETER(carr
         index_type where[2];
         number carry = VALUE_OF(S, fold->identity), excess = SCALAR_CALL(from_i32, S)(0);
         if (work.active) {
-            locate(offsets, 3, where, work.column, &job.space, POINTER(const gpu_axis, far), 0,
+            locate(offsets, 3, where, work.column, &job.space, POINTER(const gpu_axis, far),
                    job.rank);
             const int64_t previous = offsets[2] + ((int64_t)work.part - 1) * fold->part_stride;
             if (work.part > 0) carry = POINTER(const number, carries)[previous];
