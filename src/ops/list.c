@@ -84,6 +84,20 @@ static tn_status begin_survey(ops_list *list) {
     return TN_OK;
 }
 
+/* Padded vectors that are just like piece `index` add only their lengths. Returns the last of them.
+ */
+static size_t pass_alike(ops_list *list, size_t index) {
+    const tn_array *model = list->arrays[index];
+    int64_t longest = list->shape.extents[0];
+    for (; index + 1 < list->count; index++) {
+        const tn_array *x = list->arrays[index + 1];
+        if (x->ndim != 1 || x->dtype != model->dtype || x->device != model->device) break;
+        longest = core_max(longest, x->size);
+    }
+    list->shape.extents[0] = longest;
+    return index;
+}
+
 tn_status ops_list_survey(ops_list *list) {
     if (begin_survey(list)) return core_failed();
     ops_operands operands = {0};
@@ -93,6 +107,8 @@ tn_status ops_list_survey(ops_list *list) {
         if (add_extents(list, i)) return core_failed();
         add_order(list, x);
         ops_note_dtype(&operands, x);
+        if (x->device == operands.device && x->ndim == 1 && is_padded(list))
+            i = pass_alike(list, i);
         if (x->device == operands.device || ops_is_weak(x)) continue;
         if (operands.device) {
             const char *name = ops_list_name(list);

@@ -56,22 +56,44 @@ static CORE_NOINLINE tn_status add_in_general(const ragged *list, plan_table *ta
     return add_blocks(list, table, whole, &piece, (int64_t)index * whole->strides[0]);
 }
 
+/* Adds pieces from `index` on for as long as they are plain, and returns where it stopped. */
+static size_t add_plain(const ragged *list, plan_table *table, const core_layout *whole,
+                        int64_t step, size_t index) {
+    const ragged own = *list; /* a copy, which the stores to the table cannot change */
+    const int64_t slot = step * whole->shape[1], pitch = whole->strides[0];
+    const tn_dtype fill_dtype = whole->dtype;
+    plan_piece *entry = table->entries + table->plan.count;
+    int64_t moved = 0, filled = 0;
+    uint32_t dtypes = 0;
+    for (; index < own.count; index++) {
+        const tn_array *x = own.arrays ? own.arrays[index] : NULL;
+        const int64_t length = (x ? core_shape(x)[0] : own.lengths[index]) * step;
+        if (x && (!(x->flags & CORE_ROW_MAJOR) || x->size != length)) break;
+        const int64_t offset = (int64_t)index * pitch;
+        const tn_dtype dtype = x ? x->dtype : own.dtype;
+        *entry = (plan_piece){x ? x->data : own.rows[index], offset, length, 0, dtype};
+        entry += length > 0;
+        dtypes |= (uint32_t)(length > 0) << dtype;
+        moved += length;
+        if (!own.pad) continue;
+        *entry = (plan_piece){NULL, offset + length, slot - length, 0, fill_dtype};
+        entry += length < slot;
+        filled += slot - length;
+    }
+    table->plan.count = entry - table->entries;
+    table->plan.size += moved + filled;
+    table->plan.dtypes |= dtypes;
+    table->plan.has_fill |= filled > 0;
+    return index;
+}
+
 static tn_status tabulate(const void *context, plan_table *table, const core_layout *whole) {
     const ragged *list = context;
     if (list->pad) scalar_convert(&table->plan.fill, whole->dtype, &list->fill, list->fill_dtype);
-    const int64_t step = plain_step(whole), slot = step ? step * whole->shape[1] : 0;
+    const int64_t step = plain_step(whole);
     for (size_t i = 0; i < list->count; i++) {
-        const tn_array *x = list->arrays ? list->arrays[i] : NULL;
-        if (!step || (x && (!(x->flags & CORE_ROW_MAJOR) || x->size != core_shape(x)[0] * step))) {
-            if (add_in_general(list, table, whole, i)) return core_failed();
-            continue;
-        }
-        const int64_t offset = (int64_t)i * whole->strides[0],
-                      length = x ? x->size : list->lengths[i] * step;
-        plan_table_add_plain(table, x ? x->data : list->rows[i], x ? x->dtype : list->dtype, offset,
-                             length);
-        if (list->pad)
-            plan_table_add_plain(table, NULL, whole->dtype, offset + length, slot - length);
+        if (step) i = add_plain(list, table, whole, step, i);
+        if (i < list->count && add_in_general(list, table, whole, i)) return core_failed();
     }
     return TN_OK;
 }

@@ -57,6 +57,14 @@ static tn_status reserve_words(plan_table *table, size_t needed) {
     return TN_OK;
 }
 
+static void append(plan_table *table, plan_piece piece, int64_t size) {
+    plan_pieces *plan = &table->plan;
+    table->entries[plan->count++] = piece;
+    plan->size += size;
+    plan->dtypes |= piece.data ? 1U << piece.dtype : 0;
+    plan->has_fill |= !piece.data;
+}
+
 tn_status plan_table_add(plan_table *table, const core_layout *piece, int64_t offset,
                          const int64_t *whole_strides) {
     plan_pieces *plan = &table->plan;
@@ -72,7 +80,7 @@ tn_status plan_table_add(plan_table *table, const core_layout *piece, int64_t of
     plan_simplify(&space, 2, (int64_t *[]){whole, own}, NULL);
     const int64_t length = plain_length(plan, &space, piece->data ? own : whole, whole);
     if (length > 0) {
-        plan_table_add_plain(table, piece->data, piece->dtype, offset, length);
+        append(table, (plan_piece){piece->data, offset, length, 0, piece->dtype}, space.size);
         return TN_OK;
     }
 
@@ -91,10 +99,7 @@ tn_status plan_table_add(plan_table *table, const core_layout *piece, int64_t of
         words[2 * ndim + axis] = whole[axis];
     }
     plan->word_count = (int64_t)(first + 1 + 3 * ndim);
-    table->entries[plan->count++] =
-        (plan_piece){piece->data, offset, space.size, (uint32_t)first, piece->dtype};
-    plan->size += space.size;
-    plan->dtypes |= piece->data ? 1U << piece->dtype : 0;
-    plan->has_fill |= !piece->data;
+    append(table, (plan_piece){piece->data, offset, space.size, (uint32_t)first, piece->dtype},
+           space.size);
     return TN_OK;
 }

@@ -23,17 +23,6 @@ void plan_table_end(plan_table *table);
 /* Empties it and keeps its room. */
 void plan_table_clear(plan_table *table);
 
-/* Adds a plain piece, unless it is empty. data is NULL for a fill. */
-static inline void plan_table_add_plain(plan_table *table, char *data, tn_dtype dtype,
-                                        int64_t offset, int64_t length) {
-    if (length == 0) return;
-    plan_pieces *plan = &table->plan;
-    table->entries[plan->count++] = (plan_piece){data, offset, length, 0, dtype};
-    plan->size += length * plan->rows;
-    plan->dtypes |= data ? 1U << dtype : 0;
-    plan->has_fill |= !data;
-}
-
 /* Adds a piece of any layout, as a plain one if it is. Its data is NULL for a fill. */
 tn_status plan_table_add(plan_table *table, const core_layout *piece, int64_t offset,
                          const int64_t *whole_strides);
