@@ -21,7 +21,6 @@ WITH_TESTS := -DTENON_BUILD_TESTS=ON -DTENON_WERROR=$(if $(CI),ON,OFF)
 # No build type, so that these flags alone apply.
 WITH_CLANG := $(WITH_TESTS) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None \
               '-DCMAKE_C_FLAGS=-O1 -gline-tables-only'
-EMULATE_AVX512 := $(shell grep -qw avx512bw /proc/cpuinfo && echo OFF || echo ON)
 , := ,
 SIZE_LIMIT := 5000000
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.inc' '*.cl' '*.cpp')
@@ -59,7 +58,7 @@ test: $(VENV)/installed
 test-sanitize:
 	@tools/require $(PACKAGES_TEST) $(PACKAGES_CLANG)
 	$(call configure,build-sanitize,$(WITH_CLANG) -DTENON_SANITIZE=address$(,)undefined \
-	       -DTENON_EMULATE_AVX512=$(EMULATE_AVX512))
+	       -DTENON_EMULATE_AVX512=ON)
 	$(call compile,build-sanitize)
 	$(call run_tests,build-sanitize,-R '\.avx512$$|unload.cpu|gpu_(memory|cuda|faults).standin' -E large)
 	TENON_TEST_SAMPLE=1 $(call run_tests,build-sanitize,-L 'generic|avx2|neon' -E large)
