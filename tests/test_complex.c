@@ -34,7 +34,9 @@ static number exp_minus_one(number z) {
     return fabsl(creall(z)) < 1 ? 2 * csinhl(z / 2) * cexpl(z / 2) : cexpl(z) - 1;
 }
 static number log_one_plus(number z) {
-    return cabsl(z) < 0.5L ? 2 * catanhl(z / (2 + z)) : clogl(1 + z);
+    /* Clang's 1 + z would turn an imaginary part of -0 into 0, and so cross the branch cut. */
+    const number shifted = number_of((test_value){1 + creall(z), cimagl(z)});
+    return cabsl(z) < 0.5L ? 2 * catanhl(z / (2 + z)) : clogl(shifted);
 }
 
 typedef enum {
