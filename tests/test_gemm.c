@@ -210,8 +210,7 @@ TEST(long_batches_of_tiny_matrices_are_right) {
 }
 
 CPU_TEST(the_bits_do_not_depend_on_the_thread_count) {
-    static const int64_t shapes[][3] = {
-        {43, 51, 530}, {1, 21, 2100}, {50, 3, 300}, {9, 260, 70}};
+    static const int64_t shapes[][3] = {{43, 51, 530}, {1, 21, 2100}, {50, 3, 300}, {9, 260, 70}};
     FOR_EACH_DTYPE (dtype, TN_KIND_REAL_FLOATING | TN_KIND_COMPLEX_FLOATING) {
         for (int i = 0; i < 2 * TEST_COUNT(shapes); i++) {
             const int64_t m = shapes[i / 2][0], n = shapes[i / 2][1], k = shapes[i / 2][2];

@@ -51,7 +51,7 @@ CORE_INLINE void NAME(scale)(const cpu_gemm_call *call, VECTOR *values, int coun
         return;
     }
 #endif
-    if (KIND == KIND_BOOLEAN || alpha == 1) return;
+    if (alpha == 1 || KIND == KIND_BOOLEAN) return;
     UNROLLED for (int i = 0; i < count; i++) values[i] *= alpha;
 }
 

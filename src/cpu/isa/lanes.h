@@ -108,4 +108,7 @@ CORE_INLINE int lanes_first_set(simd_u8 mask) {
 #endif
 }
 
+/* All ones in the lanes of a floating vector that are NaN. */
+#define lanes_nan(x) ((simd_u8)((x) != (x)))
+
 #endif

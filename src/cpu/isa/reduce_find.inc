@@ -2,7 +2,7 @@
 
 CORE_INLINE simd_u8 NAME(matches)(V x, V wanted) {
 #if FLOATING
-    return (simd_u8)((x == wanted) | (x != x));
+    return (simd_u8)(x == wanted) | lanes_nan(x);
 #else
     return (simd_u8)(x == wanted);
 #endif

@@ -61,14 +61,14 @@ CORE_INLINE V NAME(extreme_in_lanes)(plan_reduction kind, const char *x, int64_t
     simd_u8 nans[CHAINS];
     for (int64_t i = 0; i < CHAINS; i++) {
         chains[i] = NAME(load)(x + core_max(bytes - (i + 1) * VECTOR, 0));
-        nans[i] = (simd_u8)(chains[i] != chains[i]);
+        nans[i] = lanes_nan(chains[i]);
     }
 #pragma GCC unroll 2
     for (int64_t at = 0; at < bytes - STRIDE; at += STRIDE) {
         for (int64_t i = 0; i < CHAINS; i++) {
             const V next = NAME(load)(x + at + i * VECTOR);
             chains[i] = NAME(better)(kind, chains[i], next);
-            nans[i] |= (simd_u8)(next != next);
+            nans[i] |= lanes_nan(next);
         }
     }
     if (lanes_first_set(nans[0] | nans[1] | nans[2] | nans[3]) >= 0) return (V){NAN};
@@ -84,8 +84,8 @@ CORE_INLINE V NAME(extreme_in_lanes)(plan_reduction kind, const char *x, int64_t
 /* One lane of a product can overflow or vanish though the running product never does. */
 CORE_INLINE bool NAME(suspect)(plan_reduction kind, V result) {
 #if FLOATING
-    return kind == PLAN_PROD &&
-           !isnormal(PARTS == 2 ? fabs(result[0]) + fabs(result[1]) : result[0]);
+    const double size = fabs((double)result[0]) + (PARTS == 2 ? fabs((double)result[1]) : 0);
+    return kind == PLAN_PROD && !isnormal((LANE)size);
 #else
     (void)kind, (void)result;
     return false;
