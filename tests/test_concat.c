@@ -202,3 +202,22 @@ GPU_TEST(pieces_must_share_a_device) {
     assert_null(tn_concat(TN_ARRAYS(here, host), 0));
     assert_non_null(strstr(tn_error_message(), "arrays[1]"));
 }
+
+CPU_TEST(single_columns_are_woven_in_and_out_at_every_tile_boundary) {
+    static const tn_dtype dtypes[] = {TN_INT8, TN_INT16, TN_INT32, TN_INT64};
+    for (int which = 0; which < TEST_COUNT(dtypes); which++) {
+        for (int64_t rows = 2; rows <= 35; rows++) {
+            test_case("%d rows of %s", (int)rows, tn_dtype_name(dtypes[which]));
+            const list_shape form = {75, 2, 1, {rows, 1}, 1};
+            const piece_list list = make_inputs(form, dtypes[which], TEST_ROW_MAJOR);
+            check_join(&list, dtypes[which], TEST_ROW_MAJOR);
+            const piece_list outs =
+                make_pieces(form, dtypes[which], TEST_ROW_MAJOR, true, test_device);
+            assert_ok(tn_split_into(outs.count, outs.arrays,
+                                    keep(tn_concat(list.count, list.arrays, 1)), 1));
+            for (size_t i = 0; i < outs.count; i++)
+                assert_same_bits(outs.arrays[i], list.arrays[i]);
+            test_clear();
+        }
+    }
+}

@@ -3,8 +3,8 @@
 #include "ops/list.h"
 #include "plan/overlap.h"
 
-/* Headers this far ahead are fetched while one is checked: about a miss to the outer cache. */
-enum { LOOK_AHEAD = 12 };
+/* Headers this far ahead are fetched while one is checked: about a miss to main memory. */
+enum { LOOK_AHEAD = 32 };
 
 /* What every piece must be like, and what the pass adds up. */
 typedef struct {

@@ -5,6 +5,7 @@
 
 #include "core/dtype.h"
 #include "cpu/isa/simd.h"
+#include "cpu/isa/transpose.h"
 
 enum {
     VECTOR = CPU_VECTOR_BYTES,
@@ -159,6 +160,30 @@ CORE_INLINE void move_row(const cpu_pieces_job *job, const plan_piece *pieces, i
     }
 }
 
+/* Transposes a register's worth of rows, from `row` on, of strands 4 or 8 bytes wide. */
+CORE_INLINE void weave_block(char *const *strands, char *place, int64_t pitch, int64_t row,
+                             int width, bool split) {
+    const int count = 16 / width, side = TRANSPOSE_BYTES / width, upper = side - count;
+    transpose_u8 lines[4];
+#pragma GCC unroll 8
+    for (int block = 0; block < STRANDS / count; block++) {
+        const int strand = split ? block * count : block / (side / count) * side;
+        const int64_t at = row + (split ? 0 : block % (side / count) * count);
+        char *corner = place + at * pitch + strand * width;
+#pragma GCC unroll 4
+        for (int i = 0; i < count; i++) {
+            lines[i] = split ? transpose_load(corner + i * pitch, corner + (i + upper) * pitch)
+                             : transpose_load(strands[strand + i] + at * width,
+                                              strands[strand + i + upper] + at * width);
+        }
+        transpose_lanes(lines, width);
+#pragma GCC unroll 4
+        for (int i = 0; i < count; i++)
+            *(transpose_unaligned *)(split ? strands[strand + i] + at * width
+                                           : corner + i * pitch) = lines[i];
+    }
+}
+
 /* Rows [first, end) of STRANDS adjoining pieces of `width` bytes, a row at a time. They are more
  * streams than the processor follows by itself, so each asks for its next rows. */
 CORE_INLINE void weave(const plan_piece *pieces, char *place, int64_t pitch, int64_t first,
@@ -169,6 +194,10 @@ CORE_INLINE void weave(const plan_piece *pieces, char *place, int64_t pitch, int
         for (int64_t at = 0; at < WOVEN_ROWS * width; at += CORE_CACHE_LINE)
             simd_prefetch((const void *)((uintptr_t)strands[i] + (uintptr_t)(end * width + at)));
     }
+    const int64_t side = TRANSPOSE_BYTES / width;
+    /* Prefetching the whole's next rows only slowed these blocks. */
+    for (; width >= 4 && first + side <= end; first += side)
+        weave_block(strands, place, pitch, first, (int)width, split);
     for (int64_t row = first; row < end; row++) {
         char *line = place + row * pitch;
         simd_prefetch((const void *)((uintptr_t)line + (uintptr_t)(WOVEN_ROWS * pitch)));

@@ -40,24 +40,19 @@ CORE_INLINE transpose_u8 transpose_zip(transpose_u8 a, transpose_u8 b, bool uppe
     }
 }
 
-CORE_INLINE transpose_u8 transpose_load(const char *from, int64_t lane_pitch) {
+CORE_INLINE transpose_u8 transpose_load(const char *from, const char *upper) {
 #if TRANSPOSE_BYTES == 32
-    return (transpose_u8)_mm256_loadu2_m128i((const __m128i *)(from + lane_pitch),
-                                             (const __m128i *)from);
+    return (transpose_u8)_mm256_loadu2_m128i((const __m128i *)upper, (const __m128i *)from);
 #else
-    (void)lane_pitch;
+    (void)upper;
     return *(const transpose_unaligned *)from;
 #endif
 }
 
-/* Reads 16 bytes from each of a register's worth of rows, and writes 16 / size registers. */
-CORE_INLINE void transpose_block(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
-                                 int size) {
+/* Transposes each lane of 16 / size registers. */
+CORE_INLINE void transpose_lanes(transpose_u8 *rows, int size) {
     const int count = 16 / size;
-    transpose_u8 rows[16], zipped[16];
-#pragma GCC unroll 16
-    for (int i = 0; i < count; i++)
-        rows[i] = transpose_load(from + i * from_pitch, count * from_pitch);
+    transpose_u8 zipped[16];
 #pragma GCC unroll 4
     for (int stage = 1; stage < count; stage *= 2) {
 #pragma GCC unroll 16
@@ -66,6 +61,17 @@ CORE_INLINE void transpose_block(char *to, int64_t to_pitch, const char *from, i
 #pragma GCC unroll 16
         for (int i = 0; i < count; i++) rows[i] = zipped[i];
     }
+}
+
+/* Reads 16 bytes from each of a register's worth of rows, and writes 16 / size registers. */
+CORE_INLINE void transpose_block(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+                                 int size) {
+    const int count = 16 / size, upper = TRANSPOSE_BYTES > 16 ? count : 0;
+    transpose_u8 rows[16];
+#pragma GCC unroll 16
+    for (int i = 0; i < count; i++)
+        rows[i] = transpose_load(from + i * from_pitch, from + (i + upper) * from_pitch);
+    transpose_lanes(rows, size);
 #pragma GCC unroll 16
     for (int i = 0; i < count; i++) *(transpose_unaligned *)(to + i * to_pitch) = rows[i];
 }
