@@ -16,6 +16,10 @@ enum {
     BUFFERED_TILE_BYTES = CPU_SEGMENT_BYTES / 4,
     /* A thread's segments of one round stay in its second cache until they are completed. */
     ROUND_SEGMENTS = 8,
+    /* A core prefetches to the end of a page, and so takes lines from a neighbour that writes a
+       narrower strip of the same rows. Two threads on rows of 2 KB were up to four times as slow as
+       one. */
+    LEAST_STRIP_BYTES = 4096,
     /* Holds the states of a small job, which then needs no allocation. */
     STACK_BYTES = 2048
 };
@@ -211,7 +215,10 @@ tn_status cpu_scan(tn_device *device, const plan_scan *plan) {
     /* The slice threshold limits only the sharing of slices. */
     const int64_t elements = plan->kept.size * plan->length;
     const int most = cpu_threads_for(elements);
-    const int threads = most > 1 ? cpu_threads_for_slices(elements, plan->kept.size) : 1;
+    int threads = most > 1 ? cpu_threads_for_slices(elements, plan->kept.size) : 1;
+    if (!work.along && work.x_direct && work.out_direct)
+        threads =
+            (int)core_max(1, core_min(threads, plan->kept.size * work.size / LEAST_STRIP_BYTES));
     if (work.along && work.kernels->begin && 2 * threads <= most &&
         plan->length >= 2 * work.segment_length)
         return scan_segments(&work, most);
