@@ -1,12 +1,17 @@
-# Each test_*.c is a program that ctest runs on the CPU once for each instruction set (label `cpu`)
-# and once on the other devices (label `gpu`). A test_*.cmake beside it may add to its `target`, and
-# may set `libraries`, or `isas` for a subject that no instruction set affects.
+# The folders mirror src/. Each test_*.c in one is a program that ctest runs on the CPU (label `cpu`)
+# and on the other devices (label `gpu`). On the CPU it runs once for each instruction set, unless its
+# folder is one of `same_on_every_isa`. A folder with a CMakeLists.txt makes its own programs.
+set(same_on_every_isa core io ops/index ops/view)
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 # Reference loops gain nothing from -O3, which takes several times as long to compile.
 add_compile_options(-O1)
+if(TENON_SANITIZE)
+  add_compile_definitions(TEST_SANITIZED)
+endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
@@ -34,18 +39,30 @@ function(tenon_test name target label)
                                           SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS test_*.c)
-foreach(source ${sources})
-  get_filename_component(target ${source} NAME_WE)
-  add_executable(${target} ${source})
-  set(libraries tenon)
-  set(isas ${runnable_isas})
-  include(${CMAKE_CURRENT_SOURCE_DIR}/${target}.cmake OPTIONAL)
-  target_link_libraries(${target} PRIVATE test_support ${libraries})
-  foreach(isa ${isas})
+function(tenon_suite_test target)
+  foreach(isa ${ARGN})
     tenon_test(${target}.${isa} ${target} "cpu;${isa}" TENON_TEST_DEVICES=cpu TENON_ISA=${isa})
   endforeach()
   tenon_test(${target}.gpu ${target} gpu TENON_TEST_DEVICES=cuda,opencl)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(source ${sources})
+  get_filename_component(folder ${source} DIRECTORY)
+  get_filename_component(target ${source} NAME_WE)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    continue()
+  endif()
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE test_support tenon)
+  list(APPEND suite_targets ${target})
+  if(folder IN_LIST same_on_every_isa)
+    tenon_suite_test(${target} ${widest_isa})
+  else()
+    tenon_suite_test(${target} ${runnable_isas})
+  endif()
 endforeach()
 
 # An example checks its own results, and exits with 0.

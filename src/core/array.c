@@ -38,7 +38,7 @@ tn_status core_check_shape(const char *function, int ndim, const int64_t *shape,
 }
 
 /* After a leading 1, each extent of n bits is written in 2n - 1, so no two shapes give one code. */
-static uint64_t form_of(const tn_array *x) {
+static uint64_t likeness_of(const tn_array *x) {
     enum { MOST_AXES = 26 }; /* with CORE_LOOP_LIMIT elements, more could overflow the code */
     if (!(x->flags & CORE_HOST) || !(x->flags & CORE_DENSE) || x->size == 0 ||
         x->size > CORE_LOOP_LIMIT || x->ndim > MOST_AXES)
@@ -48,8 +48,8 @@ static uint64_t form_of(const tn_array *x) {
         const uint64_t extent = (uint64_t)x->dims[axis];
         code = code << (2 * (63 - __builtin_clzll(extent)) + 1) | extent;
     }
-    return code << CORE_FORM_SHAPE_SHIFT |
-           (uint64_t)(x->flags & CORE_DENSE) << CORE_FORM_ORDER_SHIFT | x->dtype;
+    return code << CORE_LIKENESS_SHAPE_SHIFT |
+           (uint64_t)(x->flags & CORE_DENSE) << CORE_LIKENESS_ORDER_SHIFT | x->dtype;
 }
 
 /* Fills the header from a layout, but for what depends on where the elements are. */
@@ -76,7 +76,7 @@ CORE_INLINE void describe(tn_array *x, const core_layout *layout, tn_device *dev
     x->data = layout->data;
     x->size = size;
     x->owner = NULL;
-    x->form = form_of(x);
+    x->likeness = likeness_of(x);
 }
 
 tn_array *core_header_new(const core_layout *layout, tn_device *device, bool external) {

@@ -28,9 +28,9 @@ struct tn_array {
     tn_device *device;
     char *data; /* the address of the first element */
     int64_t size;
-    tn_array *owner; /* of a view's memory; NULL if this is not a view */
-    uint64_t form;   /* see core/header.h */
-    int64_t dims[];  /* the shape, then the strides */
+    tn_array *owner;   /* of a view's memory; NULL if this is not a view */
+    uint64_t likeness; /* see core/header.h */
+    int64_t dims[];    /* the shape, then the strides */
 };
 
 static inline const int64_t *core_shape(const tn_array *x) { return x->dims; }

@@ -14,14 +14,16 @@ static inline size_t core_elements_offset(int ndim) {
     return (core_header_bytes(ndim) + CORE_CACHE_LINE - 1) & ~(size_t)(CORE_CACHE_LINE - 1);
 }
 
-/* A small dense CPU array's `form` packs its dtype, order and shape, so that one comparison tells
- * whether two are alike. Any other array's is 0. */
-enum { CORE_FORM_DTYPE = 15, CORE_FORM_ORDER_SHIFT = 4, CORE_FORM_SHAPE_SHIFT = 6 };
+/* A small dense CPU array's `likeness` packs its dtype, order and shape, so that one comparison
+ * tells whether two are alike. Any other array's is 0. */
+enum { CORE_LIKENESS_DTYPE = 15, CORE_LIKENESS_ORDER_SHIFT = 4, CORE_LIKENESS_SHAPE_SHIFT = 6 };
 /* Of a 0-d array, without its dtype. */
-enum { CORE_POINT_FORM = 1 << CORE_FORM_SHAPE_SHIFT | CORE_DENSE << CORE_FORM_ORDER_SHIFT };
+enum {
+    CORE_POINT_LIKENESS = 1 << CORE_LIKENESS_SHAPE_SHIFT | CORE_DENSE << CORE_LIKENESS_ORDER_SHIFT
+};
 
-static inline uint64_t core_form_with(uint64_t form, tn_dtype dtype) {
-    return (form & ~(uint64_t)CORE_FORM_DTYPE) | (uint64_t)dtype;
+static inline uint64_t core_likeness_with(uint64_t likeness, tn_dtype dtype) {
+    return (likeness & ~(uint64_t)CORE_LIKENESS_DTYPE) | (uint64_t)dtype;
 }
 
 /* The bytes of the elements. */
@@ -29,8 +31,8 @@ static inline size_t core_bytes(const tn_array *x) {
     return (size_t)(x->size * core_item_size(x->dtype));
 }
 
-/* A new CPU array with the shape and strides of an x that has a form, if this thread has a block
- * for it at hand; otherwise NULL, which is no failure. */
+/* A new CPU array with the shape and strides of an x that has a likeness, if this thread has a
+ * block for it at hand; otherwise NULL, which is no failure. */
 CORE_INLINE tn_array *core_array_try_like(const tn_array *x, tn_dtype dtype) {
     const int ndim = x->ndim;
     const size_t offset = core_elements_offset(ndim),
@@ -47,7 +49,7 @@ CORE_INLINE tn_array *core_array_try_like(const tn_array *x, tn_dtype dtype) {
     result->data = (char *)result + offset;
     result->size = x->size;
     result->owner = NULL;
-    result->form = core_form_with(x->form, dtype);
+    result->likeness = core_likeness_with(x->likeness, dtype);
     for (ptrdiff_t i = 0; i < ndim; i++) {
         __builtin_memcpy(result->dims + 2 * i, x->dims + 2 * i, 2 * sizeof(int64_t));
         __asm__("" ::: "memory"); /* or the loop becomes a call to memcpy, which costs more */

@@ -1,6 +1,6 @@
-# The CPU back end. The files in isa/ are compiled once for each instruction set.
-file(GLOB common CONFIGURE_DEPENDS *.c)
-file(GLOB kernels CONFIGURE_DEPENDS isa/*.c)
+# The CPU back end. The files in each isa/ are compiled once for each instruction set.
+file(GLOB common CONFIGURE_DEPENDS */*.c)
+file(GLOB kernels CONFIGURE_DEPENDS */isa/*.c)
 tenon_part(cpu ${common})
 set(parts tenon_cpu)
 
@@ -32,7 +32,7 @@ if(SLEEF_INCLUDE_DIR AND SLEEF_LIBRARY)
   foreach(part ${parts})
     target_include_directories(${part} SYSTEM PRIVATE ${SLEEF_INCLUDE_DIR})
   endforeach()
-  set_source_files_properties(map_table.c isa/map_math.c PROPERTIES COMPILE_DEFINITIONS TENON_SLEEF)
+  set_source_files_properties(runtime/cpu.c map/isa/math.c PROPERTIES COMPILE_DEFINITIONS TENON_SLEEF)
   tenon_links(${SLEEF_LIBRARY})
 else()
   message(STATUS "SLEEF was not found: libm will serve exp, log, sin and the like")

@@ -5,8 +5,8 @@ file(GLOB_RECURSE texts CONFIGURE_DEPENDS RELATIVE ${root}
 list(TRANSFORM texts PREPEND ${root}/ OUTPUT_VARIABLE text_paths)
 add_custom_command(OUTPUT embedded.c
                    COMMAND ${CMAKE_COMMAND} -DROOT=${root} "-DFILES=${texts}" -DOUTPUT=embedded.c
-                           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-                   DEPENDS ${text_paths} embed.cmake VERBATIM)
+                           -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime/embed.cmake
+                   DEPENDS ${text_paths} runtime/embed.cmake VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c drivers/*.c plans/*.c)
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.c drivers/*.c plans/*.c)
 tenon_part(gpu ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)

@@ -3,8 +3,8 @@
 #include "core/error.h"
 #include "gpu/drivers/blas_api.h"
 #include "gpu/drivers/declare.h"
-#include "gpu/plans.h"
 #include "gpu/plans/gemm.h"
+#include "gpu/plans/plans.h"
 
 #include <limits.h>
 #include <pthread.h>

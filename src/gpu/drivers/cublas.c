@@ -5,8 +5,8 @@
 #include "gpu/drivers/blas_api.h"
 #include "gpu/drivers/declare.h"
 #include "gpu/drivers/nvrtc.h"
-#include "gpu/plans.h"
 #include "gpu/plans/gemm.h"
+#include "gpu/plans/plans.h"
 
 #include <pthread.h>
 

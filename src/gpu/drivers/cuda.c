@@ -1,6 +1,6 @@
 /* The CUDA driver API. Listed devices use the primary context, which the CUDA runtime and the
  * libraries on it share. Each call leaves the thread's current context as it found it. */
-#include "gpu/driver.h"
+#include "gpu/drivers/driver.h"
 
 #include "gpu/drivers/cuda_api.h"
 #include "gpu/drivers/declare.h"

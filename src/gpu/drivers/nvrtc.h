@@ -2,7 +2,7 @@
 #ifndef TENON_GPU_DRIVERS_NVRTC_H
 #define TENON_GPU_DRIVERS_NVRTC_H
 
-#include "gpu/driver.h"
+#include "gpu/drivers/driver.h"
 
 /* Says, before any other call, what the compiler has to suit: the driver's version, such as 12040,
  * and the architecture of each device. */

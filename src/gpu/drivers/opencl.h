@@ -2,8 +2,8 @@
 #ifndef TENON_GPU_DRIVERS_OPENCL_H
 #define TENON_GPU_DRIVERS_OPENCL_H
 
-#include "gpu/driver.h"
 #include "gpu/drivers/declare.h"
+#include "gpu/drivers/driver.h"
 #include "gpu/drivers/opencl_api.h"
 
 GPU_OPENCL_TYPES(GPU_DECLARE_TYPE)

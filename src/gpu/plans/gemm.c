@@ -4,7 +4,7 @@
 
 #include "core/dtype.h"
 #include "core/error.h"
-#include "gpu/plans.h"
+#include "gpu/plans/plans.h"
 #include "plan/simplify.h"
 
 #include <limits.h>

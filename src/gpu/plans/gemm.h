@@ -2,7 +2,7 @@
 #ifndef TENON_GPU_PLANS_GEMM_H
 #define TENON_GPU_PLANS_GEMM_H
 
-#include "gpu/library.h"
+#include "gpu/runtime/library.h"
 #include "plan/plan.h"
 
 /* Takes every plan, and is fastest when out's rows are its closest elements. */

@@ -1,9 +1,9 @@
 /* Picks one of Tenon's own kernels for a matrix product, and launches it. */
 #include "core/dtype.h"
 #include "gpu/kernels/gemm_job.h"
-#include "gpu/launch.h"
-#include "gpu/memory.h"
 #include "gpu/plans/gemm.h"
+#include "gpu/runtime/launch.h"
+#include "gpu/runtime/memory.h"
 #include "plan/simplify.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Launching a gather or a scatter. */
-#include "gpu/plans.h"
+#include "gpu/plans/plans.h"
 #include "gpu/plans/shape.h"
 
 enum {

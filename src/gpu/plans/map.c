@@ -1,5 +1,5 @@
 /* Launching a map: in runs along the innermost axis, or in tiles where layouts disagree. */
-#include "gpu/plans.h"
+#include "gpu/plans/plans.h"
 #include "gpu/plans/shape.h"
 
 #include <string.h>

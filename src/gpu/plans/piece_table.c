@@ -2,7 +2,7 @@
 #include "gpu/plans/piece_table.h"
 
 #include "core/pool.h"
-#include "gpu/memory.h"
+#include "gpu/runtime/memory.h"
 
 #include <string.h>
 

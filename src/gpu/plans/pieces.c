@@ -1,7 +1,7 @@
 /* Launching a join or a split. Once the table exists, nothing here visits a piece. */
 #include "core/pool.h"
-#include "gpu/plans.h"
 #include "gpu/plans/piece_table.h"
+#include "gpu/plans/plans.h"
 
 #include <string.h>
 

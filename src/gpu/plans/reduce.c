@@ -1,9 +1,9 @@
 /* Launching a reduction. Where the results alone would not occupy the device, the reduced space is
  * cut into parts and a second pass reduces the parts' results. The cuts depend on shapes and
  * strides only, so the bits of a result do too. */
-#include "gpu/memory.h"
-#include "gpu/plans.h"
 #include "gpu/plans/fold.h"
+#include "gpu/plans/plans.h"
+#include "gpu/runtime/memory.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
  * No group waits for another, which OpenCL does not promise to work. Where the columns alone would
  * not occupy the device, they are cut into parts: a reduction finds each part's total, a scan of
  * the totals gives the carries, and the last launch scans each part from its carry. */
-#include "gpu/memory.h"
-#include "gpu/plans.h"
 #include "gpu/plans/fold.h"
+#include "gpu/plans/plans.h"
+#include "gpu/runtime/memory.h"
 
 enum {
     /* With this many blocks of columns, reading x once beats having more groups. */

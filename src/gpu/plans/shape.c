@@ -1,7 +1,7 @@
 /* Sharing out tasks, and bringing index spaces and dtypes into the form that kernels take. */
 #include "gpu/plans/shape.h"
 
-#include "gpu/memory.h"
+#include "gpu/runtime/memory.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 
 #include "core/dtype.h"
 #include "gpu/kernels/jobs.h"
-#include "gpu/launch.h"
+#include "gpu/runtime/launch.h"
 #include "plan/plan.h"
 
 /* The widest access that a GPU's lane makes. */

@@ -1,7 +1,7 @@
 /* Launching a sort, which sorts tiles and then merges them in pairs, and a search. */
-#include "gpu/memory.h"
-#include "gpu/plans.h"
+#include "gpu/plans/plans.h"
 #include "gpu/plans/shape.h"
+#include "gpu/runtime/memory.h"
 
 #include <math.h>
 

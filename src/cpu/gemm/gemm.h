@@ -1,0 +1,55 @@
+/* A matrix product on the CPU. method.c decides how it is computed, gemm.c divides out into
+ * blocks for the threads, and block.c computes one block. Threads share nothing but inputs. */
+#ifndef TENON_CPU_GEMM_GEMM_H
+#define TENON_CPU_GEMM_GEMM_H
+
+#include "cpu/gemm/kernels.h"
+#include "plan/plan.h"
+
+/* `count` products out = alpha a b + beta c, where out has `rows` and `columns`. */
+typedef struct {
+    cpu_gemm_call call;
+    int64_t rows;
+} cpu_gemm_block;
+
+/* It depends on the plan and the processor, never on the thread count, and it alone decides the
+ * order in which an element is summed. */
+typedef struct {
+    const cpu_gemm_kernels *kernels;
+    tn_dtype stored, computed;
+    int64_t size;        /* of a computed element */
+    bool transposed;     /* the product is that of the transposes, with a and b exchanged */
+    bool dots;           /* by the kernel of that name instead of by tiles */
+    bool copy_a, copy_b; /* cast, or made contiguous along the depth for `dots` */
+    bool pack_a, pack_b; /* rearranged into panels */
+    bool stage_out;      /* summed in scratch memory, and then copied to out */
+    int64_t depth_step, column_step; /* the part of b that is worked on at a time */
+} cpu_gemm_method;
+
+/* Also describes the first matrices of the batch, as the method sees them, in `whole`. */
+void cpu_gemm_choose(const plan_gemm *plan, cpu_gemm_method *method, cpu_gemm_block *whole);
+
+/* Where the parts of a thread's scratch memory start, and its size, in bytes. */
+typedef struct {
+    int64_t copied_a, copied_b, packed_a, packed_b, staged_out, bytes;
+} cpu_gemm_scratch;
+
+/* For blocks of at most these extents. */
+cpu_gemm_scratch cpu_gemm_scratch_for(const cpu_gemm_method *method, int64_t count, int64_t rows,
+                                      int64_t columns);
+
+void cpu_gemm_run(const cpu_gemm_method *method, const cpu_gemm_block *block,
+                  const cpu_gemm_scratch *layout, char *scratch);
+
+/* The matrix from its element (row, column) on. A missing c stays missing. */
+static inline cpu_gemm_matrix cpu_gemm_from(cpu_gemm_matrix x, int64_t row, int64_t column,
+                                            int64_t size) {
+    if (x.data) x.data += (row * x.row + column * x.column) * size;
+    return x;
+}
+
+static inline cpu_gemm_matrix cpu_gemm_transpose(cpu_gemm_matrix x) {
+    return (cpu_gemm_matrix){x.data, x.column, x.row, x.next};
+}
+
+#endif

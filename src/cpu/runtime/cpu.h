@@ -1,0 +1,29 @@
+/* The CPU back end: its start, and one entry for each kind of plan. */
+#ifndef TENON_CPU_RUNTIME_CPU_H
+#define TENON_CPU_RUNTIME_CPU_H
+
+#include "core/device.h"
+#include "core/loops.h"
+#include "plan/plan.h"
+
+/* Picks the instruction set, and fills core_host and core_loops. Called once. */
+tn_status cpu_start(void);
+/* SLEEF. */
+core_component cpu_component(void);
+
+void cpu_map_loops(core_loop_table *loops);
+void cpu_reduce_loops(core_loop_table *loops);
+void cpu_scan_loops(core_loop_table *loops);
+
+tn_status cpu_map(tn_device *device, const plan_map *plan);
+tn_status cpu_reduce(tn_device *device, const plan_reduce *plan);
+tn_status cpu_scan(tn_device *device, const plan_scan *plan);
+tn_status cpu_pieces(tn_device *device, const plan_pieces *plan);
+tn_status cpu_gemm(tn_device *device, const plan_gemm *plan);
+tn_status cpu_gather(tn_device *device, const plan_indexed *plan);
+tn_status cpu_scatter(tn_device *device, const plan_indexed *plan);
+tn_status cpu_compact(tn_device *device, const plan_compact *plan);
+tn_status cpu_sort(tn_device *device, const plan_sort *plan);
+tn_status cpu_search(tn_device *device, const plan_search *plan);
+
+#endif

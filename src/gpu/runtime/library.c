@@ -1,0 +1,128 @@
+/* Finds optional libraries: where TENON_LIBRARIES says, else on the loader's path, else where
+ * NVIDIA's installers put them. */
+#include "gpu/runtime/library.h"
+
+#include "core/error.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const keys[] = {"cuda", "nvrtc", "cublas", "opencl", "clblast"};
+
+typedef struct {
+    const gpu_library *library;
+    void *functions;
+    char *detail;
+    void *handle;
+} search;
+
+static bool bind(search *s, void *handle, const char *file) {
+    Dl_info where = {.dli_fname = file};
+    for (size_t i = 0; i < s->library->symbol_count; i++) {
+        const gpu_symbol *symbol = &s->library->symbols[i];
+        void *function = dlsym(handle, symbol->name);
+        if (!function) {
+            snprintf(s->detail, GPU_DETAIL_BYTES, "%.400s lacks %s", file, symbol->name);
+            return false;
+        }
+        memcpy((char *)s->functions + symbol->offset, &function, sizeof function);
+        if (i == 0) dladdr(function, &where);
+    }
+    snprintf(s->detail, GPU_DETAIL_BYTES, "%.500s", where.dli_fname);
+    return true;
+}
+
+/* Does nothing once the library has been found. */
+CORE_PRINTF(2) static void try_file(search *s, const char *format, ...) {
+    if (s->handle) return;
+    char file[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(file, sizeof file, format, arguments);
+    va_end(arguments);
+    if (length >= PATH_MAX) return;
+
+    void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    if (!handle) {
+        const char *why = dlerror();
+        if (why && !s->detail[0]) snprintf(s->detail, GPU_DETAIL_BYTES, "%s", why);
+    } else if (bind(s, handle, file)) {
+        s->handle = handle;
+    } else {
+        dlclose(handle);
+    }
+}
+
+/* In a Python installation this library lies one or two folders below site-packages. */
+static void try_python_packages(search *s, const char *file) {
+    Dl_info self;
+    const char *slash = dladdr(keys, &self) ? strrchr(self.dli_fname, '/') : NULL;
+    const char *version = strstr(file, ".so.");
+    if (!slash || !version) return;
+    const int length = (int)(slash - self.dli_fname);
+    const long major = strtol(version + strlen(".so."), NULL, 10);
+    static const char *const ups[] = {"..", "../.."};
+    for (size_t i = 0; i < CORE_COUNT(ups); i++) {
+        try_file(s, "%.*s/%s/nvidia/cu%ld/lib/%s", length, self.dli_fname, ups[i], major, file);
+        try_file(s, "%.*s/%s/nvidia/%s/lib/%s", length, self.dli_fname, ups[i], s->library->package,
+                 file);
+    }
+}
+
+static void try_toolkits(search *s, const char *file) {
+    const char *const roots[] = {secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"),
+                                 "/usr/local/cuda"};
+    for (size_t i = 0; i < CORE_COUNT(roots); i++) {
+        if (!roots[i] || !roots[i][0]) continue;
+        try_file(s, "%s/lib64/%s", roots[i], file);
+        try_file(s, "%s/lib/%s", roots[i], file);
+    }
+}
+
+static bool names(const char *entry, const char *key) {
+    return strncmp(entry, key, strlen(key)) == 0 && entry[strlen(key)] == '=';
+}
+
+/* Whether TENON_LIBRARIES, a list like "nvrtc=/a/file,opencl=", has settled the search. */
+static bool try_chosen(search *s) {
+    const char *chosen = NULL;
+    for (const char *entry = secure_getenv("TENON_LIBRARIES"); entry && *entry;) {
+        const int length = (int)strcspn(entry, ",");
+        bool known = length == 0;
+        for (size_t i = 0; i < CORE_COUNT(keys); i++) known |= names(entry, keys[i]);
+        if (!known) {
+            snprintf(s->detail, GPU_DETAIL_BYTES,
+                     "TENON_LIBRARIES has \"%.*s\", but an entry is cuda=, nvrtc=, cublas=, "
+                     "opencl= or clblast=, then a file or nothing",
+                     length, entry);
+            return true;
+        }
+        if (names(entry, s->library->key)) chosen = entry + strlen(s->library->key) + 1;
+        entry += length + (entry[length] == ',');
+    }
+    if (!chosen) return false;
+    const int length = (int)strcspn(chosen, ",");
+    if (length > 0) {
+        try_file(s, "%.*s", length, chosen);
+    } else {
+        snprintf(s->detail, GPU_DETAIL_BYTES, "turned off by TENON_LIBRARIES");
+    }
+    return true;
+}
+
+void *gpu_library_load(const gpu_library *library, void *functions, char detail[GPU_DETAIL_BYTES]) {
+    search s = {.library = library, .functions = functions, .detail = detail};
+    detail[0] = '\0';
+    if (try_chosen(&s)) return s.handle;
+    for (const char *const *file = library->files; *file; file++) {
+        try_file(&s, "%s", *file);
+        if (!library->package) continue;
+        try_python_packages(&s, *file);
+        try_toolkits(&s, *file);
+    }
+    return s.handle;
+}

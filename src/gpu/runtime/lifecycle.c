@@ -1,0 +1,254 @@
+/* Lists and adopts GPUs, and sees them through a fork and an exit. */
+#include "gpu/gpu.h"
+
+#include "core/settings.h"
+#include "gpu/plans/plans.h"
+#include "gpu/runtime/memory.h"
+#include "gpu/runtime/state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A driver and its devices. */
+typedef struct {
+    const gpu_driver *driver;
+    core_family family;
+    const char *component;
+    atomic_bool started; /* loading has begun */
+    bool forked;
+    pthread_mutex_t lock;
+    atomic_bool listed; /* the next three are final */
+    size_t count;
+    gpu_state **devices;
+    char detail[GPU_DETAIL_BYTES];
+    LIST_HEAD(, gpu_state) all; /* adopted ones too; under the lock */
+} fleet;
+
+static fleet fleets[] = {
+    {&gpu_cuda_driver, CORE_CUDA, "CUDA driver", .lock = PTHREAD_MUTEX_INITIALIZER},
+    {&gpu_opencl_driver, CORE_OPENCL, "OpenCL", .lock = PTHREAD_MUTEX_INITIALIZER},
+};
+
+static fleet *fleet_of(core_family family) { return &fleets[family - CORE_CUDA]; }
+
+static void destroy(tn_device *device);
+
+static const core_backend backend = {
+    .map = gpu_map,
+    .reduce = gpu_reduce,
+    .scan = gpu_scan,
+    .pieces = gpu_pieces,
+    .gemm = gpu_gemm,
+    .gather = gpu_gather,
+    .scatter = gpu_scatter,
+    .compact = gpu_compact,
+    .sort = gpu_sort,
+    .search = gpu_search,
+    .prepare = gpu_prepare,
+    .unprepare = gpu_unprepare,
+    .allocate = gpu_allocate,
+    .wrap = gpu_wrap,
+    .free = gpu_free,
+    .describe = gpu_describe,
+    .upload = gpu_upload,
+    .download = gpu_download,
+    .synchronize = gpu_synchronize,
+    .precede = gpu_precede,
+    .trim = gpu_trim,
+    .handles = gpu_handles,
+    .destroy = destroy,
+};
+
+/* ---- The process */
+
+/* A child touches no lock of a forked fleet, so none is taken before the fork. */
+static void after_fork(void) {
+    for (size_t i = 0; i < CORE_COUNT(fleets); i++) fleets[i].forked = fleets[i].started;
+}
+
+static void watch_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
+
+static void finish_queues(void) {
+    for (size_t i = 0; i < CORE_COUNT(fleets); i++) {
+        fleet *f = &fleets[i];
+        if (!f->driver->finish_at_exit || !f->listed || f->forked) continue;
+        pthread_mutex_lock(&f->lock);
+        gpu_state *state;
+        LIST_FOREACH(state, &f->all, sibling) {
+            if (state->open) f->driver->finish(&state->link);
+        }
+        pthread_mutex_unlock(&f->lock);
+    }
+}
+
+void gpu_finish_at_exit(void) { atexit(finish_queues); }
+
+/* ---- Making devices */
+
+/* TENON_TEST lists ways to make a device behave like another, for Tenon's own tests. */
+static bool test_asks(const char *word) {
+    const char *words = secure_getenv("TENON_TEST");
+    return words && strstr(words, word);
+}
+
+static gpu_state *new_state(fleet *f) {
+    gpu_state *state = calloc(1, sizeof *state);
+    if (!state) return NULL;
+    tn_device *device = gpu_base(state);
+    device->backend = &backend;
+    device->family = f->family;
+    snprintf(device->name, sizeof device->name, "%s", f->driver->name);
+    state->driver = f->driver;
+    state->forked = &f->forked;
+    state->compiling = state->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    gpu_slabs_start(&state->slabs);
+    TAILQ_INIT(&state->retired);
+    TAILQ_INIT(&state->pages);
+    return state;
+}
+
+/* Fills in the hardware that has the device's ordinal. */
+static gpu_outcome probe(gpu_state *state) {
+    gpu_link *link = &state->link;
+    tn_device *device = gpu_base(state);
+    snprintf(device->name, sizeof device->name, "%s:%d", state->driver->name, device->ordinal);
+    const gpu_outcome outcome = state->driver->probe(link);
+    link->largest_buffer -= link->largest_buffer % GPU_ALIGNMENT;
+    state->separate_buffers = test_asks("separate-buffers");
+    link->device.limits.stressed = test_asks("wide-indices");
+    if (test_asks("no-float64")) device->has_float64 = false;
+    if (test_asks("cpu-shapes") && !state->driver->flat) link->device.limits.cpu_like = true;
+    if (test_asks("gpu-shapes")) {
+        link->device.limits.cpu_like = false;
+        link->device.limits.vector_bytes = 16;
+    }
+    return outcome;
+}
+
+static gpu_outcome list_next(fleet *f) {
+    gpu_state *state = new_state(f);
+    if (!state) return GPU_NO_HOST_MEMORY;
+    gpu_base(state)->ordinal = (int)f->count;
+    const gpu_outcome outcome = probe(state);
+    if (outcome.status) {
+        free(state);
+        return outcome;
+    }
+    f->devices[f->count++] = state;
+    LIST_INSERT_HEAD(&f->all, state, sibling);
+    return GPU_DONE;
+}
+
+static void list_devices(fleet *f) {
+    const size_t count = f->driver->start(f->detail);
+    if (count == 0) return;
+    f->devices = calloc(count, sizeof(gpu_state *));
+    gpu_outcome outcome = f->devices ? GPU_DONE : GPU_NO_HOST_MEMORY;
+    while (!outcome.status && f->count < count) outcome = list_next(f);
+    if (f->driver->finish_at_exit) gpu_finish_at_exit();
+    if (!outcome.status) return;
+    char words[GPU_DETAIL_BYTES / 2] = "";
+    if (outcome.code) f->driver->explain(outcome.code, words, sizeof words);
+    snprintf(f->detail, sizeof f->detail, "cannot list device %zu: %s%s%s", f->count, outcome.what,
+             outcome.code ? " failed with " : "", words);
+}
+
+static fleet *listed_fleet(core_family family) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    fleet *f = fleet_of(family);
+    if (f->listed || f->forked) return f;
+    pthread_once(&once, watch_forks);
+    f->started = true;
+    pthread_mutex_lock(&f->lock);
+    if (!f->listed) list_devices(f);
+    f->listed = true;
+    pthread_mutex_unlock(&f->lock);
+    return f;
+}
+
+size_t gpu_device_count(core_family family) { return listed_fleet(family)->count; }
+
+tn_device *gpu_device_at(core_family family, size_t index) {
+    return gpu_base(listed_fleet(family)->devices[index]);
+}
+
+tn_device *gpu_adopt(core_family family, void *context, void *queue) {
+    fleet *f = listed_fleet(family);
+    if (f->count == 0 || f->forked) {
+        core_fail(TN_ERROR_DEVICE, "device_adopt: no %s device can be used: %s", f->driver->name,
+                  f->forked ? "the driver was loaded before a fork" : f->detail);
+        return NULL;
+    }
+    gpu_state *state = new_state(f);
+    if (!state) {
+        core_fail(TN_ERROR_MEMORY, "device_adopt: out of host memory");
+        return NULL;
+    }
+    state->link.native = (gpu_native){.context = context, .queue = queue};
+    gpu_outcome outcome = f->driver->adopt(&state->link);
+    if (!outcome.status) {
+        outcome = probe(state);
+        if (outcome.status) f->driver->abandon(&state->link);
+    }
+    if (outcome.status) {
+        gpu_report_in(state, "cannot adopt the context and queue", outcome, "");
+        free(state);
+        return NULL;
+    }
+    state->open = true;
+    gpu_base(state)->adopted = true;
+    gpu_base(state)->references = 1;
+    pthread_mutex_lock(&f->lock);
+    LIST_INSERT_HEAD(&f->all, state, sibling);
+    pthread_mutex_unlock(&f->lock);
+    return gpu_base(state);
+}
+
+static void destroy(tn_device *device) {
+    gpu_state *state = gpu_state_of(device);
+    fleet *f = fleet_of(device->family);
+    if (f->forked) return;
+    pthread_mutex_lock(&f->lock);
+    LIST_REMOVE(state, sibling);
+    pthread_mutex_unlock(&f->lock);
+
+    gpu_drain(state);
+    gpu_trim(device, 0);
+    gpu_kernels_destroy(state);
+    const gpu_native *native = &state->link.native;
+    if (native->destroy && !(f->driver->enter && f->driver->enter(&state->link).status)) {
+        native->destroy(native->state);
+        if (f->driver->leave) f->driver->leave(&state->link);
+    }
+    f->driver->abandon(&state->link);
+    free(state->buffers.slots);
+    free(state);
+}
+
+void gpu_limit_caches(void) {
+    for (size_t i = 0; i < CORE_COUNT(fleets); i++) {
+        fleet *f = &fleets[i];
+        if (!f->listed || f->forked) continue;
+        pthread_mutex_lock(&f->lock);
+        gpu_state *state;
+        LIST_FOREACH(state, &f->all, sibling) gpu_limit_cache(state);
+        pthread_mutex_unlock(&f->lock);
+    }
+}
+
+static core_component driver_component(core_family family) {
+    const fleet *f = listed_fleet(family);
+    return (core_component){f->component, f->count > 0, f->detail};
+}
+
+core_component gpu_component(size_t index) {
+    const core_component cuda = index <= 2 ? driver_component(CORE_CUDA) : (core_component){0};
+    switch (index) {
+    case 0: return cuda;
+    case 1: return gpu_nvrtc_component(); /* which one suits depends on the driver */
+    case 2: return gpu_cublas_component();
+    case 3: return driver_component(CORE_OPENCL);
+    default: return gpu_clblast_component();
+    }
+}

@@ -1,0 +1,216 @@
+/* From arrays of indices to gather and scatter plans. */
+#include "ops/index/selection.h"
+
+#include "ops/common/assign.h"
+#include "ops/common/map.h"
+#include "ops/reduce/fold.h"
+#include "ops/view/layout.h"
+#include "plan/overlap.h"
+#include "plan/run.h"
+#include "plan/simplify.h"
+
+static tn_status find_extreme(const char *function, plan_reduction kind, const tn_array *indices,
+                              const tn_array *bounds, int64_t slot) {
+    ops_reduction job = {.function = function,
+                         .kind = kind,
+                         .x = indices,
+                         .axes = ~(ops_axis_set)0,
+                         .dtype = indices->dtype,
+                         .result = TN_INT64};
+    tn_array *out = tn_select(bounds, 0, slot);
+    const tn_status status = out ? ops_status(ops_reduce(&job, out)) : core_failed();
+    tn_release(out);
+    return status;
+}
+
+static tn_status check_bounds(const char *function, const ops_term *term, int64_t least,
+                              int64_t most) {
+    const bool wrapped = term->indices->dtype == TN_UINT64 && most < 0;
+    if (!wrapped && least >= -term->extent && most < term->extent) return TN_OK;
+    const int64_t bad = wrapped || most >= term->extent ? most : least;
+    const bool negative = !wrapped && bad < 0;
+    return core_fail(TN_ERROR_INDEX,
+                     "%s: index %s%" PRIu64 " is out of range for axis %d of extent %" PRId64,
+                     function, negative ? "-" : "", negative ? 0 - (uint64_t)bad : (uint64_t)bad,
+                     term->axis, term->extent);
+}
+
+/* The extremes of all terms are read back together, so that a GPU is waited for once. */
+static tn_status check_terms(const ops_selection *selection, tn_scope *scope) {
+    const char *function = selection->function;
+    const ops_term *doubtful[TN_MAX_DIMS];
+    int64_t count = 0;
+    for (int i = 0; i < selection->count; i++) {
+        if (selection->terms[i].indices->size == 0) return TN_OK;
+        if (!selection->terms[i].trusted) doubtful[count++] = &selection->terms[i];
+    }
+    if (count == 0) return TN_OK;
+    const tn_array *bounds = tn_defer(
+        scope, core_array_new(function, TN_DIMS(2 * count), TN_INT64, NULL, selection->x->device));
+    for (int64_t i = 0; i < count; i++) {
+        if (!bounds || find_extreme(function, PLAN_MIN, doubtful[i]->indices, bounds, 2 * i) ||
+            find_extreme(function, PLAN_MAX, doubtful[i]->indices, bounds, 2 * i + 1))
+            return core_failed();
+    }
+    int64_t values[2 * TN_MAX_DIMS];
+    if (tn_to_host(values, sizeof values, bounds, TN_ROW_MAJOR)) return core_failed();
+    for (int64_t i = 0; i < count; i++) {
+        if (check_bounds(function, doubtful[i], values[2 * i], values[2 * i + 1]))
+            return core_failed();
+    }
+    return TN_OK;
+}
+
+/* One term of int64 indices that stands for all of them. Its indices are NULL on failure. */
+static ops_term combine(const ops_selection *selection, tn_scope *scope) {
+    const char *function = selection->function;
+    tn_device *device = selection->x->device;
+    ops_term only = selection->terms[0];
+    if (selection->count == 1) {
+        only.indices = tn_defer(scope, ops_convert(function, only.indices, TN_INT64, device));
+        return only;
+    }
+    ops_shape shape = {0};
+    bool failed = false;
+    for (int i = 0; !failed && i < selection->count; i++)
+        failed = ops_broadcast(function, &shape, "an index", selection->terms[i].indices->ndim,
+                               core_shape(selection->terms[i].indices));
+    tn_array *offsets = failed ? NULL
+                               : tn_defer(scope, core_array_new(function, shape.ndim, shape.extents,
+                                                                TN_INT64, NULL, device));
+    for (int i = 0; offsets && i < selection->count; i++) {
+        const ops_term *term = &selection->terms[i];
+        tn_array *resolved = ops_new_like(function, term->indices, TN_INT64, device);
+        failed = !resolved ||
+                 ops_map(function, SCALAR_OP_WRAP, TN_INT64, resolved,
+                         OPS_INPUTS(ops_array(term->indices), ops_integer(term->extent))) ||
+                 ops_map(function, SCALAR_OP_RAMP, TN_INT64, offsets,
+                         OPS_INPUTS(ops_array(resolved), ops_integer(term->stride),
+                                    i ? ops_array(offsets) : ops_integer(0)));
+        tn_release(resolved);
+        if (failed) offsets = NULL;
+    }
+    return (ops_term){.indices = offsets, .stride = 1};
+}
+
+static tn_status run(const ops_selection *selection, const ops_term *term, const tn_array *dense,
+                     bool scatter) {
+    const core_layout *space = &selection->space;
+    plan_indexed plan;
+    plan.extent = term->extent;
+    plan.step = term->stride;
+    plan.dense.data = dense->data;
+    plan.indexed.data = space->data;
+    plan.index.data = term->indices->data;
+    plan.dense.dtype = plan.indexed.dtype = dense->dtype;
+    plan.index.dtype = TN_INT64;
+    plan.space.ndim = space->ndim;
+    for (int axis = 0; axis < space->ndim; axis++) {
+        plan.space.shape[axis] = space->shape[axis];
+        plan.indexed.strides[axis] = space->strides[axis];
+        plan.index.strides[axis] = 0;
+    }
+    ops_broadcast_strides(plan.dense.strides, space->ndim, dense, dense->ndim);
+    ops_broadcast_strides(plan.index.strides, selection->end, term->indices, term->indices->ndim);
+    plan_simplify(&plan.space, 3,
+                  (int64_t *[]){plan.dense.strides, plan.indexed.strides, plan.index.strides},
+                  NULL);
+    tn_device *device = selection->x->device;
+    return scatter ? plan_run_scatter(device, &plan) : plan_run_gather(device, &plan);
+}
+
+static tn_array *new_result(const ops_selection *selection) {
+    const tn_array *x = selection->x;
+    const core_layout *space = &selection->space;
+    if (space->ndim == x->ndim)
+        return ops_new_shaped_like(selection->function, x, space->shape, x->dtype, x->device);
+    return core_array_new(selection->function, space->ndim, space->shape, x->dtype, NULL,
+                          x->device);
+}
+
+tn_array *ops_gather(const ops_selection *selection) {
+    tn_scope scope;
+    core_scope_begin(&scope);
+    tn_array *result = check_terms(selection, &scope) ? NULL : new_result(selection);
+    if (result && result->size > 0) {
+        const ops_term term = combine(selection, &scope);
+        result = ops_finish(selection->function,
+                            !term.indices || run(selection, &term, result, false), result, NULL);
+    }
+    core_scope_end(&scope);
+    return result;
+}
+
+/* An input of a scatter, apart from the memory that is written. */
+static const tn_array *detached(const ops_selection *selection, const tn_array *input,
+                                tn_scope *scope) {
+    if (!input || !plan_overlap(input, selection->x)) return input;
+    return tn_defer(scope, ops_copy(selection->function, input, input->dtype, input->device));
+}
+
+tn_status ops_scatter(const ops_selection *selection, const tn_array *value) {
+    const char *function = selection->function;
+    const tn_array *x = selection->x;
+    int64_t size;
+    if (core_check_shape(function, selection->space.ndim, selection->space.shape, x->dtype,
+                         &size) ||
+        ops_check_broadcasts_to(function, "value", value, selection->space.ndim,
+                                selection->space.shape))
+        return core_failed();
+    tn_scope scope;
+    core_scope_begin(&scope);
+    bool failed = check_terms(selection, &scope);
+    if (!failed && size > 0) {
+        ops_term term = combine(selection, &scope);
+        term.indices = detached(selection, term.indices, &scope);
+        value = detached(
+            selection, tn_defer(&scope, ops_convert(function, value, x->dtype, x->device)), &scope);
+        failed = !term.indices || !value || run(selection, &term, value, true);
+    }
+    core_scope_end(&scope);
+    return failed ? core_failed() : TN_OK;
+}
+
+tn_status ops_select_along(ops_selection *selection, const char *function, const tn_array *x,
+                           const tn_array *indices, int axis, bool trusted) {
+    if (x->ndim - 1 + indices->ndim > TN_MAX_DIMS)
+        return core_fail(TN_ERROR_SHAPE, "%s: the result would have more than %d axes", function,
+                         TN_MAX_DIMS);
+    selection->function = function;
+    selection->x = x;
+    selection->end = axis + indices->ndim;
+    selection->count = 1;
+    selection->terms[0] =
+        (ops_term){indices, core_shape(x)[axis], core_strides(x)[axis], axis, trusted};
+    ops_layout_begin(&selection->space, x);
+    for (int i = 0; i < x->ndim; i++) {
+        if (i != axis) ops_append_axis(&selection->space, core_shape(x)[i], core_strides(x)[i]);
+        for (int j = 0; i == axis && j < indices->ndim; j++)
+            ops_append_axis(&selection->space, core_shape(indices)[j], 0);
+    }
+    return TN_OK;
+}
+
+tn_array *ops_take_trusted(const char *function, const tn_array *x, const tn_array *indices,
+                           int axis) {
+    ops_selection selection;
+    return !x || !indices || ops_select_along(&selection, function, x, indices, axis, true)
+               ? NULL
+               : ops_gather(&selection);
+}
+
+tn_array *ops_positions(const char *function, const tn_array *x) {
+    tn_array *mask = ops_contiguous(function, x, TN_BOOL, x->device);
+    tn_array *counted = tn_count_nonzero(mask, TN_ALL_AXES, false);
+    scalar_value count;
+    tn_array *result = !counted || ops_read(&count, TN_INT64, counted)
+                           ? NULL
+                           : core_array_new(function, 1, &count.i64, TN_INT64, NULL, x->device);
+    if (result && result->size > 0) {
+        const plan_compact plan = {mask->data, mask->size, result->data, result->size};
+        result = ops_finish(function, plan_run_compact(x->device, &plan), result, NULL);
+    }
+    tn_release(counted);
+    tn_release(mask);
+    return result;
+}

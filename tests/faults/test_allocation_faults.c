@@ -1,0 +1,236 @@
+/* Fails each host allocation in turn, in every family of operations. A call then either gives the
+ * right result or reports a lack of memory, has written nothing, and has leaked nothing. */
+#include "support/support.h"
+
+#include "failing_heap.h"
+#include "io/dlpack_abi.h"
+#include "support/files.h"
+
+enum { SIDE = 70, PIECES = 2 * SIDE };
+
+/* x and out are float32 (SIDE, SIDE), narrow is int16 in another layout, and mask and indices
+ * suit them. Only out is ever written; `rows` are its halves of rows, in an order of their own. */
+static tn_array *x, *narrow, *mask, *indices, *out, *two, *rows[PIECES], *on_host[PIECES];
+
+static tn_array *written(tn_status status) { return status == TN_OK ? tn_retain(out) : NULL; }
+
+/* The first of a list of results. */
+static tn_array *first_of(tn_status status, int count, tn_array **results) {
+    if (status != TN_OK) {
+        for (int i = 0; i < count; i++) assert_null(results[i]);
+        return NULL;
+    }
+    for (int i = 1; i < count; i++) tn_release(results[i]);
+    return results[0];
+}
+
+static void check_family(tn_array *(*call)(void)) {
+    x = test_random(TN_DIMS(SIDE, SIDE), TN_FLOAT32, TEST_OFFSET, TEST_SMALL);
+    narrow = test_random(TN_DIMS(SIDE, SIDE), TN_INT16, TEST_COLUMN_MAJOR, TEST_SMALL);
+    mask = test_random(TN_DIMS(SIDE, SIDE), TN_BOOL, TEST_COLUMN_MAJOR, TEST_SMALL);
+    test_value order[SIDE];
+    for (int i = 0; i < SIDE; i++) order[i] = (test_value){i * 3 % SIDE, 0};
+    indices = test_array(order, TN_DIMS(SIDE), TN_INT32, TEST_REVERSED);
+    out = keep(tn_copy(x, TN_ROW_MAJOR));
+    two = keep(tn_scalar_int(2));
+    const tn_array *halves = keep(tn_reshape(out, TN_DIMS(PIECES, SIDE / 2)));
+    for (int i = 0; i < PIECES; i++) {
+        rows[i] = keep(tn_select(halves, 0, i * 3 % PIECES));
+        on_host[i] = keep(tn_to_device(rows[i], tn_cpu()));
+    }
+
+    /* A thread's first failure may allocate its record, which then stays. */
+    assert_null(tn_retain(NULL));
+    /* With no cache, every request reaches the heap. */
+    assert_ok(tn_configure(TN_SETTING_CACHE_BYTES, 0));
+    test_use_threads(2);
+    const tn_array *expected = keep(tn_copy(keep(call()), TN_ROW_MAJOR));
+    for (int lasting = 0; lasting < 2; lasting++) {
+        bool refused = true;
+        for (int successes = 0; refused; successes++) {
+            test_case("after %d allocations, lasting %d", successes, lasting);
+            assert_ok(tn_assign(out, x));
+            tn_error_clear();
+            heap_start_failing(successes, lasting);
+            tn_array *result = call();
+            refused = heap_stop_failing();
+            if (result) {
+                assert_same_bits(result, expected);
+                tn_release(result);
+            } else {
+                if (!refused || tn_error_code() != TN_ERROR_MEMORY)
+                    test_fail("status %d: %s", tn_error_code(), tn_error_message());
+                assert_same_bits(out, x);
+            }
+            assert_true(refused || successes > 0);
+            assert_ok(tn_synchronize(test_device));
+            assert_ok(tn_device_trim(test_device));
+            if (test_device == tn_cpu()) assert_int_equal(heap_live_blocks(), 0);
+        }
+    }
+}
+
+/* A test of a block of calls that returns a new reference, or NULL on failure. */
+#define FAMILY_ON(reach, name)                                                                     \
+    static tn_array *name(void);                                                                   \
+    TEST_DEFINE(name##_survives_each_failed_allocation, reach) { check_family(name); }             \
+    static tn_array *name(void)
+#define FAMILY(name) FAMILY_ON(TEST_EVERYWHERE, name)
+/* For what is composed of plans that other families cover, at the price of many kernels. */
+#define CPU_FAMILY(name) FAMILY_ON(TEST_ON_CPU, name)
+
+FAMILY(full) { return tn_full(TN_DIMS(SIDE), two, TN_FLOAT32, test_device); }
+CPU_FAMILY(arange) { return tn_arange(two, tn_none(), tn_none(), TN_FLOAT32, test_device); }
+CPU_FAMILY(linspace) { return tn_linspace(two, two, SIDE, TN_FLOAT16, test_device, true); }
+CPU_FAMILY(eye) { return tn_eye(SIDE, SIDE, 1, TN_FLOAT32, test_device); }
+CPU_FAMILY(tril) { return tn_tril(x, 0); }
+CPU_FAMILY(random_normal) {
+    return tn_random_normal(&(tn_rng){1, 0}, 0, 1, TN_DIMS(SIDE), TN_FLOAT32, test_device);
+}
+CPU_FAMILY(meshgrid) {
+    tn_array *results[2] = {0};
+    return first_of(tn_meshgrid(results, TN_ARRAYS(indices, indices), TN_INDEXING_XY), 2, results);
+}
+
+FAMILY(to_device) { return tn_to_device(x, tn_cpu()); }
+FAMILY(from_host) {
+    return tn_from_host((float[SIDE]){1}, TN_DIMS(SIDE), TN_FLOAT32, TN_ROW_MAJOR, test_device);
+}
+FAMILY(reshape) { return tn_reshape(narrow, TN_DIMS(-1)); }
+FAMILY(unstack) {
+    tn_array *results[SIDE] = {0};
+    return first_of(tn_unstack(results, x, 1), SIDE, results);
+}
+FAMILY(wrap) {
+    tn_memory memory = {.struct_size = sizeof memory};
+    return tn_memory_of(&memory, out) ? NULL : tn_wrap(&memory, TN_DIMS(SIDE), NULL, TN_FLOAT32);
+}
+CPU_FAMILY(scope) {
+    tn_scope *held = tn_scope_new();
+    tn_array *last = tn_defer(held, tn_retain(x));
+    for (int i = 0; i < 100; i++) last = tn_defer(held, tn_matrix_transpose(last));
+    last = tn_retain(last);
+    tn_scope_release(held);
+    return last;
+}
+
+FAMILY(mixed_add) { return tn_add(x, narrow); }
+CPU_FAMILY(where) { return tn_where(mask, x, two); }
+CPU_FAMILY(clip) { return tn_clip(x, narrow, two); }
+FAMILY(overlapping_add) {
+    tn_array *transposed = tn_matrix_transpose(out);
+    const tn_status status = tn_add_into(out, out, transposed);
+    tn_release(transposed);
+    return written(status);
+}
+
+FAMILY(concat) { return tn_concat(PIECES, rows, 0); }
+CPU_FAMILY(mixed_stack) { return tn_stack(TN_ARRAYS(x, narrow, mask), 1); }
+FAMILY(overlapping_stack) {
+    tn_array *whole = tn_reshape(out, TN_DIMS(SIDE / 2, PIECES));
+    const tn_status status = tn_stack_into(whole, PIECES, rows, 1);
+    tn_release(whole);
+    return written(status);
+}
+FAMILY(concat_from_host) {
+    tn_array *whole = tn_reshape(out, TN_DIMS(-1));
+    const tn_status status = tn_concat_into(whole, PIECES, on_host, 0);
+    tn_release(whole);
+    return written(status);
+}
+FAMILY(overlapping_split) {
+    tn_array *whole = tn_reshape(out, TN_DIMS(-1));
+    const tn_status status = tn_split_into(PIECES, rows, whole, 0);
+    tn_release(whole);
+    return written(status);
+}
+FAMILY(padding) { return tn_stack_padded(TN_ARRAYS(rows[0], indices), two); }
+FAMILY(joint) {
+    tn_joint *all = tn_joint_new(PIECES, rows, TN_FLAT);
+    tn_array *whole = tn_joint_read(all), *flipped = tn_flip(whole, TN_ALL_AXES);
+    const tn_status status = tn_joint_write(all, flipped);
+    tn_release(flipped);
+    tn_release(whole);
+    tn_joint_release(all);
+    return written(status);
+}
+CPU_FAMILY(roll) { return tn_roll(x, 2, (int64_t[]){3, -5}, (int[]){0, 1}); }
+CPU_FAMILY(repeat) { return tn_repeat(x, indices, 0); }
+CPU_FAMILY(tile) { return tn_tile(narrow, TN_DIMS(2, 1, 2)); }
+
+FAMILY(sum) { return tn_sum(x, TN_AXES(0), TN_DEFAULT_DTYPE, false); }
+CPU_FAMILY(deviation) { return tn_std(x, TN_ALL_AXES, 1, true); }
+CPU_FAMILY(argmax) { return tn_argmax(narrow, TN_FLAT, false); }
+FAMILY(scan) { return tn_cumulative_sum(x, 0, TN_DEFAULT_DTYPE, true); }
+CPU_FAMILY(scan_after_initial) {
+    tn_array *shorter = tn_slice(out, 0, 0, -1, 1);
+    const tn_status status = tn_cumulative_sum_into(out, shorter, 0, true);
+    tn_release(shorter);
+    return written(status);
+}
+CPU_FAMILY(diff) { return tn_diff(x, 0, 2, x, tn_none()); }
+
+FAMILY(matmul_in_place) { return written(tn_matmul_into(out, out, out)); }
+CPU_FAMILY(mixed_gemm) {
+    return written(tn_gemm_into(out, 2, x, TN_TRANSPOSED, narrow, TN_AS_IS, 3, out));
+}
+CPU_FAMILY(vecdot) { return tn_vecdot(x, narrow, -1); }
+CPU_FAMILY(tensordot) { return tn_tensordot(x, narrow, 2, NULL, NULL); }
+
+FAMILY(take) { return tn_take(x, indices, 1); }
+CPU_FAMILY(take_along_axis) { return tn_take_along_axis(x, narrow, 0); }
+CPU_FAMILY(mask_read) {
+    return tn_getitem(x, 1, &(tn_index){.kind = TN_INDEX_ARRAY, .array = mask});
+}
+FAMILY(overlapping_scatter) {
+    return written(tn_setitem(out, 1, &(tn_index){.kind = TN_INDEX_ARRAY, .array = indices}, out));
+}
+FAMILY(nonzero) {
+    tn_array *results[2] = {0};
+    return first_of(tn_nonzero(results, mask), 2, results);
+}
+FAMILY(sort) { return tn_sort(narrow, 1, true, true); }
+CPU_FAMILY(searchsorted) { return tn_searchsorted(indices, x, TN_SIDE_LEFT, indices); }
+CPU_FAMILY(isin) { return tn_isin(x, indices, false); }
+CPU_FAMILY(unique) {
+    tn_array *results[4] = {0};
+    return first_of(tn_unique_all(results + 1, results + 2, results, results + 3, x), 4, results);
+}
+
+FAMILY(npy) { return tn_save("x.npy", x) ? NULL : tn_load("x.npy", test_device); }
+
+static tn_array *through_archive(const char *path) {
+    if (tn_archive_save(path, 2, (const char *[]){"x", "mask"}, (tn_array *[]){x, mask}, 0)) {
+        if (tn_error_code() == TN_ERROR_UNSUPPORTED && !heap_stop_failing()) skip();
+        return NULL;
+    }
+    tn_archive *archive = tn_archive_load(path, test_device);
+    tn_array *found = tn_archive_find(archive, "mask");
+    tn_archive_release(archive);
+    return found;
+}
+CPU_FAMILY(npz) { return through_archive("x.npz"); }
+CPU_FAMILY(safetensors) { return through_archive("x.safetensors"); }
+
+CPU_FAMILY(format) {
+    char text[256] = {0};
+    if (tn_format(text, sizeof text, x) < 0) return NULL;
+    return tn_from_host(text, TN_DIMS(sizeof text), TN_INT8, TN_ROW_MAJOR, test_device);
+}
+CPU_FAMILY(dlpack) {
+    io_dl_versioned *tensor = (io_dl_versioned *)tn_to_dlpack(x);
+    tn_array *imported = tn_from_dlpack((struct DLManagedTensorVersioned *)tensor);
+    if (tensor && !imported) tensor->deleter(tensor);
+    return imported;
+}
+
+CPU_TEST(a_call_runs_inline_when_no_thread_can_be_made) {
+    const tn_array *ones = keep(tn_ones(TN_DIMS(1 << 20), TN_INT32, test_device));
+    tn_array *doubled = keep(tn_zeros_like(ones, TN_INT32, test_device));
+    test_use_threads(8);
+    heap_start_failing(0, true);
+    const tn_status status = tn_add_into(doubled, ones, ones);
+    assert_true(heap_stop_failing());
+    assert_ok(status);
+    assert_values(keep(tn_sum(doubled, TN_ALL_AXES, 0, false)), 2 << 20);
+}

@@ -1,1 +1,0 @@
-set(isas ${widest_isa})

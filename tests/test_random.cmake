@@ -1,1 +1,0 @@
-target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
