@@ -1,10 +1,12 @@
-/* Moving elements as bits, and sharing out tasks. WIDE says whether indices have 64 bits.
+/* Moving elements as bits, and sharing out tasks. INDEX64 says whether indices have 64 bits.
  *
  * Formats, dtypes and accesses are plain arguments here. A general kernel passes what its job says,
  * and a specialised one passes constants, for which the compiler removes every choice. */
 #include "gpu/kernels/jobs.h"
 
-#if WIDE
+#ifndef INDEX64
+#error "the plan must define INDEX64"
+#elif INDEX64
 typedef uint64_t index_type;
 typedef int64_t offset_type;
 #else

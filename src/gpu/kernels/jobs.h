@@ -124,7 +124,7 @@ typedef struct {
 
 /* A table of pieces is a list of 64-bit words: an entry for each piece, one more that ends the last
  * piece, and the blocks. An entry is a place, a start and an offset, of which the last two share a
- * word unless the table is wide.
+ * word unless the entries are long.
  *
  * The place holds the piece's address and the fields below. The start is how many columns the
  * earlier pieces have; a block counts as enough columns to hold it. The offset is in the whole, or
@@ -148,7 +148,7 @@ typedef struct {
 } gpu_pieces_job;
 
 /* The bits of `layout`. */
-enum { GPU_TABLE_WIDE = 1, GPU_TABLE_UPLOADED = 2 };
+enum { GPU_TABLE_LONG = 1, GPU_TABLE_UPLOADED = 2 };
 
 /* The tiles through which narrow pieces pass: the most columns, and the 32-bit words in all. */
 enum { GPU_TILE_COLUMNS = 64, GPU_TILE_WORDS = 4160 };

@@ -63,18 +63,18 @@ FUNCTION int64_t word_at(piece_table table, int64_t index) {
 }
 
 FUNCTION int64_t entry_word(piece_table table, int64_t piece, int word) {
-    return word_at(table, piece * (2 + (table.job->layout & GPU_TABLE_WIDE)) + word);
+    return word_at(table, piece * (2 + (table.job->layout & GPU_TABLE_LONG)) + word);
 }
 
 FUNCTION uint64_t place_of(piece_table table, int64_t piece) { return entry_word(table, piece, 0); }
 
 FUNCTION int64_t start_of(piece_table table, int64_t piece) {
     const int64_t word = entry_word(table, piece, 1);
-    return table.job->layout & GPU_TABLE_WIDE ? word : (int64_t)(uint32_t)word;
+    return table.job->layout & GPU_TABLE_LONG ? word : (int64_t)(uint32_t)word;
 }
 
 FUNCTION int64_t offset_of(piece_table table, int64_t piece) {
-    if (table.job->layout & GPU_TABLE_WIDE) return entry_word(table, piece, 2);
+    if (table.job->layout & GPU_TABLE_LONG) return entry_word(table, piece, 2);
     return entry_word(table, piece, 1) >> 32;
 }
 

@@ -35,7 +35,7 @@ FUNCTION void locate_from(offset_type *offsets, int operands, index_type *where,
             axis = far[first + i];
         index_type outer = 0;
         if (i + 1 < rank) {
-#if WIDE
+#if INDEX64
             outer = position / (index_type)axis.extent;
 #else
             outer = (MULTIPLY_HIGH_32(position, axis.multiplier) + position) >> axis.shift;

@@ -20,8 +20,8 @@ void gpu_specialize_fold(gpu_text *text, gpu_fold_key key) {
 #undef PRINT_KIND
     const uint32_t met = key.dtypes ? gpu_dtypes_in(key.dtypes) : gpu_all_dtypes(key.has_float64);
     gpu_print_dtypes(text, met | 1U << key.dtype | 1U << TN_BOOL | 1U << TN_INT64);
-    gpu_print(text, "#define WIDE %d\n#define S %s\n#define FLOATING %d\n#define COMPLEX %d\n",
-              key.wide, scalar_suffix(key.dtype), core_is_floating(key.dtype),
+    gpu_print(text, "#define INDEX64 %d\n#define S %s\n#define FLOATING %d\n#define COMPLEX %d\n",
+              key.index64, scalar_suffix(key.dtype), core_is_floating(key.dtype),
               core_is_complex(key.dtype));
     gpu_print(text, "#define PACK %d\n#define BATCH %d\n#define ACCESSES %#x\n",
               1 << key.pack_shift, 1 << key.batch_shift, key.accesses);

@@ -7,7 +7,7 @@
 typedef union {
     uint64_t bits;
     struct {
-        uint64_t dtype : 4, wide : 1, has_float64 : 1, compact : 1;
+        uint64_t dtype : 4, index64 : 1, has_float64 : 1, compact : 1;
         /* The rest is 0 for a general kernel. */
         uint64_t kind : 4, dtypes : 12, accesses : 8, pack_shift : 3, batch_shift : 3;
         uint64_t in_rows : 1, one_reduced_axis : 1;

@@ -48,13 +48,14 @@ static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
     (void)limits;
     const tn_dtype dtype = (tn_dtype)(key & 0xff);
     const char *suffix = scalar_suffix(dtype);
-    const bool wide = part_bytes(dtype) == 8;
-    gpu_print(text, "#define SHAPE %d\n#define PART_BYTES %d\n", (int)(key >> 8), wide ? 8 : 4);
+    const bool has_long_parts = part_bytes(dtype) == 8;
+    gpu_print(text, "#define SHAPE %d\n#define PART_BYTES %d\n", (int)(key >> 8),
+              has_long_parts ? 8 : 4);
     gpu_print(text, "#define SCALAR_WITH_%s\n#define STORED scalar_%s\n", suffix, suffix);
     gpu_print(text, "#include \"scalar/%s.h\"\n", core_is_half(dtype) ? "scalar" : "types");
     if (core_is_floating(dtype)) {
         gpu_print(text, "#define PART %s\n#define PART_FROM_BITS %s_FROM_BITS\n",
-                  wide ? "double" : "float", wide ? "DOUBLE" : "FLOAT");
+                  has_long_parts ? "double" : "float", has_long_parts ? "DOUBLE" : "FLOAT");
         if (core_is_half(dtype))
             gpu_print(text, "#define GEMM_HALF %s\n", suffix);
         else
@@ -63,7 +64,7 @@ static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
     }
     /* OpenCL names its vectors after `uint` and `ulong`. */
     gpu_print(text, "#ifdef GPU_CUDA\n#define PART %s\n#else\n#define PART %s\n#endif\n",
-              wide ? "uint64_t" : "uint32_t", wide ? "ulong" : "uint");
+              has_long_parts ? "uint64_t" : "uint32_t", has_long_parts ? "ulong" : "uint");
     gpu_print(text, "#define PART_FROM_BITS(bits) ((PART)(bits))\n");
     if (dtype == TN_BOOL) gpu_print(text, "#define GEMM_BOOL\n");
 }

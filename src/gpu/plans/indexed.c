@@ -9,9 +9,9 @@ enum {
 
 enum { DENSE, INDEXED, INDEX };
 
-static void specialize(gpu_text *text, uint64_t wide, const gpu_limits *limits) {
+static void specialize(gpu_text *text, uint64_t index64, const gpu_limits *limits) {
     (void)limits;
-    gpu_print(text, "#define WIDE %d\n", (int)wide);
+    gpu_print(text, "#define INDEX64 %d\n", (int)index64);
 }
 
 static const gpu_source source = {"gpu/kernels/indexed.cl", "indexed", specialize};
@@ -54,8 +54,8 @@ static tn_status run(tn_device *device, const plan_indexed *plan, bool scatter) 
     const uint64_t addresses = (uintptr_t)plan->dense.data | (uintptr_t)plan->indexed.data;
     if (addresses % core_item_size(plan->dense.dtype) == 0) job.format &= GPU_SIZE_MASK;
     widen_elements(&job, &list, addresses);
-    const gpu_kernel *kernel =
-        gpu_kernel_get(device, &source, gpu_is_wide(limits, gpu_axes_reach(&list)), group_size);
+    const gpu_kernel *kernel = gpu_kernel_get(
+        device, &source, gpu_needs_index64(limits, gpu_axes_reach(&list)), group_size);
     if (!kernel) return core_failed();
 
     job.inner = gpu_axes_cut(&list, 0, job.run);

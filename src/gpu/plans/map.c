@@ -25,7 +25,7 @@ typedef union {
     uint64_t bits;
     struct {
         uint64_t family : 2, op : 7; /* op is 0 in a family */
-        uint64_t dtype : 4, wide : 1, has_float64 : 1;
+        uint64_t dtype : 4, index64 : 1, has_float64 : 1;
         /* The rest is 0 for a general kernel. */
         uint64_t dtypes : 20, accesses : 20;
         uint64_t rank : 2;  /* 0 if the job says */
@@ -103,8 +103,8 @@ static void specialize_body(gpu_text *text, map_key key) {
         inputs = print_family(text, key);
     else
         print_call(text, op, key.dtype);
-    gpu_print(text, "\n#define WIDE %d\n#define INPUTS %d\n#define RESULT %s\n", key.wide, inputs,
-              scalar_suffix(result));
+    gpu_print(text, "\n#define INDEX64 %d\n#define INPUTS %d\n#define RESULT %s\n", key.index64,
+              inputs, scalar_suffix(result));
     uint32_t dtypes = key.dtypes ? gpu_dtypes_in(key.dtypes) : gpu_all_dtypes(key.has_float64);
     for (int i = 0; i < inputs; i++) {
         const tn_dtype dtype = scalar_input_dtype(op, key.dtype, i);
@@ -251,7 +251,7 @@ tn_status gpu_map(tn_device *device, const plan_map *plan) {
     list->rank = 0;
     describe(&launch, plan);
     launch.key.has_float64 = device->has_float64;
-    launch.key.wide = gpu_is_wide(limits, gpu_axes_reach(list));
+    launch.key.index64 = gpu_needs_index64(limits, gpu_axes_reach(list));
 
     bool tiled = false;
     if (gpu_is_large(limits, plan->space.size)) {

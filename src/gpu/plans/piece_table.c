@@ -78,22 +78,22 @@ CORE_NOINLINE static int number_buffer(numbering *state, const char *address, in
     return state->batch->buffer_count - 1;
 }
 
-CORE_INLINE void write_entry(uint64_t *entry, bool wide, uint64_t place, int64_t start,
+CORE_INLINE void write_entry(uint64_t *entry, bool long_entries, uint64_t place, int64_t start,
                              int64_t offset) {
     entry[0] = place;
-    entry[1] = wide ? (uint64_t)start : (uint32_t)start | (uint64_t)offset << 32;
-    if (wide) entry[2] = offset;
+    entry[1] = long_entries ? (uint64_t)start : (uint32_t)start | (uint64_t)offset << 32;
+    if (long_entries) entry[2] = offset;
 }
 
-/* Writes the words, and sets *count to how many, or to 0 if the numbers need a wide table. */
+/* Writes the words, and sets *count to how many, or to 0 if the numbers need long entries. */
 CORE_INLINE tn_status write_words(gpu_piece_table *table, const tn_device *device,
-                                  const plan_pieces *plan, bool wide, uint64_t *words,
+                                  const plan_pieces *plan, bool long_entries, uint64_t *words,
                                   int64_t *count) {
     numbering state = {.table = table, .device = device};
     table->batch_count = 0;
     start_batch(&state, 0, 0);
     const uint64_t offset_mask = gpu_offset_mask(device);
-    const int entry_words = wide ? 3 : 2;
+    const int entry_words = long_entries ? 3 : 2;
     int64_t column = 0, next_block = (plan->count + 1) * entry_words;
     /* No OpenCL address has buffer 0, and every CUDA address has. */
     uint64_t buffer = 0, buffer_field = 0, excess = 0;
@@ -122,14 +122,14 @@ CORE_INLINE tn_status write_words(gpu_piece_table *table, const tn_device *devic
             memcpy(words + next_block + 2, block, block_words * sizeof *block);
             next_block += 2 + block_words;
         }
-        write_entry(words + i * entry_words, wide, place, column, offset);
+        write_entry(words + i * entry_words, long_entries, place, column, offset);
         excess |= offset ^ (int32_t)offset;
         column += columns;
     }
-    write_entry(words + plan->count * entry_words, wide, 0, column, 0);
+    write_entry(words + plan->count * entry_words, long_entries, 0, column, 0);
     state.batch->last = plan->count;
     state.batch->end = column;
-    *count = wide || (!excess && column <= UINT32_MAX) ? next_block : 0;
+    *count = long_entries || (!excess && column <= UINT32_MAX) ? next_block : 0;
     return TN_OK;
 }
 
@@ -140,8 +140,8 @@ static tn_status write_table(gpu_piece_table *table, const tn_device *device,
         const tn_status status = write_words(table, device, plan, false, words, count);
         if (status) return status;
     }
-    table->wide = *count == 0;
-    return table->wide ? write_words(table, device, plan, true, words, count) : TN_OK;
+    table->long_entries = *count == 0;
+    return table->long_entries ? write_words(table, device, plan, true, words, count) : TN_OK;
 }
 
 /* Pieces may share a block's words, so the plan's count of them is no bound. */

@@ -31,7 +31,7 @@ typedef struct {
     core_memory memory; /* holds the words, unless they are in `near` */
     int64_t near_count;
     uint64_t near[GPU_NEAR_WORDS];
-    bool wide;
+    bool long_entries;
     int64_t batch_count, batch_room;
     gpu_piece_batch *batches;
     gpu_piece_batch first_batch;

@@ -34,7 +34,7 @@ enum {
 typedef union {
     uint64_t bits;
     struct {
-        uint64_t dtype : 4, wide : 1, blocks : 1, buffers : 7, words : 9;
+        uint64_t dtype : 4, index64 : 1, blocks : 1, buffers : 7, words : 9;
         /* The rest is 0 unless there are casts, and piece_dtype is 0 if each piece names its own.
          */
         uint64_t casts : 1, split : 1, piece_dtype : 4, has_float64 : 1;
@@ -50,8 +50,8 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
     (void)limits;
     const pieces_key key = {bits};
     const bool general = key.casts && !key.piece_dtype;
-    gpu_print(text, "#define WIDE %d\n#define NEAR_WORDS %d\n#define WHOLE_FORMAT %u\n", key.wide,
-              key.words, gpu_format(key.dtype));
+    gpu_print(text, "#define INDEX64 %d\n#define NEAR_WORDS %d\n#define WHOLE_FORMAT %u\n",
+              key.index64, key.words, gpu_format(key.dtype));
     gpu_print(text, "#define BLOCKS %d\n#define FIXED %d\n", key.blocks, !general);
     gpu_print(text, "#define CASTS %d\n#define PACK %d\n#define EACH_BUFFER(X)", key.casts,
               general ? 1 : (int)(GPU_PACK_BYTES / widest_item(key)));
@@ -74,7 +74,7 @@ static pieces_key key_for(const tn_device *device, const plan_pieces *plan,
     key.casts = (plan->dtypes & ~(1U << plan->dtype)) != 0;
     key.dtype = key.casts ? plan->dtype : gpu_storage_dtype(plan->dtype);
     /* There are hardly more tasks than elements, and addresses always have 64 bits. */
-    key.wide = gpu_is_wide(limits, plan->size * 4);
+    key.index64 = gpu_needs_index64(limits, plan->size * 4);
     /* Leaving the blocks out frees a GPU's registers, and would only cost a CPU another compile. */
     key.blocks = plan->word_count > 0 || limits->cpu_like;
     key.buffers = gpu_piece_buffer_room(device, table->batches[0].buffer_count);
@@ -157,7 +157,7 @@ static tn_status run(tn_device *device, const plan_pieces *plan, const gpu_piece
     *job = (gpu_pieces_job){.rows = plan->rows,
                             .pitch = plan->pitch,
                             .split = plan->split,
-                            .layout = (table->wide ? GPU_TABLE_WIDE : 0) |
+                            .layout = (table->long_entries ? GPU_TABLE_LONG : 0) |
                                       (table->memory.address ? GPU_TABLE_UPLOADED : 0)};
     if (plan->has_fill) memcpy(&job->fill, &plan->fill, core_item_size(plan->dtype));
     memcpy(launch.near, table->near, table->near_count * sizeof(uint64_t));

@@ -137,7 +137,7 @@ static void describe(reduce_pass *pass, const tn_device *device, const plan_redu
     pass->key = (gpu_fold_key){0};
     pass->key.dtype = dtype;
     pass->key.has_float64 = device->has_float64;
-    pass->key.wide = gpu_is_wide(limits, gpu_axes_reach(list));
+    pass->key.index64 = gpu_needs_index64(limits, gpu_axes_reach(list));
     if (gpu_is_large(limits, pass->elements)) choose_packs(pass, plan, limits);
     job->fold.length = job->fold.span = gpu_axes_size(list, 0, (int)job->reduced_rank);
     job->fold.columns = gpu_axes_size(list, (int)job->reduced_rank, (int)job->kept_rank);

@@ -107,7 +107,7 @@ static tn_status scan(tn_device *device, const plan_scan *plan, bool compact) {
     gpu_fold_key key = {0};
     key.dtype = plan->dtype;
     key.has_float64 = device->has_float64;
-    key.wide = gpu_is_wide(limits, gpu_axes_reach(&list));
+    key.index64 = gpu_needs_index64(limits, gpu_axes_reach(&list));
     key.compact = compact;
     const bool large = gpu_is_large(limits, fold->columns * fold->length);
     if (large || compact) {
@@ -147,7 +147,8 @@ static tn_status scan(tn_device *device, const plan_scan *plan, bool compact) {
 tn_status gpu_scan(tn_device *device, const plan_scan *plan) { return scan(device, plan, false); }
 
 tn_status gpu_compact(tn_device *device, const plan_compact *plan) {
-    const tn_dtype counter = gpu_is_wide(gpu_limits_of(device), plan->length) ? TN_INT64 : TN_INT32;
+    const tn_dtype counter =
+        gpu_needs_index64(gpu_limits_of(device), plan->length) ? TN_INT64 : TN_INT32;
     /* The kernel stores through `out` in its own way, so this describes no stores. */
     const plan_scan counting = {.kind = PLAN_SUM,
                                 .dtype = counter,

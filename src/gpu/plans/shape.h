@@ -32,7 +32,7 @@ static inline bool gpu_is_large(const gpu_limits *limits, int64_t elements) {
 }
 
 /* Whether indices that reach this far need 64 bits. */
-static inline bool gpu_is_wide(const gpu_limits *limits, int64_t reach) {
+static inline bool gpu_needs_index64(const gpu_limits *limits, int64_t reach) {
     return reach > INT32_MAX || limits->stressed;
 }
 

@@ -14,20 +14,20 @@ enum {
 typedef union {
     uint64_t bits;
     struct {
-        uint64_t key_bytes : 5, wide : 1;
+        uint64_t key_bytes : 5, index64 : 1;
     };
 } order_key;
 
-static order_key key_for(tn_dtype dtype, bool wide) {
+static order_key key_for(tn_dtype dtype, bool index64) {
     order_key key = {0};
     key.key_bytes = core_max(core_item_size(dtype), 4);
-    key.wide = wide;
+    key.index64 = index64;
     return key;
 }
 
 /* A key and a position, with C's padding. */
 static int64_t record_bytes(order_key key) {
-    return key.key_bytes == 4 && !key.wide ? 8 : core_max(key.key_bytes, 8) + 8;
+    return key.key_bytes == 4 && !key.index64 ? 8 : core_max(key.key_bytes, 8) + 8;
 }
 
 static int64_t tile_records(order_key key) {
@@ -37,7 +37,7 @@ static int64_t tile_records(order_key key) {
 static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) {
     (void)limits;
     const order_key key = {bits};
-    gpu_print(text, "#define WIDE %d\n#define KEY_BYTES %d\n#define TILE %d\n", key.wide,
+    gpu_print(text, "#define INDEX64 %d\n#define KEY_BYTES %d\n#define TILE %d\n", key.index64,
               key.key_bytes, (int)tile_records(key));
 }
 
@@ -57,7 +57,7 @@ static gpu_order order_of(tn_dtype dtype, bool descending) {
 tn_status gpu_sort(tn_device *device, const plan_sort *plan) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int64_t size = plan->rows * plan->length;
-    const order_key key = key_for(plan->dtype, gpu_is_wide(limits, size));
+    const order_key key = key_for(plan->dtype, gpu_needs_index64(limits, size));
     const gpu_kernel *kernel =
         gpu_kernel_get(device, &sort_source, key.bits, gpu_group_size(limits));
     if (!kernel) return core_failed();
@@ -97,7 +97,7 @@ tn_status gpu_search(tn_device *device, const plan_search *plan) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int group_size = gpu_group_size(limits);
     const order_key key =
-        key_for(plan->dtype, gpu_is_wide(limits, core_max(plan->length, plan->count)));
+        key_for(plan->dtype, gpu_needs_index64(limits, core_max(plan->length, plan->count)));
     const gpu_kernel *kernel = gpu_kernel_get(device, &search_source, key.bits, group_size);
     if (!kernel) return core_failed();
     gpu_search_job job = {
