@@ -28,9 +28,10 @@ C_FILES = $(shell git ls-files '*.c' '*.h' '*.inc' '*.cl' '*.cpp')
 configure = cmake -S . -B $1 -G Ninja --log-level=NOTICE $2
 compile = cmake --build $1 --parallel $(JOBS) $2
 run_tests = ctest --test-dir $1 --parallel $(JOBS) --output-on-failure --no-tests=error $2
+run_pytest = PYTHONPATH=build/python:tests/python $1 -m pytest -q -p torch_required tests/python -k $2
 
-.PHONY: all bench python compare test test-sanitize test-races test-aarch64 test-fetch lint types \
-        format size abi abi-record gpu-check gpu-bundle packages clean
+.PHONY: all bench python compare test test-drivers test-sanitize test-races test-aarch64 \
+        test-fetch lint types format size abi abi-record gpu-check gpu-bundle packages torch clean
 .NOTPARALLEL:
 
 all:
@@ -48,12 +49,16 @@ python: all $(VENV)/installed
 compare: python
 	tools/compare
 
-test: $(VENV)/installed
+test: $(VENV)/installed $(if $(CI),torch)
 	@tools/require $(PACKAGES_TEST)
 	$(call configure,build,$(WITH_TESTS) $(WITH_PYTHON))
 	$(call compile,build)
 	$(call run_tests,build)
-	PYTHONPATH=build/python python -m pytest -q tests/python
+	$(call run_pytest,python,'not torch')
+	$(call run_pytest,"$$(tools/torch-python || echo python)",torch)
+
+test-drivers:
+	tools/test-drivers
 
 test-sanitize:
 	@tools/require $(PACKAGES_TEST) $(PACKAGES_CLANG)
@@ -115,9 +120,12 @@ gpu-check gpu-bundle:
 	tools/$@
 
 # All that any target needs, at once.
-packages: $(VENV)/installed | .deps/arm64
+packages: $(VENV)/installed torch | .deps/arm64
 	@tools/require $(PACKAGES_TEST) $(PACKAGES_CLANG) $(PACKAGES_LINT) $(PACKAGES_AARCH64) \
 	               $(PACKAGES_RELEASE)
+
+torch: $(VENV)/installed
+	@tools/torch-python --install >/dev/null
 
 $(VENV)/installed: tools/requirements.txt tests/python/requirements.txt
 	@tools/require $(PACKAGES_PYTHON)
