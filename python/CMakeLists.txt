@@ -17,7 +17,7 @@ foreach(module ${modules})
   configure_file(${module} ${module} COPYONLY)
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(tenon_python MODULE ${sources} ${generated}/calls.c)
 target_link_libraries(tenon_python PRIVATE tenon Python::Module)
 target_include_directories(tenon_python PRIVATE src ${generated})

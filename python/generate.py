@@ -164,7 +164,8 @@ class Writer:
             f"{{.count = {len(parameters)}, .positional = {positional}, "
             f".unnamed = {max(len(node.args.posonlyargs) - skip, int(gathers))}, "
             f".required = {sum(p.default is None for p in parameters)}, "
-            f".gathers = {json.dumps(gathers)}, .keys = {{{', '.join(map(str, keys or [0]))}}}}}"
+            f".gathers = {json.dumps(gathers)}, .keywords = py_keywords, "
+            f".keys = {{{', '.join(map(str, keys or [0]))}}}}}"
         )
 
     def entry_point(self, node: ast.FunctionDef, symbol: str, label: str, skip: int) -> None:
@@ -299,7 +300,8 @@ def main() -> None:
     writer = Writer()
     writer.module(ast.parse(text))
     notice = "/* Written by generate.py. */"
-    declarations = [notice, "#pragma once", '#include "convert.h"', *writer.header, ""]
+    includes = ['#include "arguments/bind.h"', '#include "import/operands.h"']
+    declarations = [notice, "#pragma once", *includes, *writer.header, ""]
     source = [notice, '#include "calls.h"', *definitions, *writer.source, ""]
     update(folder / "calls.h", "\n".join(declarations))
     update(folder / "calls.c", "\n".join(source))

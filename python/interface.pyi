@@ -122,7 +122,8 @@ class Array:
     def reshape(self, *shape: object) -> Array:
         """The same as tenon.reshape. The extents may be separate arguments."""
     def ravel(self) -> Array:
-        """The same as reshape(-1)."""
+        """The elements in row-major order as a dense 1-d array: a view if they lie so already,
+        and otherwise a copy."""
     def squeeze(self, axis: Axes | None = None) -> Array:
         """The same as tenon.squeeze."""
     def transpose(self, *axes: object) -> Array:
@@ -147,6 +148,9 @@ class Array:
         """The only element, as a Python number."""
     def tolist(self) -> Any:
         """The elements as nested lists of Python numbers."""
+    def to_numpy(self) -> Any:
+        """The elements as a NumPy array: on the same memory for a CPU array, and a copy on the
+        host for a GPU's."""
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         """The tenon module."""
     def __dlpack__(

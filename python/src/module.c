@@ -1,25 +1,19 @@
-/* The module tenon._tenon. Its state is process-wide, as the library's is. */
+/* The module tenon._tenon. Its state is process-wide, as the library's is.
+ *
+ * The extension sees only tenon.h, the declarations in include/shared and CPython's stable ABI. Its
+ * folders are layers, and each uses only those before it:
+ *
+ *   base/       errors, Array objects, the state of a call, the operating system
+ *   arguments/  binding, and converting everything but arrays
+ *   import/     arrays from other libraries' objects and from Python's values
+ *   functions/  the py_<name> of each function, which only calls the library
+ *   types/      the attributes, methods and slots of Array, DType, Device and Joint
+ *
+ * interface.pyi declares each function once. From it generate.py writes calls.h, for the last two
+ * layers, and calls.c: the docstrings, the signatures and one METH_FASTCALL entry point for each
+ * function, which binds the arguments and converts each by its annotation. */
 #include "calls.h"
-
-PyObject *py_call_python(const char *module, const char *function, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    PyObject *arguments = Py_VaBuildValue(format, values);
-    va_end(values);
-    PyObject *owner = arguments ? PyImport_ImportModule(module) : NULL;
-    PyObject *callable = owner ? PyObject_GetAttrString(owner, function) : NULL;
-    PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
-    Py_XDECREF(callable);
-    Py_XDECREF(owner);
-    Py_XDECREF(arguments);
-    return result;
-}
-
-PyTypeObject *py_add_type(PyObject *module, PyType_Spec *spec) {
-    PyTypeObject *type = (PyTypeObject *)PyType_FromSpec(spec);
-    if (type && PyModule_AddType(module, type) < 0) Py_CLEAR(type);
-    return type;
-}
+#include "types/slots.h"
 
 static bool fill(PyObject *module) {
     py_cpu = tn_cpu();

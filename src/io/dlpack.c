@@ -2,22 +2,22 @@
 #include "core/array.h"
 #include "core/error.h"
 #include "core/pool.h"
-#include "io/dlpack_abi.h"
+#include "shared/dlpack_abi.h"
 
 #include <stdio.h>
 #include <string.h>
 
 static uint8_t code_of(tn_dtype dtype) {
-    if (dtype == TN_BOOL) return IO_DL_BOOL;
-    if (dtype == TN_BFLOAT16) return IO_DL_BFLOAT;
-    if (core_is_complex(dtype)) return IO_DL_COMPLEX;
-    if (core_is_floating(dtype)) return IO_DL_FLOAT;
-    return core_is(dtype, TN_KIND_SIGNED_INTEGER) ? IO_DL_INT : IO_DL_UINT;
+    if (dtype == TN_BOOL) return DL_BOOL;
+    if (dtype == TN_BFLOAT16) return DL_BFLOAT;
+    if (core_is_complex(dtype)) return DL_COMPLEX;
+    if (core_is_floating(dtype)) return DL_FLOAT;
+    return core_is(dtype, TN_KIND_SIGNED_INTEGER) ? DL_INT : DL_UINT;
 }
 
 tn_status tn_device_to_dlpack(int32_t *type, int32_t *id, const tn_device *device) {
     static const int32_t types[] = {
-        [CORE_CPU] = IO_DL_CPU, [CORE_CUDA] = IO_DL_CUDA, [CORE_OPENCL] = IO_DL_OPENCL};
+        [CORE_CPU] = DL_CPU, [CORE_CUDA] = DL_CUDA, [CORE_OPENCL] = DL_OPENCL};
     if (!device) return core_fail_null("device_to_dlpack", "device");
     if (!type || !id)
         return core_fail(TN_ERROR_VALUE, "device_to_dlpack: %s is NULL", type ? "id" : "type");
@@ -27,14 +27,14 @@ tn_status tn_device_to_dlpack(int32_t *type, int32_t *id, const tn_device *devic
 }
 
 tn_device *tn_device_from_dlpack(int32_t type, int32_t id) {
-    if (type == IO_DL_CPU || type == IO_DL_CUDA_HOST || type == IO_DL_ROCM_HOST) return tn_cpu();
-    if (type != IO_DL_CUDA && type != IO_DL_CUDA_MANAGED && type != IO_DL_OPENCL) {
+    if (type == DL_CPU || type == DL_CUDA_HOST || type == DL_ROCM_HOST) return tn_cpu();
+    if (type != DL_CUDA && type != DL_CUDA_MANAGED && type != DL_OPENCL) {
         core_fail(TN_ERROR_UNSUPPORTED,
                   "device_from_dlpack: device type %d is not the CPU, CUDA or OpenCL", type);
         return NULL;
     }
     char name[32];
-    (void)snprintf(name, sizeof name, "%s:%d", type == IO_DL_OPENCL ? "opencl" : "cuda", id);
+    (void)snprintf(name, sizeof name, "%s:%d", type == DL_OPENCL ? "opencl" : "cuda", id);
     return tn_device_find(name);
 }
 
@@ -44,8 +44,8 @@ tn_device *tn_device_from_dlpack(int32_t type, int32_t id) {
  * make them const. */
 typedef struct {
     union {
-        io_dl_legacy legacy;
-        io_dl_versioned versioned;
+        dl_legacy legacy;
+        dl_versioned versioned;
     };
     tn_array *array;
     int64_t dims[];
@@ -59,14 +59,14 @@ static void end_loan(loan *lent) {
     tn_release(x);
 }
 
-static void delete_legacy(io_dl_legacy *self) { end_loan(self->context); }
-static void delete_versioned(io_dl_versioned *self) { end_loan(self->context); }
+static void delete_legacy(dl_legacy *self) { end_loan(self->context); }
+static void delete_versioned(dl_versioned *self) { end_loan(self->context); }
 
-static loan *lend(io_dl_tensor *tensor, const tn_array *x) {
-    *tensor = (io_dl_tensor){.ndim = x->ndim,
-                             .code = code_of(x->dtype),
-                             .bits = (uint8_t)(8 * core_item_size(x->dtype)),
-                             .lanes = 1};
+static loan *lend(dl_tensor *tensor, const tn_array *x) {
+    *tensor = (dl_tensor){.ndim = x->ndim,
+                          .code = code_of(x->dtype),
+                          .bits = (uint8_t)(8 * core_item_size(x->dtype)),
+                          .lanes = 1};
     tn_memory memory = {.struct_size = sizeof memory};
     if (tn_device_to_dlpack(&tensor->device_type, &tensor->device_id, x->device) ||
         (x->size && tn_memory_of(&memory, x)))
@@ -86,12 +86,11 @@ static loan *lend(io_dl_tensor *tensor, const tn_array *x) {
 }
 
 struct DLManagedTensorVersioned *tn_to_dlpack(const tn_array *x) {
-    io_dl_tensor tensor;
+    dl_tensor tensor;
     loan *lent = core_check_array("to_dlpack", "x", x) ? NULL : lend(&tensor, x);
     if (!lent) return NULL;
-    uint64_t flags = x->flags & CORE_UNWRITABLE ? IO_DL_READ_ONLY : 0;
-    lent->versioned =
-        (io_dl_versioned){IO_DL_MAJOR, IO_DL_MINOR, lent, delete_versioned, flags, tensor};
+    uint64_t flags = x->flags & CORE_UNWRITABLE ? DL_READ_ONLY : 0;
+    lent->versioned = (dl_versioned){DL_MAJOR, DL_MINOR, lent, delete_versioned, flags, tensor};
     return (struct DLManagedTensorVersioned *)&lent->versioned;
 }
 
@@ -102,17 +101,17 @@ struct DLManagedTensor *tn_to_dlpack_legacy(const tn_array *x) {
                                         "versioned form of DLPack can say");
         return NULL;
     }
-    io_dl_tensor tensor;
+    dl_tensor tensor;
     loan *lent = lend(&tensor, x);
     if (!lent) return NULL;
-    lent->legacy = (io_dl_legacy){tensor, lent, delete_legacy};
+    lent->legacy = (dl_legacy){tensor, lent, delete_legacy};
     return (struct DLManagedTensor *)&lent->legacy;
 }
 
 /* ---- Import */
 
 /* Fills all but the layout's data, and counts the elements. */
-static tn_status read_layout(core_layout *layout, int64_t *size, const io_dl_tensor *tensor) {
+static tn_status read_layout(core_layout *layout, int64_t *size, const dl_tensor *tensor) {
     layout->dtype = TN_DEFAULT_DTYPE;
     for (tn_dtype dtype = TN_BOOL; dtype < CORE_DTYPE_COUNT; dtype++)
         if (tensor->code == code_of(dtype) && tensor->bits == 8 * core_item_size(dtype))
@@ -137,7 +136,7 @@ static tn_status read_layout(core_layout *layout, int64_t *size, const io_dl_ten
 
 /* Sets the memory's handle, bytes and byte_offset to take in every element. */
 static tn_status find_memory(tn_memory *memory, const core_layout *layout,
-                             const io_dl_tensor *tensor) {
+                             const dl_tensor *tensor) {
     if (!tensor->data) return core_fail(TN_ERROR_VALUE, "from_dlpack: the tensor's data is NULL");
     int64_t item = core_item_size(layout->dtype), below = 0, above = item, reach, bytes;
     bool overflow = tensor->byte_offset > INT64_MAX;
@@ -174,7 +173,7 @@ static void copy_misaligned(tn_array *to, const char *from, const core_layout *l
 }
 
 /* `memory` has its release and flags. `own` is Tenon's loan behind the tensor, or NULL. */
-static tn_array *borrow(const io_dl_tensor *tensor, tn_memory *memory, const loan *own) {
+static tn_array *borrow(const dl_tensor *tensor, tn_memory *memory, const loan *own) {
     /* A device id cannot name an adopted context. */
     memory->device =
         own ? own->array->device : tn_device_from_dlpack(tensor->device_type, tensor->device_id);
@@ -198,28 +197,28 @@ static tn_array *borrow(const io_dl_tensor *tensor, tn_memory *memory, const loa
 }
 
 static void release_versioned(void *context) {
-    io_dl_versioned *managed = context;
+    dl_versioned *managed = context;
     if (managed->deleter) managed->deleter(managed);
 }
 
 static void release_legacy(void *context) {
-    io_dl_legacy *managed = context;
+    dl_legacy *managed = context;
     if (managed->deleter) managed->deleter(managed);
 }
 
 tn_array *tn_from_dlpack(struct DLManagedTensorVersioned *tensor) {
-    io_dl_versioned *managed = (io_dl_versioned *)tensor;
+    dl_versioned *managed = (dl_versioned *)tensor;
     if (!managed) {
         core_fail_null("from_dlpack", "tensor");
         return NULL;
     }
-    if (managed->major != IO_DL_MAJOR) {
+    if (managed->major != DL_MAJOR) {
         core_fail(TN_ERROR_UNSUPPORTED, "from_dlpack: the tensor has version %u.%u; expected %d.x",
-                  managed->major, managed->minor, IO_DL_MAJOR);
+                  managed->major, managed->minor, DL_MAJOR);
         return NULL;
     }
     tn_memory memory = {.struct_size = sizeof memory,
-                        .flags = managed->flags & IO_DL_READ_ONLY ? TN_MEMORY_READ_ONLY : 0,
+                        .flags = managed->flags & DL_READ_ONLY ? TN_MEMORY_READ_ONLY : 0,
                         .release = release_versioned,
                         .context = managed};
     return borrow(&managed->tensor, &memory,
@@ -227,7 +226,7 @@ tn_array *tn_from_dlpack(struct DLManagedTensorVersioned *tensor) {
 }
 
 tn_array *tn_from_dlpack_legacy(struct DLManagedTensor *tensor) {
-    io_dl_legacy *managed = (io_dl_legacy *)tensor;
+    dl_legacy *managed = (dl_legacy *)tensor;
     if (!managed) {
         core_fail_null("from_dlpack_legacy", "tensor");
         return NULL;

@@ -3,7 +3,7 @@
 #include "support/support.h"
 
 #include "failing_heap.h"
-#include "io/dlpack_abi.h"
+#include "shared/dlpack_abi.h"
 #include "support/files.h"
 
 enum { SIDE = 70, PIECES = 2 * SIDE };
@@ -218,7 +218,7 @@ CPU_FAMILY(format) {
     return tn_from_host(text, TN_DIMS(sizeof text), TN_INT8, TN_ROW_MAJOR, test_device);
 }
 CPU_FAMILY(dlpack) {
-    io_dl_versioned *tensor = (io_dl_versioned *)tn_to_dlpack(x);
+    dl_versioned *tensor = (dl_versioned *)tn_to_dlpack(x);
     tn_array *imported = tn_from_dlpack((struct DLManagedTensorVersioned *)tensor);
     if (tensor && !imported) tensor->deleter(tensor);
     return imported;

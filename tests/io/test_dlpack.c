@@ -1,7 +1,7 @@
 /* DLPack import and export, and Tenon's declarations beside the real header's. */
 #include "support/support.h"
 
-#include "io/dlpack_abi.h"
+#include "shared/dlpack_abi.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -14,42 +14,48 @@
      assert_int_equal(sizeof(((ours *)0)->our_field), sizeof(((real *)0)->real_field)))
 
 CPU_TEST(the_declarations_match_the_real_header) {
-    assert_int_equal(sizeof(io_dl_legacy), sizeof(DLManagedTensor));
-    assert_same_field(io_dl_tensor, data, DLTensor, data);
-    assert_same_field(io_dl_tensor, device_type, DLTensor, device.device_type);
-    assert_same_field(io_dl_tensor, device_id, DLTensor, device.device_id);
-    assert_same_field(io_dl_tensor, ndim, DLTensor, ndim);
-    assert_same_field(io_dl_tensor, code, DLTensor, dtype.code);
-    assert_same_field(io_dl_tensor, bits, DLTensor, dtype.bits);
-    assert_same_field(io_dl_tensor, lanes, DLTensor, dtype.lanes);
-    assert_same_field(io_dl_tensor, shape, DLTensor, shape);
-    assert_same_field(io_dl_tensor, strides, DLTensor, strides);
-    assert_same_field(io_dl_tensor, byte_offset, DLTensor, byte_offset);
-    assert_same_field(io_dl_legacy, tensor, DLManagedTensor, dl_tensor);
-    assert_same_field(io_dl_legacy, context, DLManagedTensor, manager_ctx);
-    assert_same_field(io_dl_legacy, deleter, DLManagedTensor, deleter);
-    static const int pairs[][2] = {{IO_DL_CPU, kDLCPU},
-                                   {IO_DL_CUDA, kDLCUDA},
-                                   {IO_DL_CUDA_HOST, kDLCUDAHost},
-                                   {IO_DL_OPENCL, kDLOpenCL},
-                                   {IO_DL_ROCM_HOST, kDLROCMHost},
-                                   {IO_DL_CUDA_MANAGED, kDLCUDAManaged},
-                                   {IO_DL_INT, kDLInt},
-                                   {IO_DL_UINT, kDLUInt},
-                                   {IO_DL_FLOAT, kDLFloat},
-                                   {IO_DL_BFLOAT, kDLBfloat},
-                                   {IO_DL_COMPLEX, kDLComplex}};
+    assert_int_equal(sizeof(dl_legacy), sizeof(DLManagedTensor));
+    assert_same_field(dl_tensor, data, DLTensor, data);
+    assert_same_field(dl_tensor, device_type, DLTensor, device.device_type);
+    assert_same_field(dl_tensor, device_id, DLTensor, device.device_id);
+    assert_same_field(dl_tensor, ndim, DLTensor, ndim);
+    assert_same_field(dl_tensor, code, DLTensor, dtype.code);
+    assert_same_field(dl_tensor, bits, DLTensor, dtype.bits);
+    assert_same_field(dl_tensor, lanes, DLTensor, dtype.lanes);
+    assert_same_field(dl_tensor, shape, DLTensor, shape);
+    assert_same_field(dl_tensor, strides, DLTensor, strides);
+    assert_same_field(dl_tensor, byte_offset, DLTensor, byte_offset);
+    assert_same_field(dl_legacy, tensor, DLManagedTensor, dl_tensor);
+    assert_same_field(dl_legacy, context, DLManagedTensor, manager_ctx);
+    assert_same_field(dl_legacy, deleter, DLManagedTensor, deleter);
+    static const int pairs[][2] = {
+        {DL_CPU, kDLCPU},       {DL_CUDA, kDLCUDA},          {DL_CUDA_HOST, kDLCUDAHost},
+        {DL_OPENCL, kDLOpenCL}, {DL_ROCM_HOST, kDLROCMHost}, {DL_CUDA_MANAGED, kDLCUDAManaged},
+        {DL_INT, kDLInt},       {DL_UINT, kDLUInt},          {DL_FLOAT, kDLFloat},
+        {DL_BFLOAT, kDLBfloat}, {DL_COMPLEX, kDLComplex}};
     for (int i = 0; i < TEST_COUNT(pairs); i++) assert_int_equal(pairs[i][0], pairs[i][1]);
 #ifdef DLPACK_MAJOR_VERSION /* Headers before 1.0 lack the versioned form. */
-    assert_same_field(io_dl_versioned, major, DLManagedTensorVersioned, version.major);
-    assert_same_field(io_dl_versioned, minor, DLManagedTensorVersioned, version.minor);
-    assert_same_field(io_dl_versioned, context, DLManagedTensorVersioned, manager_ctx);
-    assert_same_field(io_dl_versioned, deleter, DLManagedTensorVersioned, deleter);
-    assert_same_field(io_dl_versioned, flags, DLManagedTensorVersioned, flags);
-    assert_same_field(io_dl_versioned, tensor, DLManagedTensorVersioned, dl_tensor);
-    assert_int_equal(IO_DL_MAJOR, DLPACK_MAJOR_VERSION);
-    assert_int_equal(IO_DL_BOOL, kDLBool);
-    assert_int_equal(IO_DL_READ_ONLY, DLPACK_FLAG_BITMASK_READ_ONLY);
+    assert_same_field(dl_versioned, major, DLManagedTensorVersioned, version.major);
+    assert_same_field(dl_versioned, minor, DLManagedTensorVersioned, version.minor);
+    assert_same_field(dl_versioned, context, DLManagedTensorVersioned, manager_ctx);
+    assert_same_field(dl_versioned, deleter, DLManagedTensorVersioned, deleter);
+    assert_same_field(dl_versioned, flags, DLManagedTensorVersioned, flags);
+    assert_same_field(dl_versioned, tensor, DLManagedTensorVersioned, dl_tensor);
+    assert_int_equal(DL_MAJOR, DLPACK_MAJOR_VERSION);
+    assert_int_equal(DL_BOOL, kDLBool);
+    assert_int_equal(DL_READ_ONLY, DLPACK_FLAG_BITMASK_READ_ONLY);
+#endif
+#ifdef DLPACK_FLAG_BITMASK_IS_COPIED
+    assert_int_equal(DL_IS_COPIED, DLPACK_FLAG_BITMASK_IS_COPIED);
+#endif
+#if defined(DLPACK_MINOR_VERSION) && DLPACK_MINOR_VERSION >= 3
+    assert_int_equal(sizeof(dl_exchange), sizeof(DLPackExchangeAPI));
+    assert_same_field(dl_exchange, major, DLPackExchangeAPI, header.version.major);
+    assert_same_field(dl_exchange, minor, DLPackExchangeAPI, header.version.minor);
+    assert_same_field(dl_exchange, older, DLPackExchangeAPI, header.prev_api);
+    assert_same_field(dl_exchange, managed_from_object, DLPackExchangeAPI,
+                      managed_tensor_from_py_object_no_sync);
+    assert_same_field(dl_exchange, current_stream, DLPackExchangeAPI, current_work_stream);
 #endif
 }
 #else
@@ -59,20 +65,20 @@ CPU_TEST(the_declarations_match_the_real_header) { skip(); }
 static int deletions;
 static int32_t numbers[6];
 
-static void count_deletion(io_dl_versioned *self) {
+static void count_deletion(dl_versioned *self) {
     (void)self;
     deletions++;
 }
 
 /* A foreign tensor of int32 on 0..5. It is static because a kept import outlives its test's frame.
  */
-static io_dl_versioned *foreign(int ndim, int64_t *shape) {
-    static io_dl_versioned managed;
+static dl_versioned *foreign(int ndim, int64_t *shape) {
+    static dl_versioned managed;
     test_clear();
     deletions = 0;
     for (int i = 0; i < TEST_COUNT(numbers); i++) numbers[i] = i;
-    managed = (io_dl_versioned){.major = 1, .minor = 9, .deleter = count_deletion};
-    managed.tensor = (io_dl_tensor){numbers, IO_DL_CPU, 0, ndim, IO_DL_INT, 32, 1, shape, NULL, 0};
+    managed = (dl_versioned){.major = 1, .minor = 9, .deleter = count_deletion};
+    managed.tensor = (dl_tensor){numbers, DL_CPU, 0, ndim, DL_INT, 32, 1, shape, NULL, 0};
     return &managed;
 }
 
@@ -83,7 +89,7 @@ CPU_TEST(an_import_honours_every_field_without_a_copy) {
     assert_shape(x, TN_DIMS(2, 3));
     assert_values(x, 0, 1, 2, 3, 4, 5);
 
-    io_dl_versioned *managed = foreign(TN_DIMS(2));
+    dl_versioned *managed = foreign(TN_DIMS(2));
     managed->tensor.byte_offset = 8;
     assert_values(keep(import(managed)), 2, 3);
 
@@ -103,13 +109,13 @@ CPU_TEST(the_deleter_runs_once_after_the_last_view) {
     tn_release(view);
     assert_int_equal(deletions, 1);
 
-    io_dl_versioned *managed = foreign(TN_DIMS(0, 3));
+    dl_versioned *managed = foreign(TN_DIMS(0, 3));
     managed->tensor.data = NULL;
     assert_shape(keep(import(managed)), TN_DIMS(0, 3));
     test_clear();
     assert_int_equal(deletions, 1);
 
-    io_dl_legacy without_deleter = {.tensor = foreign(TN_DIMS(2))->tensor};
+    dl_legacy without_deleter = {.tensor = foreign(TN_DIMS(2))->tensor};
     assert_values(keep(tn_from_dlpack_legacy((void *)&without_deleter)), 0, 1);
     test_clear();
 }
@@ -118,7 +124,7 @@ CPU_TEST(misaligned_memory_is_copied) {
     static const int64_t strides[][2] = {{3, 1}, {1, 2}, {-3, 1}};
     _Alignas(4) char bytes[1 + sizeof numbers];
     for (int i = 0; i < TEST_COUNT(strides); i++) {
-        io_dl_versioned *managed = foreign(TN_DIMS(2, 3));
+        dl_versioned *managed = foreign(TN_DIMS(2, 3));
         int64_t first = strides[i][0] < 0 ? 3 : 0;
         memcpy(bytes + 1, numbers, sizeof numbers);
         managed->tensor.data = bytes;
@@ -134,20 +140,20 @@ CPU_TEST(misaligned_memory_is_copied) {
 }
 
 CPU_TEST(read_only_holds_through_views_and_exports) {
-    io_dl_versioned *managed = foreign(TN_DIMS(6));
-    managed->flags = IO_DL_READ_ONLY;
+    dl_versioned *managed = foreign(TN_DIMS(6));
+    managed->flags = DL_READ_ONLY;
     tn_array *view = keep(tn_slice(keep(import(managed)), 0, 1, 3, 1));
     assert_fails(tn_assign(view, keep(tn_scalar_int(9))), TN_ERROR_VALUE, "read-only");
     assert_int_equal(numbers[1], 1);
     assert_fails(tn_to_dlpack_legacy(view), TN_ERROR_UNSUPPORTED, "read-only");
-    io_dl_versioned *exported = (void *)tn_to_dlpack(view);
-    assert_int_equal(exported->flags, IO_DL_READ_ONLY);
+    dl_versioned *exported = (void *)tn_to_dlpack(view);
+    assert_int_equal(exported->flags, DL_READ_ONLY);
     exported->deleter(exported);
 }
 
 #define assert_refused(field, value, status, words)                                                \
     do {                                                                                           \
-        io_dl_versioned *managed = foreign(TN_DIMS(2, 3));                                         \
+        dl_versioned *managed = foreign(TN_DIMS(2, 3));                                            \
         managed->field = value;                                                                    \
         assert_fails(import(managed), status, words);                                              \
         assert_int_equal(deletions, 0);                                                            \
@@ -172,7 +178,7 @@ TEST(an_export_describes_the_array_and_imports_again) {
             if (!test_sample(12)) continue;
             test_case("%s, %s", tn_dtype_name(dtype), test_layout_name(layout));
             tn_array *x = test_random(TN_DIMS(3, 4), dtype, layout, TEST_SPECIAL);
-            io_dl_versioned *managed = (void *)tn_to_dlpack(x);
+            dl_versioned *managed = (void *)tn_to_dlpack(x);
             assert_int_equal(managed->flags, 0);
             assert_int_equal(managed->tensor.code, codes[dtype]);
             assert_int_equal(managed->tensor.bits, 8 * tn_dtype_size(dtype));
@@ -194,14 +200,14 @@ TEST(an_import_of_an_export_shares_memory_and_overlaps_safely) {
 }
 
 static void *delete_export(void *context) {
-    io_dl_versioned *managed = context;
+    dl_versioned *managed = context;
     managed->deleter(managed);
     return NULL;
 }
 
 CPU_TEST(an_export_keeps_its_array_and_ends_on_any_thread) {
     tn_array *x = import(foreign(TN_DIMS(6)));
-    io_dl_versioned *managed = (void *)tn_to_dlpack(x);
+    dl_versioned *managed = (void *)tn_to_dlpack(x);
     tn_release(x);
     assert_int_equal(deletions, 0);
     assert_ptr_equal(managed->tensor.data, numbers);

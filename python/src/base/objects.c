@@ -1,0 +1,86 @@
+/* The life of Array objects. Dead ones go to a free list. */
+#include "base/objects.h"
+
+/* Dead objects kept for reuse: enough for an expression's temporaries and a short unstack. */
+enum { MOST_SPARES = 256 };
+
+PyTypeObject *py_array_type;
+tn_device *py_cpu;
+
+/* The GIL guards these. */
+static py_array *spares;
+static int spare_count;
+
+PyObject *py_wrap(tn_array *x) {
+    if (PY_UNLIKELY(!x)) return py_raise();
+    py_array *object = spares;
+    if (object) {
+        spares = (py_array *)object->weak_references;
+        spare_count--;
+    } else if (object = PyObject_Malloc(sizeof *object), !object) {
+        py_release(x);
+        return PyErr_NoMemory();
+    }
+    object->array = x;
+    object->weight = 0;
+    object->weak_references = NULL;
+    return PyObject_Init(&object->base, py_array_type);
+}
+
+PyObject *py_wrap_all(size_t count, tn_array *const *arrays) {
+    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; i < count; i++) {
+        PyObject *item = tuple ? py_wrap(arrays[i]) : NULL;
+        if (!tuple) py_release(arrays[i]);
+        if (!item || PyTuple_SetItem(tuple, (Py_ssize_t)i, item) < 0) Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+void py_release(tn_array *x) {
+    PyObject *type = NULL, *value = NULL, *traceback = NULL;
+    if (PY_UNLIKELY(PyErr_Occurred())) PyErr_Fetch(&type, &value, &traceback);
+    tn_release(x);
+    if (PY_UNLIKELY(type)) PyErr_Restore(type, value, traceback);
+}
+
+void py_deallocate_array(PyObject *self) {
+    py_array *object = (py_array *)self;
+    if (PY_UNLIKELY(object->weak_references)) PyObject_ClearWeakRefs(self);
+    py_release(object->array);
+    if (spare_count < MOST_SPARES) {
+        object->weak_references = (PyObject *)spares;
+        spares = object;
+        spare_count++;
+    } else {
+        PyObject_Free(object);
+    }
+    Py_DECREF((PyObject *)py_array_type);
+}
+
+PyObject *py_integer_tuple(int count, const int64_t *values, int64_t scale) {
+    PyObject *tuple = PyTuple_New(count);
+    for (int i = 0; tuple && i < count; i++) {
+        /* The stride of an axis of extent 1 may be anything, so the product may wrap. */
+        uint64_t product = (uint64_t)values[i] * (uint64_t)scale;
+        PyObject *item = PyLong_FromLongLong((int64_t)product);
+        if (!item || PyTuple_SetItem(tuple, i, item) < 0) Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+PyTypeObject *py_add_type(PyObject *module, PyType_Spec *spec) {
+    PyTypeObject *type = (PyTypeObject *)PyType_FromSpec(spec);
+    if (type && PyModule_AddType(module, type) < 0) Py_CLEAR(type);
+    return type;
+}
+
+PyObject *py_named_values(int count, const char *const *names, const int64_t *values) {
+    PyObject *dict = PyDict_New();
+    for (int i = 0; dict && i < count; i++) {
+        PyObject *value = PyLong_FromLongLong(values[i]);
+        if (!value || PyDict_SetItemString(dict, names[i], value) < 0) Py_CLEAR(dict);
+        Py_XDECREF(value);
+    }
+    return dict;
+}

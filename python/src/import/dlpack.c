@@ -1,0 +1,155 @@
+/* Arrays from other libraries by DLPack: through the C exchange table, which is looked up once for
+ * each type, or through __dlpack__.
+ *
+ * The table does not synchronise, so on a GPU the first array of a call goes through
+ * __dlpack__(stream=) and the rest through the table. When the call ends, the lender's stream is
+ * made to wait for Tenon's. */
+#include "import/dlpack.h"
+
+/* The minor version that producers are told. It adds only dtypes, which are refused by name. */
+enum { READABLE_MINOR = 1 };
+
+static const char *first_element(const dl_tensor *tensor) {
+    return tensor->data ? (const char *)tensor->data + tensor->byte_offset : NULL;
+}
+
+/* `first` was read before the library took the tensor, which it deletes at once if it copies. */
+static bool finish_import(py_call *call, tn_array *x, const char *first, py_import *import) {
+    if (!x) return py_raise_as(PyExc_BufferError);
+    import->copied = tn_device_of(x) == py_cpu && tn_size(x) > 0 && tn_data(x) != first;
+    import->array = py_hold(call, x);
+    return import->array;
+}
+
+static bool take_capsule(py_call *call, PyObject *capsule, py_import *import) {
+    tn_array *x = NULL;
+    const char *first = NULL;
+    if (PyCapsule_IsValid(capsule, PY_VERSIONED_CAPSULE)) {
+        dl_versioned *tensor = PyCapsule_GetPointer(capsule, PY_VERSIONED_CAPSULE);
+        if (tensor->major == DL_MAJOR) first = first_element(&tensor->tensor);
+        x = tn_from_dlpack((struct DLManagedTensorVersioned *)tensor);
+        if (x) PyCapsule_SetName(capsule, "used_dltensor_versioned");
+    } else if (PyCapsule_IsValid(capsule, PY_LEGACY_CAPSULE)) {
+        dl_legacy *tensor = PyCapsule_GetPointer(capsule, PY_LEGACY_CAPSULE);
+        first = first_element(&tensor->tensor);
+        x = tn_from_dlpack_legacy((struct DLManagedTensor *)tensor);
+        if (x) PyCapsule_SetName(capsule, "used_dltensor");
+    } else {
+        return py_fail(call, PyExc_BufferError,
+                       "__dlpack__ did not return an unused DLPack capsule");
+    }
+    return finish_import(call, x, first, import);
+}
+
+/* Calls __dlpack__ with a stream (or NULL) and `options`, which producers from before DLPack 1.0 do
+ * not know. */
+static bool request_capsule(py_call *call, PyObject *object, void *stream, PyObject *options,
+                            py_import *import) {
+    if (!py_hold_object(call, options)) return false;
+    PyObject *method = py_hold_object(call, PyObject_GetAttrString(object, "__dlpack__"));
+    PyObject *none = method ? py_hold_object(call, PyTuple_New(0)) : NULL;
+    if (!none) return false;
+    PyObject *basic = py_hold_object(
+        call, stream ? Py_BuildValue("{sN}", "stream", PyLong_FromVoidPtr(stream)) : PyDict_New());
+    if (!basic || PyDict_Update(options, basic) < 0) return false;
+    PyObject *capsule = PyObject_Call(method, none, options);
+    if (!capsule && PyErr_ExceptionMatches(PyExc_TypeError)) {
+        PyErr_Clear();
+        capsule = PyObject_Call(method, none, basic);
+    }
+    return py_hold_object(call, capsule) && take_capsule(call, capsule, import);
+}
+
+bool py_import_by_method(py_call *call, PyObject *object, bool to_host, py_import *import) {
+    int32_t place[2] = {0};
+    PyObject *pair = py_hold_object(call, PyObject_CallMethod(object, "__dlpack_device__", NULL));
+    if (!pair || !py_to_pair(call, "the result of __dlpack_device__", pair, place)) return false;
+    if (place[0] != DL_CPU) py_expect_wait(call);
+    py_leave(call);
+    tn_device *device = tn_device_from_dlpack(place[0], place[1]);
+    void *stream = device && place[0] == DL_CUDA ? tn_device_queue(device) : NULL;
+    py_return(call);
+    if (!device && !to_host) return py_raise_as(PyExc_BufferError);
+    tn_error_clear();
+    PyObject *options = device ? Py_BuildValue("{s(ii)}", "max_version", DL_MAJOR, READABLE_MINOR)
+                               : Py_BuildValue("{s(ii)s(ii)}", "max_version", DL_MAJOR,
+                                               READABLE_MINOR, "dl_device", DL_CPU, 0);
+    if (!request_capsule(call, object, stream, options, import)) return false;
+    import->copied |= !device;
+    return true;
+}
+
+/* The exchange table of the object's type, or NULL. A list's items share one look-up. */
+static const dl_exchange *exchange_table(PyObject *object) {
+    static PyObject *known_type;
+    static const dl_exchange *known_table;
+    PyObject *type = (PyObject *)Py_TYPE(object);
+    if (type == known_type) return known_table;
+    PyObject *capsule = PyObject_GetAttrString(type, "__dlpack_c_exchange_api__");
+    const dl_exchange *table =
+        capsule ? PyCapsule_GetPointer(capsule, "dlpack_exchange_api") : NULL;
+    PyErr_Clear();
+    Py_XDECREF(capsule);
+    while (table && table->major != DL_MAJOR) table = table->older;
+    PyObject *forgotten = known_type;
+    known_type = py_share(type);
+    known_table = table;
+    Py_XDECREF(forgotten);
+    return table;
+}
+
+/* Whether the call has already ordered its work after the producer's current stream, which the
+ * table does not do. */
+static bool is_ordered(const py_call *call, const dl_tensor *tensor) {
+    for (int i = 0; call->holds && i < call->lender_count; i++) {
+        int32_t type = 0, id = 0;
+        if (call->lenders[i].stream &&
+            tn_device_to_dlpack(&type, &id, call->lenders[i].device) == TN_OK &&
+            type == tensor->device_type && id == tensor->device_id)
+            return true;
+    }
+    return tensor->device_type == DL_CPU;
+}
+
+static py_outcome import_by_table(py_call *call, const dl_exchange *table, PyObject *object,
+                                  py_import *import) {
+    dl_versioned *tensor = NULL;
+    if (table->managed_from_object(object, &tensor) != 0) {
+        /* __dlpack__ has the better account of a refusal. */
+        PyErr_Clear();
+        return PY_DECLINED;
+    }
+    /* PyTorch's table gives a lazily conjugated tensor's memory as it is; __dlpack__ refuses. */
+    bool usable = tensor->major == DL_MAJOR && tensor->tensor.code != DL_COMPLEX &&
+                  is_ordered(call, &tensor->tensor);
+    const char *first = usable ? first_element(&tensor->tensor) : NULL;
+    tn_array *x = usable ? tn_from_dlpack((struct DLManagedTensorVersioned *)tensor) : NULL;
+    if (!x && tensor->deleter) tensor->deleter(tensor);
+    if (!usable) return PY_DECLINED;
+    return finish_import(call, x, first, import) ? PY_CONVERTED : PY_FAILED;
+}
+
+/* Notes that the object's library lends the call memory on a GPU, and its stream if it tells. */
+static bool note_lender(py_call *call, const dl_exchange *table, tn_device *device) {
+    int32_t type = 0, id = 0;
+    bool added = false;
+    void *stream = NULL;
+    py_lender *lender = py_lender_of(call, device, &added);
+    if (!lender) return false;
+    if (table && tn_device_to_dlpack(&type, &id, device) == TN_OK && type == DL_CUDA) {
+        if (table->current_stream(type, id, &stream) != 0) return false;
+        if (!stream) stream = py_stream_handle(PY_LEGACY_STREAM);
+    }
+    lender->stream = added || lender->stream == stream ? stream : NULL;
+    return true;
+}
+
+py_outcome py_import_dlpack(py_call *call, PyObject *object, py_import *import) {
+    const dl_exchange *table = exchange_table(object);
+    py_outcome outcome = table ? import_by_table(call, table, object, import) : PY_DECLINED;
+    if (outcome != PY_DECLINED) return outcome;
+    if (PyType_Check(object) || !PyObject_HasAttrString(object, "__dlpack__")) return PY_DECLINED;
+    if (!py_import_by_method(call, object, false, import)) return PY_FAILED;
+    tn_device *device = tn_device_of(import->array);
+    return device == py_cpu || note_lender(call, table, device) ? PY_CONVERTED : PY_FAILED;
+}

@@ -1,0 +1,13 @@
+/* Arrays from Python's own values. The call holds each array that these functions give. */
+#ifndef TENON_PYTHON_IMPORT_NESTED_H
+#define TENON_PYTHON_IMPORT_NESTED_H
+
+#include "import/foreign.h"
+
+/* Whether an object is a bool, int, float or complex, or of a subclass without a dtype of its own.
+ */
+bool py_is_number(PyObject *object);
+/* A new array from a number or nested sequences, whose leaves may be arrays too. */
+tn_array *py_from_nested(py_call *call, PyObject *object, tn_dtype dtype, tn_device *device);
+
+#endif

@@ -1,0 +1,68 @@
+/* The Joint type. */
+#include "calls.h"
+#include "types/slots.h"
+
+typedef struct {
+    PyObject base;
+    tn_joint *joint;
+    int64_t work; /* the weights of the arrays */
+} joint_object;
+
+PyObject *py_joint_new(py_call *call, PyObject *self, const py_list *arrays, int axis) {
+    int64_t work = 0;
+    for (size_t i = 0; i < arrays->count && work < PY_LONG_WORK; i++) {
+        py_array measured;
+        py_measure(&measured, arrays->arrays[i]);
+        work += measured.weight;
+    }
+    py_leave(call);
+    tn_joint *joint = tn_joint_new(arrays->count, arrays->arrays, axis);
+    py_return(call);
+    if (!joint) return py_raise();
+    joint_object *object = (joint_object *)PyType_GenericAlloc((PyTypeObject *)self, 0);
+    if (!object) {
+        tn_joint_release(joint);
+        return NULL;
+    }
+    object->joint = joint;
+    object->work = work;
+    return &object->base;
+}
+
+static void deallocate(PyObject *self) {
+    /* As in py_release, a deleter must not meet a pending exception. */
+    PyObject *type = NULL, *value = NULL, *traceback = NULL;
+    PyErr_Fetch(&type, &value, &traceback);
+    tn_joint_release(((joint_object *)self)->joint);
+    PyErr_Restore(type, value, traceback);
+    PyObject *joint_type = (PyObject *)Py_TYPE(self);
+    PyObject_Free(self);
+    Py_DECREF(joint_type);
+}
+
+/* The object's joint, counted as an operand. */
+static tn_joint *joint_of(py_call *call, PyObject *self) {
+    const joint_object *object = (joint_object *)self;
+    call->work += object->work;
+    return object->joint;
+}
+
+PyObject *py_joint_read(py_call *call, PyObject *self, tn_array *out) {
+    const tn_joint *joint = joint_of(call, self);
+    return PY_EITHER(call, out, tn_joint_read, tn_joint_read_into, joint);
+}
+
+PyObject *py_joint_write(py_call *call, PyObject *self, const tn_array *x) {
+    tn_joint *joint = joint_of(call, self);
+    return PY_DO(call, tn_joint_write(joint, x));
+}
+
+bool py_add_joint_type(PyObject *module) {
+    PyType_Slot slots[] = {{Py_tp_new, py_joint_construct},
+                           {Py_tp_dealloc, deallocate},
+                           {Py_tp_doc, py_joint_doc},
+                           {Py_tp_methods, py_joint_methods},
+                           {0}};
+    PyType_Spec spec = {"tenon.Joint", sizeof(joint_object), 0, PY_TYPE_FLAGS, slots};
+    return py_add_type(module, &spec);
+}
