@@ -22,6 +22,7 @@ file(GLOB front CONFIGURE_DEPENDS *.c core/*.c scalar/*.c plan/*.c ops/*/*.c)
 tenon_part(front ${front})
 set_source_files_properties(version.c PROPERTIES
                             COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
+add_subdirectory(os)
 add_subdirectory(cpu)
 add_subdirectory(gpu)
 add_subdirectory(io)

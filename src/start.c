@@ -5,8 +5,8 @@
 #include "cpu/runtime/cpu.h"
 #include "gpu/gpu.h"
 #include "io/io.h"
+#include "os/threads.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,7 +16,7 @@ static const struct {
     size_t driver; /* its component */
 } families[] = {{"cuda", CORE_CUDA, 0}, {"opencl", CORE_OPENCL, 3}};
 
-static pthread_once_t start_once = PTHREAD_ONCE_INIT;
+static os_once start_once = OS_ONCE_INIT;
 static atomic_bool started;
 static char start_failure[512];
 
@@ -30,7 +30,7 @@ static void start(void) {
 
 tn_device *tn_cpu(void) {
     if (CORE_LIKELY(atomic_load_explicit(&started, memory_order_acquire))) return &core_host;
-    pthread_once(&start_once, start);
+    os_run_once(&start_once, start);
     if (started) return &core_host;
     core_fail(TN_ERROR_VALUE, "%s", start_failure);
     return NULL;

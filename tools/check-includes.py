@@ -1,4 +1,5 @@
-"""Checks that includes run only the way docs/architecture.md says."""
+"""Checks that includes run only the way docs/architecture.md says, and that only src/os
+includes the operating system's headers."""
 
 import re
 import sys
@@ -9,18 +10,40 @@ ROOT = Path(__file__).resolve().parent.parent
 # The other folders of src/ that each part may include. Files directly in src/ join the parts.
 ALLOWED = {
     "src/scalar": {"core"},
-    "src/core": {"scalar"},
+    "src/os": set(),
+    "src/core": {"os", "scalar"},
     "src/plan": {"core", "scalar"},
     "src/ops": {"core", "scalar", "plan"},
-    "src/cpu": {"core", "scalar", "plan"},
-    "src/gpu": {"core", "scalar", "plan"},
-    "src/io": {"core", "scalar"},
+    "src/cpu": {"os", "core", "scalar", "plan"},
+    "src/gpu": {"os", "core", "scalar", "plan"},
+    "src/io": {"os", "core", "scalar"},
     "python": set(),
     "cli": set(),
     "bench": set(),
     "examples": set(),
 }
+SOURCES = {".c", ".h", ".inc", ".def", ".cpp"}
 FOLDERS = {path.name for path in (ROOT / "src").iterdir() if path.is_dir()}
+
+# What the library may include from outside: standard C, the compiler's own, and its dependencies.
+PORTABLE = (
+    "assert|complex|ctype|errno|fenv|float|inttypes|limits|math|string"
+    "|std(align|arg|atomic|bool|def|int|io|lib)"
+    "|arm_neon|cpuid|[ei]mmintrin"
+    "|jansson|sleef|unzip|zip|zlib"
+)
+# Calls that glibc's standard headers offer, and other systems lack or define differently.
+UNPORTABLE = "fileno|fseeko|ftello|mempcpy|posix_memalign|secure_getenv|stpcpy|strerror_r"
+
+
+def system_faults(path: Path) -> list[str]:
+    """What a file of the library, outside src/os, takes from the operating system."""
+    text = path.read_text()
+    headers = re.findall(r"^\s*#\s*include\s*<(.+?)\.h>", text, re.M)
+    found = [f"<{name}.h>" for name in headers if not re.fullmatch(PORTABLE, name)]
+    found += re.findall(r'^\s*#\s*include\s*"(os/\w+/.+?)"', text, re.M)
+    found += re.findall(rf"\b(pthread_\w+|{UNPORTABLE})\(", text)
+    return [f"{path.relative_to(ROOT)} uses {name}, which only src/os may" for name in found]
 
 
 def main() -> int:
@@ -28,12 +51,15 @@ def main() -> int:
     for part, allowed in ALLOWED.items():
         own = {part.removeprefix("src/")}
         for path in sorted((ROOT / part).rglob("*")):
-            if path.suffix not in {".c", ".h", ".inc", ".def", ".cpp"}:
+            if path.suffix not in SOURCES:
                 continue
             for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.M):
                 folder = re.sub(r"^(\.\./)*(src/)?", "", name).split("/")[0]
                 if folder in FOLDERS - allowed - own:
                     faults.append(f"{path.relative_to(ROOT)} may not include {name}")
+    for path in sorted((ROOT / "src").rglob("*")):
+        if path.suffix in SOURCES and ROOT / "src/os" not in path.parents:
+            faults += system_faults(path)
     print("\n".join(faults) or "Includes run one way")
     return 1 if faults else 0
 

@@ -2,6 +2,7 @@
 #include "core/error.h"
 
 #include "core/thread.h"
+#include "os/system.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -27,7 +28,7 @@ void core_record(tn_status status, tn_cause cause, int code, const char *format,
     if (code) {
         const size_t used = strlen(error.message);
         snprintf(error.message + used, sizeof error.message - used, ": %s",
-                 strerror_r(code, words, sizeof words));
+                 os_error_words(code, words, sizeof words));
     }
 
     core_thread *self = core_thread_own();

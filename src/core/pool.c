@@ -1,15 +1,17 @@
-/* The shared pool of free host blocks, and the accounts that keep it and the threads' caches within
- * TN_SETTING_CACHE_BYTES. The block that has been free for longest goes back to the system first.
- */
+/* Host memory. An array's header and elements are one block, in one of about 200 size classes
+ * (classes.h). Blocks up to 64 KiB join a cache of the thread that releases them, without a lock
+ * (cache.h). Larger blocks and full caches come here, to the shared pool, which returns the block
+ * that has been free for longest to the system first. The threads' caches are granted out of the
+ * same TN_SETTING_CACHE_BYTES. */
 #include "core/pool.h"
 
 #include "core/cache.h"
 #include "core/error.h"
 #include "core/settings.h"
+#include "os/memory.h"
+#include "os/threads.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum {
     /* Sixteen of the largest blocks that a thread keeps, and about a core's share of cache. */
@@ -30,16 +32,17 @@ typedef struct {
 } list;
 
 static struct {
-    pthread_mutex_t lock;
+    os_lock lock;
     list by_class[CORE_CLASS_COUNT], by_age;
     int64_t cached;  /* in these lists */
     int64_t granted; /* to threads' caches */
     core_thread *threads;
     _Atomic int64_t in_use, allocations;
-} pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} pool = {.lock = OS_LOCK_INIT};
 
-/* With AddressSanitizer in the process, every block is exact and new, and is really freed. The
- * lists then hold bare nodes, which keep the counters as they would be without it. */
+/* With AddressSanitizer in the process, every block is exact and new, and is really freed, so the
+ * pool hides nothing from it, even in a library that was built without it. The lists then hold bare
+ * nodes, which keep the counters as they would be without it. */
 extern void __asan_init(void) __attribute__((weak)); /* NOLINT(*-reserved-identifier,cert-*) */
 static bool sanitized(void) { return __asan_init != NULL; }
 
@@ -78,11 +81,11 @@ static void unlock_keeping(int64_t keep) {
         block->older[BY_AGE] = surplus;
         surplus = block;
     }
-    pthread_mutex_unlock(&pool.lock);
+    os_lock_give(&pool.lock);
     while (surplus) {
         node *block = surplus;
         surplus = block->older[BY_AGE];
-        free(block);
+        os_free(block);
     }
 }
 
@@ -94,7 +97,7 @@ static void drain(core_thread *thread) {
             void **block = thread->free_lists[size_class];
             thread->free_lists[size_class] = *block;
             if (recalled) {
-                free(block);
+                os_free(block);
             } else {
                 insert((node *)block, size_class);
             }
@@ -115,21 +118,20 @@ static void grant(core_thread *thread, int64_t limit) {
 
 static void *system_block(size_t bytes) {
     const bool huge = bytes >= HUGE_PAGE && !sanitized();
-    void *block;
-    if (posix_memalign(&block, huge ? HUGE_PAGE : CORE_CACHE_LINE, bytes) != 0) return NULL;
-    if (huge) madvise(block, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    void *block = os_allocate(bytes, huge ? HUGE_PAGE : CORE_CACHE_LINE);
+    if (block && huge) os_prefer_huge_pages(block, bytes / HUGE_PAGE * HUGE_PAGE);
     return block;
 }
 
 void *core_pool_take(unsigned size_class, size_t bytes, size_t counted) {
-    pthread_mutex_lock(&pool.lock);
+    os_lock_take(&pool.lock);
     void *block = pool.by_class[size_class].newest;
     if (block) extract(block);
-    pthread_mutex_unlock(&pool.lock);
+    os_lock_give(&pool.lock);
 
     if (!block) pool.allocations++;
     if (sanitized()) {
-        free(block);
+        os_free(block);
         block = NULL;
     } else {
         bytes = (size_t)core_class_bytes(size_class);
@@ -150,12 +152,12 @@ void core_pool_give(void *block, unsigned size_class, size_t counted) {
     const bool small = size_class < CORE_THREAD_CLASSES && !sanitized();
     core_thread *self = small ? core_thread_own() : NULL;
     if (sanitized()) {
-        free(block);
-        block = malloc(sizeof(node));
+        os_free(block);
+        block = os_allocate(sizeof(node), _Alignof(node));
         if (!block) return;
     }
 
-    pthread_mutex_lock(&pool.lock);
+    os_lock_take(&pool.lock);
     if (self) {
         /* A full cache starts again, so that it follows the sizes in use now. */
         drain(self);
@@ -167,7 +169,7 @@ void core_pool_give(void *block, unsigned size_class, size_t counted) {
         block = NULL;
     }
     unlock_keeping(limit);
-    free(block);
+    os_free(block);
 }
 
 void *core_allocate(size_t bytes) {
@@ -183,7 +185,7 @@ void core_free(void *block, size_t bytes) {
 }
 
 void core_pool_trim(int64_t keep) {
-    pthread_mutex_lock(&pool.lock);
+    os_lock_take(&pool.lock);
     for (core_thread *thread = pool.threads; thread; thread = thread->next) {
         if (thread == core_self) drain(thread);
         atomic_store(&thread->allowance, 0);
@@ -195,20 +197,20 @@ int64_t core_pool_counter(tn_counter counter) {
     if (counter == TN_COUNTER_ALLOCATIONS) return pool.allocations;
     if (counter != TN_COUNTER_BYTES_IN_USE && counter != TN_COUNTER_BYTES_CACHED) return 0;
     const bool cached = counter == TN_COUNTER_BYTES_CACHED;
-    pthread_mutex_lock(&pool.lock);
+    os_lock_take(&pool.lock);
     int64_t total = cached ? pool.cached : pool.in_use;
     for (core_thread *thread = pool.threads; thread; thread = thread->next)
         total += cached ? thread->cached : thread->in_use;
-    pthread_mutex_unlock(&pool.lock);
+    os_lock_give(&pool.lock);
     return total;
 }
 
 void core_pool_join(core_thread *thread) {
-    pthread_mutex_lock(&pool.lock);
+    os_lock_take(&pool.lock);
     thread->next = pool.threads;
     if (pool.threads) pool.threads->previous = thread;
     pool.threads = thread;
-    pthread_mutex_unlock(&pool.lock);
+    os_lock_give(&pool.lock);
 }
 
 static void forget(core_thread *thread) {
@@ -219,14 +221,14 @@ static void forget(core_thread *thread) {
 }
 
 void core_pool_leave(core_thread *thread) {
-    pthread_mutex_lock(&pool.lock);
+    os_lock_take(&pool.lock);
     drain(thread);
     forget(thread);
     unlock_keeping(core_setting(TN_SETTING_CACHE_BYTES));
 }
 
-static void before_fork(void) { pthread_mutex_lock(&pool.lock); }
-static void after_fork(void) { pthread_mutex_unlock(&pool.lock); }
+static void before_fork(void) { os_lock_take(&pool.lock); }
+static void after_fork(void) { os_lock_give(&pool.lock); }
 
 /* The other threads' lists may have been in mid-change, so their blocks are given up. */
 static void after_fork_in_child(void) {
@@ -241,5 +243,5 @@ static void after_fork_in_child(void) {
 
 /* Registered before any other part's handlers, so that this lock, the innermost, is taken last. */
 __attribute__((constructor(101))) static void watch_forks(void) {
-    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    os_watch_forks(before_fork, after_fork, after_fork_in_child);
 }

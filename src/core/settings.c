@@ -3,12 +3,11 @@
 
 #include "core/error.h"
 #include "core/loops.h"
+#include "os/system.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     /* About 4 microseconds of float32 additions, several times a hand-off to a spinning worker. */
@@ -33,14 +32,6 @@ static const struct {
 _Atomic int64_t core_settings[CORE_SETTING_COUNT];
 _Atomic int64_t core_shortcut_limit;
 
-int64_t core_cpu_count(void) {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-    return core_max(1, sysconf(_SC_NPROCESSORS_ONLN));
-}
-
-int64_t core_host_memory(void) { return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
-
 static void store(tn_setting setting, int64_t value) {
     core_settings[setting] = value;
     if (setting == TN_SETTING_ELEMENT_THRESHOLD)
@@ -62,10 +53,10 @@ tn_status core_settings_change(tn_setting setting, int64_t value) {
 }
 
 tn_status core_settings_start(void) {
-    store(TN_SETTING_THREADS, core_min(core_cpu_count(), CORE_MAX_THREADS));
+    store(TN_SETTING_THREADS, core_min(os_cpu_count(), CORE_MAX_THREADS));
     store(TN_SETTING_ELEMENT_THRESHOLD, DEFAULT_ELEMENT_THRESHOLD);
     store(TN_SETTING_SLICE_THRESHOLD, DEFAULT_SLICE_THRESHOLD);
-    store(TN_SETTING_CACHE_BYTES, core_min(DEFAULT_CACHE_BYTES, core_host_memory() / 8));
+    store(TN_SETTING_CACHE_BYTES, core_min(DEFAULT_CACHE_BYTES, os_memory_bytes() / 8));
     for (tn_setting setting = 0; setting < CORE_SETTING_COUNT; setting++) {
         const char *text = getenv(rows[setting].variable);
         if (!text || !*text) continue;

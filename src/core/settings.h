@@ -22,8 +22,4 @@ extern CORE_HIDDEN _Atomic int64_t core_shortcut_limit;
 tn_status core_settings_start(void);
 tn_status core_settings_change(tn_setting setting, int64_t value);
 
-/* The CPUs that this process may run on, and the machine's memory in bytes. */
-int64_t core_cpu_count(void);
-int64_t core_host_memory(void);
-
 #endif

@@ -2,8 +2,8 @@
 #include "core/thread.h"
 
 #include "core/cache.h"
+#include "os/threads.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 static core_thread idle;
@@ -12,8 +12,8 @@ static core_thread starved = {
 
 _Thread_local core_thread *core_self __attribute__((tls_model("initial-exec"))) = &idle;
 
-static pthread_once_t key_once = PTHREAD_ONCE_INIT;
-static pthread_key_t key;
+static os_once key_once = OS_ONCE_INIT;
+static os_key key;
 static bool have_key;
 
 static void end_thread(void *state) {
@@ -22,15 +22,15 @@ static void end_thread(void *state) {
     free(state);
 }
 
-static void make_key(void) { have_key = pthread_key_create(&key, end_thread) == 0; }
+static void make_key(void) { have_key = os_key_make(&key, end_thread); }
 
 static bool has_own_state(void) { return core_self != &idle && core_self != &starved; }
 
 core_thread *core_thread_own(void) {
     if (has_own_state()) return core_self;
-    pthread_once(&key_once, make_key);
+    os_run_once(&key_once, make_key);
     core_thread *state = have_key ? calloc(1, sizeof *state) : NULL;
-    if (!state || pthread_setspecific(key, state) != 0) {
+    if (!state || !os_key_set(key, state)) {
         free(state);
         return NULL;
     }

@@ -1,4 +1,6 @@
-/* Archives of named arrays: the public functions, and what the formats have in common. */
+/* Archives of named arrays: the public functions, and what the formats have in common. An archive
+ * is listed and checked in full (names, sizes, overlap) before its first array is read. A save goes
+ * through the same checks, so whatever is saved loads. */
 #include "io/archive.h"
 
 #include "core/pool.h"
@@ -33,7 +35,8 @@ tn_status io_archive_add(tn_archive *archive, const char *name, size_t length,
     if (archive->count == archive->capacity) return io_refuse(place, " changed while it was read");
     char *copy = core_allocate(length + 1);
     if (!copy) return core_failed();
-    *(char *)mempcpy(copy, name, length) = '\0';
+    memcpy(copy, name, length);
+    copy[length] = '\0';
     archive->entries[archive->count++] = (io_entry){copy, NULL};
     return TN_OK;
 }

@@ -1,4 +1,5 @@
-/* Exchanges arrays with other libraries through DLPack, in the versioned and the legacy form. */
+/* Exchanges arrays with other libraries through DLPack, in the versioned and the legacy form. An
+ * import is a tn_wrap whose release calls the deleter. */
 #include "core/array.h"
 #include "core/error.h"
 #include "core/pool.h"

@@ -1,4 +1,6 @@
-/* Moves an array's elements between a device and a stream, a chunk at a time. */
+/* Moves an array's elements between a device and a stream, a chunk at a time. On the CPU they are
+ * read straight into the result and made native there. GPU arrays and strided saves go through one
+ * chunk of host memory, so a load or a save needs little beyond the array. */
 #include "io/stream.h"
 
 #include "core/pool.h"

@@ -3,8 +3,8 @@
 #define TENON_IO_FILE_H
 
 #include "io/stream.h"
+#include "os/files.h"
 
-#include <limits.h>
 #include <stdio.h>
 
 typedef enum { IO_UNKNOWN, IO_NPY, IO_NPZ, IO_SAFETENSORS } io_kind;
@@ -26,10 +26,8 @@ void io_input_close(io_input *input);
 tn_status io_input_refuse(const io_input *input, const char *expected);
 
 typedef struct {
-    FILE *file; /* the new content, not yet at `target` */
+    os_draft draft;
     io_sink sink;
-    bool named; /* whether the new content is at `draft`, or has no name so far */
-    char target[PATH_MAX], draft[PATH_MAX + 32];
 } io_output;
 
 /* Starts the replacement of a file. Only after success does the output need io_output_close. */

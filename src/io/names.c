@@ -4,6 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Returns the place of the NUL. */
+static char *append(char *end, const char *text) {
+    const size_t length = strlen(text);
+    return (char *)memcpy(end, text, length + 1) + length;
+}
+
 /* The length of the UTF-8 character at the start of text, or 0 if it is malformed. */
 static size_t decode(const char *text, size_t length, uint32_t *code) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -68,9 +74,9 @@ io_quoted io_quote_bytes(const char *text, size_t length) {
     for (size_t at = 0, before = 0; at < length; before += strlen(form)) {
         at += escape(form, text + at, length - at);
         if (before + strlen(form) <= HEAD || total - before <= TAIL || total <= ROOM) {
-            end = stpcpy(end, form);
+            end = append(end, form);
         } else if (!cut) {
-            end = stpcpy(end, "...");
+            end = append(end, "...");
             cut = true;
         }
     }
@@ -84,7 +90,7 @@ io_quoted io_quote(const char *text) {
     while (text[length] >= ' ' && text[length] <= '~' && text[length] != '\\') length++;
     if (text[length] || length >= sizeof(io_quoted) / 2) return io_quote_bytes(text, strlen(text));
     io_quoted quoted = {"'"};
-    *(char *)mempcpy(quoted.text + 1, text, length) = '\'';
+    *append(quoted.text + 1, text) = '\'';
     return quoted;
 }
 

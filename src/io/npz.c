@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 #include <unzip.h>
 #include <zip.h>
 
@@ -143,7 +142,7 @@ static bool is_empty_archive(const io_input *input) {
     static const char empty[END_RECORD_BYTES] = "PK\5\6";
     char start[sizeof empty - 2]; /* less the length of a comment */
     return input->bytes >= (int64_t)sizeof empty &&
-           pread(fileno(input->file), start, sizeof start, 0) == sizeof start &&
+           os_file_read_at(input->file, start, sizeof start, 0) == sizeof start &&
            memcmp(start, empty, sizeof start) == 0;
 }
 
@@ -194,7 +193,7 @@ static tn_status save_member(io_sink *sink, const io_entry *entry, bool deflate)
 }
 
 static tn_status save(io_output *output, const tn_archive *archive, uint64_t flags) {
-    zlib_filefunc64_def functions = borrow(output->file);
+    zlib_filefunc64_def functions = borrow(output->draft.file);
     errno = 0;
     zipFile zip = zipOpen2_64("", APPEND_STATUS_CREATE, NULL, &functions);
     io_sink sink = {write_member, zip, output->sink.place};

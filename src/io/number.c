@@ -41,7 +41,7 @@ static char *put_real(char *out, double value, tn_dtype dtype, bool with_plus) {
         *out++ = '-';
     else if (with_plus)
         *out++ = '+';
-    if (!isfinite(value)) return stpcpy(out, isnan(value) ? "nan" : "inf");
+    if (!isfinite(value)) return out + snprintf(out, sizeof "nan", isnan(value) ? "nan" : "inf");
 
     char digits[DBL_DECIMAL_DIG + 1] = "";
     int power = shortest_digits(digits, fabs(value), dtype), count = (int)strlen(digits);

@@ -1,4 +1,6 @@
-/* Bytes that come from or go to a file or an entry of one, and arrays' elements through them. */
+/* Bytes that come from or go to a file or an entry of one, and arrays' elements through them. Every
+ * format reads from an io_source and writes to an io_sink. A source knows how many bytes it has
+ * left, so each claimed size is checked before anything is allocated. */
 #ifndef TENON_IO_STREAM_H
 #define TENON_IO_STREAM_H
 

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Offsets in a directory record, and in the header before a member's content. */
 enum {
@@ -28,7 +27,7 @@ enum { ZIP64_FIELD = 1, BUFFER_BYTES = 64 << 10 };
 
 static bool read_at(const io_input *input, void *to, size_t bytes, uint64_t offset) {
     return offset <= (uint64_t)input->bytes &&
-           pread(fileno(input->file), to, bytes, (off_t)offset) == (ssize_t)bytes;
+           os_file_read_at(input->file, to, bytes, (int64_t)offset) == (int64_t)bytes;
 }
 
 bool io_zip_has_record(const io_input *input, uint64_t offset) {
@@ -116,7 +115,7 @@ tn_status io_zip_open(io_zip_reader *reader, const io_zip_member *member, const 
                      io_little_endian(header + HEADER_EXTRA_LENGTH, 2);
     if (start + member->packed_size > (uint64_t)input->bytes)
         return io_refuse(place, " claims more data than the file holds");
-    if (fseeko(input->file, (off_t)start, SEEK_SET)) return io_fail_system(place, "read");
+    if (!os_file_seek(input->file, (int64_t)start)) return io_fail_system(place, "read");
     *reader = (io_zip_reader){
         .source = {read_content, reader, (int64_t)member->size, *place},
         .packed = {input->source.read, input->file, (int64_t)member->packed_size, *place},

@@ -4,6 +4,7 @@
 #include "core/settings.h"
 #include "cpu/copy/moves.h"
 #include "cpu/runtime/machine.h"
+#include "os/system.h"
 
 cpu_move_kernels cpu_moves;
 
@@ -24,7 +25,7 @@ tn_status cpu_start(void) {
     const tn_status status =
         cpu_machine_detect(core_host.description, sizeof core_host.description);
     core_host.backend = &backend;
-    core_host.memory_bytes = core_host_memory();
+    core_host.memory_bytes = os_memory_bytes();
     cpu_moves = *CPU_ISA_PICK(cpu_move_table);
     cpu_map_loops(&core_loops);
     cpu_reduce_loops(&core_loops);

@@ -2,6 +2,7 @@
 #include "cpu/runtime/machine.h"
 
 #include "core/error.h"
+#include "os/system.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,9 +20,6 @@ cpu_machine_facts cpu_machine = {
 static const char *const isa_names[] = {
     [CPU_GENERIC] = "generic", [CPU_NEON] = "neon", [CPU_AVX2] = "avx2", [CPU_AVX512] = "avx512"};
 
-/* More caches than any processor lists; it bounds a walk over what a hypervisor made up. */
-enum { MOST_CACHES = 8 };
-
 static void note_cache(int level, int64_t bytes) {
     if (bytes < 4096) return;
     if (level == 1) cpu_machine.l1_bytes = bytes;
@@ -30,6 +28,9 @@ static void note_cache(int level, int64_t bytes) {
 }
 
 #ifdef __x86_64__
+
+/* More caches than any processor lists; it bounds a walk over what a hypervisor made up. */
+enum { MOST_CACHES = 8 };
 
 /* The compiler's tests include the operating system's support for the wider registers. */
 static bool has_isa(cpu_isa isa) {
@@ -90,26 +91,9 @@ static bool has_isa(cpu_isa isa) { return isa == CPU_GENERIC; }
 static void read_name(char *name, size_t size) { snprintf(name, size, "CPU"); }
 #endif
 
-static bool read_cache_file(int index, const char *file, char *text, int size) {
-    char path[96];
-    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, file);
-    FILE *stream = fopen(path, "re");
-    if (!stream) return false;
-    const bool read = fgets(text, size, stream) != NULL;
-    fclose(stream);
-    return read;
-}
-
-/* Only the kernel may read Arm's cache registers. It gives sizes as "64K". */
+/* Only the kernel may read Arm's cache registers. */
 static void read_caches(void) {
-    for (int index = 0; index < MOST_CACHES; index++) {
-        char type[16], level[16], size[16];
-        if (!read_cache_file(index, "type", type, sizeof type) ||
-            !read_cache_file(index, "level", level, sizeof level) ||
-            !read_cache_file(index, "size", size, sizeof size))
-            return;
-        if (type[0] != 'I') note_cache(level[0] - '0', strtoll(size, NULL, 10) * 1024);
-    }
+    for (int level = 1; level <= 3; level++) note_cache(level, os_cache_bytes(level));
 }
 
 #endif

@@ -1,15 +1,12 @@
-/* The thread pool. A call offers its job to the workers, starts on it at once, and at the end takes
- * back every offer that was not picked up, so a worker that is slow to wake delays nobody. */
+/* The thread pool. Workers are made on first need, and adopt the caller's floating-point mode for
+ * each job. A call offers its job to the workers, starts on it at once, and at the end takes back
+ * every offer that was not picked up, so a worker that is slow to wake delays nobody. Each thread
+ * starts on a contiguous share of the tasks, the same from call to call, and then helps the others.
+ * A caller that finds the pool busy works alone, and a forked child starts with no workers. */
 #include "cpu/runtime/threads.h"
 
 #include "core/settings.h"
-
-#include <fenv.h>
-#include <pthread.h>
-#include <sched.h>
-#include <semaphore.h>
-#include <signal.h>
-#include <time.h>
+#include "os/threads.h"
 
 enum {
     /* About 20 microseconds of pauses, after which the other thread may be waiting for this core.
@@ -29,7 +26,7 @@ typedef struct {
     cpu_task *task;
     void *context;
     int shares; /* how many seats hold tasks */
-    femode_t mode;
+    os_float_mode mode;
 } job;
 
 /* Seat 0 is the caller's. All that a worker needs to start arrives in one cache line, and the next
@@ -39,7 +36,7 @@ typedef struct {
     job job;
     _Atomic int64_t next; /* the tasks from here to `end` are unclaimed */
     int64_t end;
-    _Alignas(CORE_CACHE_LINE) sem_t alarm;
+    _Alignas(CORE_CACHE_LINE) os_alarm alarm;
 } seat;
 
 static seat seats[CORE_MAX_THREADS];
@@ -54,7 +51,7 @@ static void forget_workers(void) {
 
 /* The pool opens only once a forked child is sure to start afresh. */
 __attribute__((constructor)) static void open_pool(void) {
-    if (pthread_atfork(NULL, NULL, forget_workers) == 0) forget_workers();
+    if (os_watch_forks(NULL, NULL, forget_workers)) forget_workers();
 }
 
 /* One step of a wait for another thread. `spins` counts the steps so far, from 0. */
@@ -66,13 +63,10 @@ static void relax(int spins) {
         __asm__ volatile("isb");
 #endif
     } else if (spins < PAUSE_STEPS + YIELD_STEPS) {
-        sched_yield();
+        os_thread_yield();
     } else {
         /* Other threads are using this one's stack, so it must not be cancelled here. */
-        int cancel;
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
-        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
-        pthread_setcancelstate(cancel, NULL);
+        os_thread_nap(NAP_NANOSECONDS);
     }
 }
 
@@ -101,7 +95,7 @@ static void await_offer(seat *place) {
         } else if (spins < AWAKE_STEPS) {
             relax(spins);
         } else if (change_state(place, IDLE, ASLEEP)) {
-            while (sem_wait(&place->alarm) != 0) continue;
+            os_alarm_wait(&place->alarm);
             spins = 0;
         }
     }
@@ -112,32 +106,21 @@ static void *serve(void *argument) {
     for (;;) {
         await_offer(place);
         const job work = place->job;
-        fesetmode(&work.mode);
+        os_float_mode_set(work.mode);
         take_part(&work, (int)(place - seats));
         atomic_store_explicit(&place->state, IDLE, memory_order_release);
     }
     return NULL;
 }
 
-/* Workers inherit a mask that leaves the program's signals to its own threads. Faults stay open,
- * since a blocked one would end the process without its handler. */
 CORE_COLD static void add_workers(int wanted) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    sigset_t blocked, previous;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < CORE_COUNT(faults); i++) sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
     while (worker_count < wanted) {
         seat *place = &seats[worker_count + 1];
         atomic_store(&place->state, IDLE);
-        sem_init(&place->alarm, 0, 0);
-        pthread_t thread;
-        if (pthread_create(&thread, NULL, serve, place) != 0) break;
-        pthread_setname_np(thread, "tenon");
-        pthread_detach(thread);
+        os_alarm_make(&place->alarm);
+        if (!os_thread_start(serve, place, "tenon")) break;
         worker_count++;
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 void cpu_share(int threads, int64_t count, cpu_task *task, void *context) {
@@ -149,8 +132,7 @@ void cpu_share(int threads, int64_t count, cpu_task *task, void *context) {
     if (worker_count < threads - 1) add_workers(threads - 1);
     threads = (int)core_min(threads, worker_count + 1);
 
-    job work = {.task = task, .context = context, .shares = threads};
-    fegetmode(&work.mode);
+    job work = {.task = task, .context = context, .shares = threads, .mode = os_float_mode_get()};
     const int64_t each = count / work.shares, longer = count % work.shares;
     for (int i = 0; i < work.shares; i++) {
         const int64_t first = i * each + core_min(i, longer);
@@ -159,7 +141,7 @@ void cpu_share(int threads, int64_t count, cpu_task *task, void *context) {
     }
     for (int i = 1; i < threads; i++) {
         seats[i].job = work;
-        if (atomic_exchange(&seats[i].state, OFFERED) == ASLEEP) sem_post(&seats[i].alarm);
+        if (atomic_exchange(&seats[i].state, OFFERED) == ASLEEP) os_alarm_ring(&seats[i].alarm);
     }
 
     take_part(&work, 0);

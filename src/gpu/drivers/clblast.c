@@ -5,9 +5,10 @@
 #include "gpu/drivers/declare.h"
 #include "gpu/plans/gemm.h"
 #include "gpu/plans/plans.h"
+#include "os/libraries.h"
+#include "os/threads.h"
 
 #include <limits.h>
-#include <pthread.h>
 
 /* CLBlast pads extents to its tiles, of which none is larger than this. It launches a batch along a
  * third axis, where drivers stop at that many groups. */
@@ -26,7 +27,7 @@ static char detail[GPU_DETAIL_BYTES];
 static bool found;
 
 static void load(void) {
-    static const char *const files[] = {"libclblast.so.1", NULL};
+    static const char *const files[] = {OS_CLBLAST_FILES, NULL};
     static const gpu_symbol symbols[] = {GPU_CLBLAST_FUNCTIONS(GPU_DECLARE_SYMBOL)};
     const gpu_library library = {
         .key = "clblast", .files = files, .symbols = symbols, .symbol_count = CORE_COUNT(symbols)};
@@ -34,8 +35,8 @@ static void load(void) {
 }
 
 core_component gpu_clblast_component(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static os_once once = OS_ONCE_INIT;
+    os_run_once(&once, load);
     return (core_component){"CLBlast", found, detail};
 }
 

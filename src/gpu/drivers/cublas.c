@@ -7,8 +7,8 @@
 #include "gpu/drivers/nvrtc.h"
 #include "gpu/plans/gemm.h"
 #include "gpu/plans/plans.h"
-
-#include <pthread.h>
+#include "os/libraries.h"
+#include "os/threads.h"
 
 GPU_CUBLAS_TYPES(GPU_DECLARE_TYPE)
 GPU_CUBLAS_CONSTANTS(GPU_DECLARE_CONSTANT)
@@ -23,8 +23,7 @@ static bool found;
 
 static void load(void) {
     enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 11 };
-    static const char *const files[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11",
-                                        NULL};
+    static const char *const files[] = {OS_CUBLAS_FILES, NULL};
     static const gpu_symbol symbols[] = {GPU_CUBLAS_FUNCTIONS(GPU_DECLARE_SYMBOL)};
     /* One that is too new for the driver or a device would load, and then fail every product. */
     const int64_t major = core_max(core_min(gpu_nvrtc_newest_major(), NEWEST_MAJOR), OLDEST_MAJOR);
@@ -37,8 +36,8 @@ static void load(void) {
 }
 
 core_component gpu_cublas_component(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static os_once once = OS_ONCE_INIT;
+    os_run_once(&once, load);
     return (core_component){"cuBLAS", found, detail};
 }
 

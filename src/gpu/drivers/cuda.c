@@ -5,8 +5,8 @@
 #include "gpu/drivers/cuda_api.h"
 #include "gpu/drivers/declare.h"
 #include "gpu/drivers/nvrtc.h"
+#include "os/libraries.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -84,11 +84,11 @@ static gpu_outcome read_architecture(CUdevice device, int *architecture) {
 
 static size_t start(char detail[GPU_DETAIL_BYTES]) {
     static const gpu_symbol symbols[] = {GPU_CUDA_FUNCTIONS(GPU_DECLARE_SYMBOL)};
-    static const char *const files[] = {"libcuda.so.1", NULL};
+    static const char *const files[] = {OS_CUDA_FILES, NULL};
     void *library = gpu_library_load(
         &(gpu_library){"cuda", files, NULL, symbols, CORE_COUNT(symbols)}, &cu, detail);
     if (!library) return 0;
-    *(void **)&cu.cuCtxRecordEvent = dlsym(library, "cuCtxRecordEvent");
+    *(void **)&cu.cuCtxRecordEvent = os_library_symbol(library, "cuCtxRecordEvent");
 
     gpu_outcome outcome = GPU_DONE;
     THEN(outcome, cuInit, 0);

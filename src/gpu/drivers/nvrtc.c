@@ -5,10 +5,10 @@
 
 #include "gpu/drivers/cuda_api.h"
 #include "gpu/drivers/declare.h"
+#include "os/files.h"
+#include "os/libraries.h"
+#include "os/threads.h"
 
-#include <dlfcn.h>
-#include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +34,7 @@ static const char *const fixed_options[] = {
     "--fmad=false", "--std=c++17", "--device-as-default-execution-space", "--disable-warnings"};
 
 static api nvrtc;
-static pthread_once_t once = PTHREAD_ONCE_INIT;
+static os_once once = OS_ONCE_INIT;
 static int newest_major; /* that the driver and all devices can use; 0 without a driver */
 static bool found;
 static char detail[GPU_DETAIL_BYTES];
@@ -52,10 +52,12 @@ int gpu_nvrtc_newest_major(void) { return newest_major ? newest_major : NEWEST_K
  * unless the part is loaded already. */
 static void load_builtins(const char *library) {
     const char *slash = strrchr(library, '/');
-    char file[PATH_MAX];
-    if (slash && snprintf(file, sizeof file, "%.*s/libnvrtc-builtins.so.%d.%d",
-                          (int)(slash - library), library, major, minor) < PATH_MAX) {
-        dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    char name[64], file[OS_PATH_BYTES];
+    const char *why;
+    snprintf(name, sizeof name, OS_NVRTC_BUILTINS_FILE(major, minor));
+    if (slash && snprintf(file, sizeof file, "%.*s/%s", (int)(slash - library), library, name) <
+                     OS_PATH_BYTES) {
+        os_library_open(file, &why);
     }
 }
 
@@ -65,8 +67,7 @@ static void load(void) {
     const char *files[MOST_FILES + 1] = {0};
     int version = gpu_nvrtc_newest_major();
     for (int i = 0; i < MOST_FILES && version >= OLDEST_MAJOR; i++, version--) {
-        snprintf(names[i], sizeof names[i], "libnvrtc.so.%d%s", version,
-                 version == OLDEST_MAJOR ? ".2" : "");
+        snprintf(names[i], sizeof names[i], OS_NVRTC_FILE(version));
         files[i] = names[i];
     }
     const gpu_library library = {"nvrtc", files, "cuda_nvrtc", symbols, CORE_COUNT(symbols)};
@@ -86,7 +87,7 @@ static void load(void) {
 }
 
 core_component gpu_nvrtc_component(void) {
-    pthread_once(&once, load);
+    os_run_once(&once, load);
     return (core_component){"NVRTC", found, detail};
 }
 

@@ -1,5 +1,6 @@
 /* Finds OpenCL's devices, reads their limits, and makes or adopts contexts. */
 #include "gpu/drivers/opencl.h"
+#include "os/libraries.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,7 +98,7 @@ static const char *list_platform(cl_platform_id platform) {
 
 size_t gpu_opencl_start(char detail[GPU_DETAIL_BYTES]) {
     static const gpu_symbol symbols[] = {GPU_OPENCL_FUNCTIONS(GPU_DECLARE_SYMBOL)};
-    static const char *const files[] = {"libOpenCL.so.1", "libOpenCL.so", NULL};
+    static const char *const files[] = {OS_OPENCL_FILES, NULL};
     const gpu_library library = {"opencl", files, NULL, symbols, CORE_COUNT(symbols)};
     if (!gpu_library_load(&library, &gpu_cl, detail)) return 0;
     char *end = detail + strlen(detail);

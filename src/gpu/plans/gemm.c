@@ -5,10 +5,10 @@
 #include "core/dtype.h"
 #include "core/error.h"
 #include "gpu/plans/plans.h"
+#include "os/threads.h"
 #include "plan/simplify.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -154,8 +154,8 @@ static tn_status run_library(tn_device *device, const gpu_blas *blas, const plan
 }
 
 tn_status gpu_gemm(tn_device *device, const plan_gemm *plan) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_choice);
+    static os_once once = OS_ONCE_INIT;
+    os_run_once(&once, read_choice);
     if (chosen == UNKNOWN)
         return core_fail(TN_ERROR_VALUE,
                          "TENON_GEMM is \"%s\"; the choices are auto, builtin and library",

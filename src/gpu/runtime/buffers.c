@@ -1,8 +1,8 @@
 /* Turns a driver's buffers into addresses and back. Where handles are opaque, each buffer gets a
  * number. The same handle always gets the same one, so overlap is seen across wrapped arrays. */
 #include "gpu/runtime/state.h"
+#include "os/containers.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 /* Addresses stay below 2^63, so that their differences fit a signed number. */

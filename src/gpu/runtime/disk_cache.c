@@ -2,16 +2,13 @@
  * by a rename, and its checksum exposes one that a crash or a full disk has cut short. */
 #include "gpu/runtime/disk_cache.h"
 
-#include <dirent.h>
-#include <fcntl.h>
+#include "os/files.h"
+#include "os/system.h"
+
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #define SUFFIX ".kernel"
 
@@ -35,34 +32,26 @@ static uint64_t hash(const char *bytes, size_t count) {
     return value;
 }
 
-static bool find_folder(char folder[PATH_MAX]) {
-    const char *chosen = secure_getenv("TENON_KERNEL_CACHE");
-    const char *caches = secure_getenv("XDG_CACHE_HOME");
-    const char *home = secure_getenv("HOME");
-    int length = 0;
-    if (chosen) {
-        length = snprintf(folder, PATH_MAX, "%s", chosen);
-    } else if (caches && caches[0] == '/') {
-        length = snprintf(folder, PATH_MAX, "%s/tenon", caches);
-    } else if (home && home[0] == '/') {
-        length = snprintf(folder, PATH_MAX, "%s/.cache/tenon", home);
-    }
-    return length > 0 && length < PATH_MAX;
+static bool find_folder(char folder[OS_PATH_BYTES]) {
+    const char *chosen = os_trusted_variable("TENON_KERNEL_CACHE");
+    if (!chosen) return os_cache_folder(folder, "tenon");
+    const int length = snprintf(folder, OS_PATH_BYTES, "%s", chosen);
+    return length > 0 && length < OS_PATH_BYTES;
 }
 
-static bool find_entry(char path[PATH_MAX], const char *folder, const gpu_text *key) {
-    return snprintf(path, PATH_MAX, "%s/%0*" PRIx64 SUFFIX, folder, HASH_DIGITS,
-                    hash(key->data, key->length)) < PATH_MAX;
+static bool find_entry(char path[OS_PATH_BYTES], const char *folder, const gpu_text *key) {
+    return snprintf(path, OS_PATH_BYTES, "%s/%0*" PRIx64 SUFFIX, folder, HASH_DIGITS,
+                    hash(key->data, key->length)) < OS_PATH_BYTES;
 }
 
 bool gpu_cache_enabled(void) {
-    char folder[PATH_MAX];
+    char folder[OS_PATH_BYTES];
     return find_folder(folder);
 }
 
-static gpu_binary read_entry(int file, const gpu_text *key) {
+static gpu_binary read_entry(FILE *file, const gpu_text *key) {
     header head;
-    if (read(file, &head, sizeof head) != sizeof head || head.key_bytes != key->length ||
+    if (fread(&head, sizeof head, 1, file) != 1 || head.key_bytes != key->length ||
         head.binary_bytes == 0 || head.binary_bytes > LARGEST_BINARY) {
         return (gpu_binary){0};
     }
@@ -70,8 +59,8 @@ static gpu_binary read_entry(int file, const gpu_text *key) {
     char *data = malloc(bytes);
     if (!data) return (gpu_binary){0};
     char *stored_key = data + head.binary_bytes;
-    const struct iovec parts[] = {{stored_key, head.key_bytes}, {data, head.binary_bytes}};
-    if (readv(file, parts, 2) == (ssize_t)bytes &&
+    if (fread(stored_key, 1, head.key_bytes, file) == head.key_bytes &&
+        fread(data, head.binary_bytes, 1, file) == 1 &&
         memcmp(stored_key, key->data, key->length) == 0 &&
         hash(data, head.binary_bytes) == head.checksum) {
         return (gpu_binary){data, head.binary_bytes};
@@ -81,22 +70,14 @@ static gpu_binary read_entry(int file, const gpu_text *key) {
 }
 
 gpu_binary gpu_cache_read(const gpu_text *key) {
-    char folder[PATH_MAX], path[PATH_MAX];
+    char folder[OS_PATH_BYTES], path[OS_PATH_BYTES];
     if (!find_folder(folder) || !find_entry(path, folder, key)) return (gpu_binary){0};
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0) return (gpu_binary){0};
+    os_file_facts facts;
+    FILE *file = os_file_open(path, &facts);
+    if (!file) return (gpu_binary){0};
     const gpu_binary binary = read_entry(file, key);
-    close(file);
+    (void)fclose(file);
     return binary;
-}
-
-static void make_folders(char *folder) {
-    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(folder, S_IRWXU);
-        *slash = '/';
-    }
-    mkdir(folder, S_IRWXU);
 }
 
 /* An entry, or what a killed writer left of one. The folder may hold other people's files too. */
@@ -105,44 +86,54 @@ static bool is_entry(const char *name) {
            strncmp(name + HASH_DIGITS, SUFFIX, strlen(SUFFIX)) == 0;
 }
 
+typedef struct {
+    const char *folder;
+    int count;
+    int64_t earliest;
+    char oldest[OS_PATH_BYTES];
+} survey;
+
+static void count_entry(void *context, const char *name) {
+    ((survey *)context)->count += is_entry(name);
+}
+
+static void note_if_oldest(void *context, const char *name) {
+    survey *found = context;
+    char path[OS_PATH_BYTES];
+    os_file_facts facts;
+    if (!is_entry(name) ||
+        snprintf(path, sizeof path, "%s/%s", found->folder, name) >= OS_PATH_BYTES ||
+        !os_file_describe(path, &facts) ||
+        (found->oldest[0] && facts.last_read >= found->earliest)) {
+        return;
+    }
+    found->earliest = facts.last_read;
+    memcpy(found->oldest, path, strlen(path) + 1);
+}
+
 /* Makes room for an entry by removing the ones read longest ago. */
 static void make_room(const char *folder) {
-    DIR *listing = opendir(folder);
-    if (!listing) return;
-    int count = 0;
-    for (const struct dirent *item; (item = readdir(listing));) count += is_entry(item->d_name);
-    for (; count >= MOST_ENTRIES; count--) {
-        char oldest[NAME_MAX + 1] = "";
-        time_t earliest = 0;
-        rewinddir(listing);
-        for (const struct dirent *item; (item = readdir(listing));) {
-            struct stat facts;
-            if (!is_entry(item->d_name) || fstatat(dirfd(listing), item->d_name, &facts, 0) != 0 ||
-                (oldest[0] && facts.st_atime >= earliest)) {
-                continue;
-            }
-            earliest = facts.st_atime;
-            snprintf(oldest, sizeof oldest, "%s", item->d_name);
-        }
-        if (unlinkat(dirfd(listing), oldest, 0) != 0) break;
+    survey found = {.folder = folder};
+    os_folder_walk(folder, count_entry, &found);
+    for (; found.count >= MOST_ENTRIES; found.count--) {
+        found.oldest[0] = '\0';
+        os_folder_walk(folder, note_if_oldest, &found);
+        if (!os_file_remove(found.oldest)) break;
     }
-    closedir(listing);
 }
 
 void gpu_cache_write(const gpu_text *key, gpu_binary binary) {
-    char folder[PATH_MAX], path[PATH_MAX], draft[PATH_MAX];
+    char folder[OS_PATH_BYTES], path[OS_PATH_BYTES], draft[OS_PATH_BYTES];
     if (!find_folder(folder) || !find_entry(path, folder, key) ||
-        snprintf(draft, sizeof draft, "%s.XXXXXX", path) >= PATH_MAX) {
+        snprintf(draft, sizeof draft, "%s.XXXXXX", path) >= OS_PATH_BYTES) {
         return;
     }
-    make_folders(folder);
+    os_folder_make(folder);
     make_room(folder);
-    const int file = mkostemp(draft, O_CLOEXEC);
-    if (file < 0) return;
-    header head = {key->length, binary.bytes, hash(binary.data, binary.bytes)};
-    const struct iovec parts[] = {
+    const header head = {key->length, binary.bytes, hash(binary.data, binary.bytes)};
+    const os_part parts[] = {
         {&head, sizeof head}, {key->data, key->length}, {binary.data, binary.bytes}};
-    const bool whole =
-        writev(file, parts, 3) == (ssize_t)(sizeof head + key->length + binary.bytes);
-    if (close(file) != 0 || !whole || rename(draft, path) != 0) unlink(draft);
+    if (os_file_write_unique(draft, parts, CORE_COUNT(parts)) && !os_file_rename(draft, path)) {
+        os_file_remove(draft);
+    }
 }

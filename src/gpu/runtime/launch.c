@@ -103,10 +103,10 @@ static CORE_COLD const gpu_kernel *find_or_add(gpu_state *state, const gpu_sourc
                                                uint64_t key, int group_size) {
     if (gpu_lock(state)) return NULL;
     gpu_unlock(state);
-    pthread_mutex_lock(&state->compiling);
+    os_lock_take(&state->compiling);
     const gpu_kernel *kernel = find(state, source, key, group_size);
     if (!kernel) kernel = add(state, source, key, group_size);
-    pthread_mutex_unlock(&state->compiling);
+    os_lock_give(&state->compiling);
     return kernel;
 }
 

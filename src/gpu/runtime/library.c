@@ -3,9 +3,10 @@
 #include "gpu/runtime/library.h"
 
 #include "core/error.h"
+#include "os/files.h"
+#include "os/libraries.h"
+#include "os/system.h"
 
-#include <dlfcn.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,60 +22,59 @@ typedef struct {
 } search;
 
 static bool bind(search *s, void *handle, const char *file) {
-    Dl_info where = {.dli_fname = file};
+    const char *where = NULL;
     for (size_t i = 0; i < s->library->symbol_count; i++) {
         const gpu_symbol *symbol = &s->library->symbols[i];
-        void *function = dlsym(handle, symbol->name);
+        void *function = os_library_symbol(handle, symbol->name);
         if (!function) {
             snprintf(s->detail, GPU_DETAIL_BYTES, "%.400s lacks %s", file, symbol->name);
             return false;
         }
         memcpy((char *)s->functions + symbol->offset, &function, sizeof function);
-        if (i == 0) dladdr(function, &where);
+        if (i == 0) where = os_library_file_of(function);
     }
-    snprintf(s->detail, GPU_DETAIL_BYTES, "%.500s", where.dli_fname);
+    snprintf(s->detail, GPU_DETAIL_BYTES, "%.500s", where ? where : file);
     return true;
 }
 
 /* Does nothing once the library has been found. */
 CORE_PRINTF(2) static void try_file(search *s, const char *format, ...) {
     if (s->handle) return;
-    char file[PATH_MAX];
+    char file[OS_PATH_BYTES];
     va_list arguments;
     va_start(arguments, format);
     const int length = vsnprintf(file, sizeof file, format, arguments);
     va_end(arguments);
-    if (length >= PATH_MAX) return;
+    if (length >= OS_PATH_BYTES) return;
 
-    void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    const char *why;
+    void *handle = os_library_open(file, &why);
     if (!handle) {
-        const char *why = dlerror();
-        if (why && !s->detail[0]) snprintf(s->detail, GPU_DETAIL_BYTES, "%s", why);
+        if (!s->detail[0]) snprintf(s->detail, GPU_DETAIL_BYTES, "%s", why);
     } else if (bind(s, handle, file)) {
         s->handle = handle;
     } else {
-        dlclose(handle);
+        os_library_close(handle);
     }
 }
 
 /* In a Python installation this library lies one or two folders below site-packages. */
 static void try_python_packages(search *s, const char *file) {
-    Dl_info self;
-    const char *slash = dladdr(keys, &self) ? strrchr(self.dli_fname, '/') : NULL;
+    const char *self = os_library_file_of(keys);
+    const char *slash = self ? strrchr(self, '/') : NULL;
     const char *version = strstr(file, ".so.");
     if (!slash || !version) return;
-    const int length = (int)(slash - self.dli_fname);
+    const int length = (int)(slash - self);
     const long major = strtol(version + strlen(".so."), NULL, 10);
     static const char *const ups[] = {"..", "../.."};
     for (size_t i = 0; i < CORE_COUNT(ups); i++) {
-        try_file(s, "%.*s/%s/nvidia/cu%ld/lib/%s", length, self.dli_fname, ups[i], major, file);
-        try_file(s, "%.*s/%s/nvidia/%s/lib/%s", length, self.dli_fname, ups[i], s->library->package,
-                 file);
+        try_file(s, "%.*s/%s/nvidia/cu%ld/lib/%s", length, self, ups[i], major, file);
+        try_file(s, "%.*s/%s/nvidia/%s/lib/%s", length, self, ups[i], s->library->package, file);
     }
 }
 
 static void try_toolkits(search *s, const char *file) {
-    const char *const roots[] = {secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"),
+    const char *const roots[] = {os_trusted_variable("CUDA_HOME"), os_trusted_variable("CUDA_PATH"),
                                  "/usr/local/cuda"};
     for (size_t i = 0; i < CORE_COUNT(roots); i++) {
         if (!roots[i] || !roots[i][0]) continue;
@@ -90,7 +90,7 @@ static bool names(const char *entry, const char *key) {
 /* Whether TENON_LIBRARIES, a list like "nvrtc=/a/file,opencl=", has settled the search. */
 static bool try_chosen(search *s) {
     const char *chosen = NULL;
-    for (const char *entry = secure_getenv("TENON_LIBRARIES"); entry && *entry;) {
+    for (const char *entry = os_trusted_variable("TENON_LIBRARIES"); entry && *entry;) {
         const int length = (int)strcspn(entry, ",");
         bool known = length == 0;
         for (size_t i = 0; i < CORE_COUNT(keys); i++) known |= names(entry, keys[i]);

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const char *key;          /* its name in TENON_LIBRARIES, such as "cublas" */
-    const char *const *files; /* sonames, best first, then NULL */
+    const char *const *files; /* names, best first, then NULL */
     /* Also look in the CUDA toolkit and in NVIDIA's Python packages, which keep it in
      * nvidia/<package>/lib or nvidia/cu<major>/lib. NULL for other libraries. */
     const char *package;
@@ -22,9 +22,9 @@ typedef struct {
 
 enum { GPU_DETAIL_BYTES = 512 };
 
-/* Fills `functions` and returns dlopen's handle, which is never closed, or returns NULL. Either way
- * `detail` says which file it was or why there was none. It records no failure. Call it once, under
- * pthread_once. */
+/* Fills `functions` and returns the library's handle, which is never closed, or returns NULL.
+ * Either way `detail` says which file it was or why there was none. It records no failure. Call it
+ * once, under os_run_once. */
 void *gpu_library_load(const gpu_library *library, void *functions, char detail[GPU_DETAIL_BYTES]);
 
 /* What a library is given. */

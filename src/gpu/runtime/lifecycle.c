@@ -5,6 +5,7 @@
 #include "gpu/plans/plans.h"
 #include "gpu/runtime/memory.h"
 #include "gpu/runtime/state.h"
+#include "os/system.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ typedef struct {
     const char *component;
     atomic_bool started; /* loading has begun */
     bool forked;
-    pthread_mutex_t lock;
+    os_lock lock;
     atomic_bool listed; /* the next three are final */
     size_t count;
     gpu_state **devices;
@@ -26,8 +27,8 @@ typedef struct {
 } fleet;
 
 static fleet fleets[] = {
-    {&gpu_cuda_driver, CORE_CUDA, "CUDA driver", .lock = PTHREAD_MUTEX_INITIALIZER},
-    {&gpu_opencl_driver, CORE_OPENCL, "OpenCL", .lock = PTHREAD_MUTEX_INITIALIZER},
+    {&gpu_cuda_driver, CORE_CUDA, "CUDA driver", .lock = OS_LOCK_INIT},
+    {&gpu_opencl_driver, CORE_OPENCL, "OpenCL", .lock = OS_LOCK_INIT},
 };
 
 static fleet *fleet_of(core_family family) { return &fleets[family - CORE_CUDA]; }
@@ -67,18 +68,18 @@ static void after_fork(void) {
     for (size_t i = 0; i < CORE_COUNT(fleets); i++) fleets[i].forked = fleets[i].started;
 }
 
-static void watch_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
+static void watch_forks(void) { os_watch_forks(NULL, NULL, after_fork); }
 
 static void finish_queues(void) {
     for (size_t i = 0; i < CORE_COUNT(fleets); i++) {
         fleet *f = &fleets[i];
         if (!f->driver->finish_at_exit || !f->listed || f->forked) continue;
-        pthread_mutex_lock(&f->lock);
+        os_lock_take(&f->lock);
         gpu_state *state;
         LIST_FOREACH(state, &f->all, sibling) {
             if (state->open) f->driver->finish(&state->link);
         }
-        pthread_mutex_unlock(&f->lock);
+        os_lock_give(&f->lock);
     }
 }
 
@@ -88,7 +89,7 @@ void gpu_finish_at_exit(void) { atexit(finish_queues); }
 
 /* TENON_TEST lists ways to make a device behave like another, for Tenon's own tests. */
 static bool test_asks(const char *word) {
-    const char *words = secure_getenv("TENON_TEST");
+    const char *words = os_trusted_variable("TENON_TEST");
     return words && strstr(words, word);
 }
 
@@ -101,7 +102,7 @@ static gpu_state *new_state(fleet *f) {
     snprintf(device->name, sizeof device->name, "%s", f->driver->name);
     state->driver = f->driver;
     state->forked = &f->forked;
-    state->compiling = state->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    state->compiling = state->lock = (os_lock)OS_LOCK_INIT;
     gpu_slabs_start(&state->slabs);
     TAILQ_INIT(&state->retired);
     TAILQ_INIT(&state->pages);
@@ -155,15 +156,15 @@ static void list_devices(fleet *f) {
 }
 
 static fleet *listed_fleet(core_family family) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static os_once once = OS_ONCE_INIT;
     fleet *f = fleet_of(family);
     if (f->listed || f->forked) return f;
-    pthread_once(&once, watch_forks);
+    os_run_once(&once, watch_forks);
     f->started = true;
-    pthread_mutex_lock(&f->lock);
+    os_lock_take(&f->lock);
     if (!f->listed) list_devices(f);
     f->listed = true;
-    pthread_mutex_unlock(&f->lock);
+    os_lock_give(&f->lock);
     return f;
 }
 
@@ -199,9 +200,9 @@ tn_device *gpu_adopt(core_family family, void *context, void *queue) {
     state->open = true;
     gpu_base(state)->adopted = true;
     gpu_base(state)->references = 1;
-    pthread_mutex_lock(&f->lock);
+    os_lock_take(&f->lock);
     LIST_INSERT_HEAD(&f->all, state, sibling);
-    pthread_mutex_unlock(&f->lock);
+    os_lock_give(&f->lock);
     return gpu_base(state);
 }
 
@@ -209,9 +210,9 @@ static void destroy(tn_device *device) {
     gpu_state *state = gpu_state_of(device);
     fleet *f = fleet_of(device->family);
     if (f->forked) return;
-    pthread_mutex_lock(&f->lock);
+    os_lock_take(&f->lock);
     LIST_REMOVE(state, sibling);
-    pthread_mutex_unlock(&f->lock);
+    os_lock_give(&f->lock);
 
     gpu_drain(state);
     gpu_trim(device, 0);
@@ -230,10 +231,10 @@ void gpu_limit_caches(void) {
     for (size_t i = 0; i < CORE_COUNT(fleets); i++) {
         fleet *f = &fleets[i];
         if (!f->listed || f->forked) continue;
-        pthread_mutex_lock(&f->lock);
+        os_lock_take(&f->lock);
         gpu_state *state;
         LIST_FOREACH(state, &f->all, sibling) gpu_limit_cache(state);
-        pthread_mutex_unlock(&f->lock);
+        os_lock_give(&f->lock);
     }
 }
 

@@ -89,7 +89,7 @@ static void collect(gpu_state *state, bool wait) {
         if (!gone.release) continue;
         gpu_unlock(state);
         gone.release(gone.context);
-        pthread_mutex_lock(&state->lock);
+        os_lock_take(&state->lock);
     }
 }
 
@@ -175,7 +175,7 @@ void gpu_free(tn_device *device, const core_memory *memory) {
     gpu_state *state = gpu_state_of(device);
     gpu_block *block = memory->record;
     if (!block || *state->forked) return;
-    pthread_mutex_lock(&state->lock);
+    os_lock_take(&state->lock);
     if (!block->wrapped) core_count(device, TN_COUNTER_BYTES_IN_USE, -(int64_t)memory->bytes);
     if (!block->wrapped && !block->exported) {
         recycle(state, block);
@@ -200,7 +200,7 @@ tn_status gpu_trim(tn_device *device, int64_t keep) {
 }
 
 void gpu_limit_cache(gpu_state *state) {
-    pthread_mutex_lock(&state->lock);
+    os_lock_take(&state->lock);
     keep_at_most(state, (size_t)core_setting(TN_SETTING_CACHE_BYTES));
     gpu_unlock(state);
 }

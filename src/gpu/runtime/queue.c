@@ -18,7 +18,7 @@ tn_status gpu_lock(gpu_state *state) {
                          "fork before the first look at the devices",
                          gpu_base(state)->name);
     }
-    pthread_mutex_lock(&state->lock);
+    os_lock_take(&state->lock);
     if (CORE_LIKELY(state->open)) return TN_OK;
     const gpu_outcome outcome = state->driver->open(&state->link);
     state->open = !outcome.status;
@@ -39,7 +39,7 @@ gpu_outcome gpu_await(gpu_state *state, void *event, uint64_t commands) {
     gpu_unlock(state);
     const gpu_outcome outcome =
         event ? state->driver->wait(&state->link, event) : state->driver->finish(&state->link);
-    pthread_mutex_lock(&state->lock);
+    os_lock_take(&state->lock);
     if (!outcome.status && commands > state->finished) state->finished = commands;
     return outcome;
 }

@@ -3,8 +3,7 @@
 #define TENON_GPU_RUNTIME_SLABS_H
 
 #include "core/base.h"
-
-#include <sys/queue.h>
+#include "os/containers.h"
 
 /* A stretch of a slab, or wrapped memory. It is a core_memory's record. */
 typedef struct gpu_block {

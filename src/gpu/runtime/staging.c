@@ -162,7 +162,7 @@ static void end_stage(gpu_state *state, gpu_stage *stage) {
 
 tn_status gpu_stage_send(tn_device *device, gpu_stage *stage, char *to, size_t bytes) {
     gpu_state *state = gpu_state_of(device);
-    pthread_mutex_lock(&state->lock);
+    os_lock_take(&state->lock);
     const gpu_outcome outcome = note_transfer(
         state, stage,
         state->driver->upload(&state->link, gpu_place_of(state, to), stage->host, bytes));
@@ -173,7 +173,7 @@ tn_status gpu_stage_send(tn_device *device, gpu_stage *stage, char *to, size_t b
 
 void gpu_stage_cancel(tn_device *device, gpu_stage *stage) {
     gpu_state *state = gpu_state_of(device);
-    pthread_mutex_lock(&state->lock);
+    os_lock_take(&state->lock);
     end_stage(state, stage);
     gpu_unlock(state);
 }
@@ -205,7 +205,7 @@ static tn_status request(gpu_state *state, arrival *chunk, const char *from, siz
                          size_t bytes) {
     const size_t count = chunk_at(offset, bytes);
     if (gpu_stage_begin(gpu_base(state), count, &chunk->stage)) return core_failed();
-    pthread_mutex_lock(&state->lock);
+    os_lock_take(&state->lock);
     const gpu_place place = gpu_place_of(state, from + offset);
     gpu_outcome outcome =
         note_transfer(state, &chunk->stage,
@@ -219,7 +219,7 @@ static tn_status request(gpu_state *state, arrival *chunk, const char *from, siz
 }
 
 static tn_status receive(gpu_state *state, const arrival *chunk) {
-    pthread_mutex_lock(&state->lock);
+    os_lock_take(&state->lock);
     const gpu_outcome outcome = gpu_await(state, chunk->event, chunk->commands);
     gpu_unlock(state);
     return gpu_report(state, outcome);
@@ -251,7 +251,7 @@ tn_status gpu_download(tn_device *device, const char *from, size_t bytes, core_s
     }
     dismiss(state, &now);
     if (status) return status;
-    pthread_mutex_lock(&state->lock);
+    os_lock_take(&state->lock);
     gpu_unlock_and_collect(state);
     return TN_OK;
 }

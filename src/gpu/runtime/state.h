@@ -4,8 +4,7 @@
 
 #include "gpu/drivers/driver.h"
 #include "gpu/runtime/slabs.h"
-
-#include <pthread.h>
+#include "os/threads.h"
 
 /* The numbers that stand for buffers in addresses, where the driver is not flat. */
 typedef struct {
@@ -26,11 +25,11 @@ typedef struct gpu_state {
     bool separate_buffers; /* for tests: one new, exact buffer for each array */
     LIST_ENTRY(gpu_state) sibling;
 
-    pthread_mutex_t compiling; /* taken before `lock`, never after */
+    os_lock compiling; /* taken before `lock`, never after */
     _Atomic(gpu_kernel *) kernels[1 << GPU_KERNEL_BUCKET_BITS];
 
     /* It guards everything below, and the order of the queue. */
-    pthread_mutex_t lock;
+    os_lock lock;
     atomic_bool open;
     /* How many commands have been queued, and how many of them are known to be done. */
     uint64_t queued, finished;
@@ -59,7 +58,7 @@ static inline tn_status gpu_report(gpu_state *state, gpu_outcome outcome) {
 
 /* Takes the lock, and makes the context and the queue on first use. Records a failure. */
 tn_status gpu_lock(gpu_state *state);
-static inline void gpu_unlock(gpu_state *state) { pthread_mutex_unlock(&state->lock); }
+static inline void gpu_unlock(gpu_state *state) { os_lock_give(&state->lock); }
 /* With the lock held throughout: waits for the queue, unless it is known to be empty. */
 gpu_outcome gpu_drain(gpu_state *state);
 /* With the lock, which it gives up meanwhile: waits for an event that follows `commands` commands,

@@ -1,0 +1,14 @@
+/* What the optional libraries are called. A list has the best name first. */
+#ifndef TENON_OS_POSIX_LIBRARY_NAMES_H
+#define TENON_OS_POSIX_LIBRARY_NAMES_H
+
+#define OS_CUDA_FILES "libcuda.so.1"
+#define OS_CUBLAS_FILES "libcublas.so.13", "libcublas.so.12", "libcublas.so.11"
+#define OS_OPENCL_FILES "libOpenCL.so.1", "libOpenCL.so"
+#define OS_CLBLAST_FILES "libclblast.so.1"
+
+/* Arguments for printf that make the name of NVRTC, and of the part that it loads itself. */
+#define OS_NVRTC_FILE(major) "libnvrtc.so.%d%s", (major), (major) == 11 ? ".2" : ""
+#define OS_NVRTC_BUILTINS_FILE(major, minor) "libnvrtc-builtins.so.%d.%d", (major), (minor)
+
+#endif

@@ -1,0 +1,44 @@
+/* os/threads.h with POSIX threads, less the alarm. */
+#include "os/threads.h"
+
+#include "os/posix/extensions.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <time.h>
+
+bool os_key_make(os_key *key, void (*end)(void *value)) {
+    return pthread_key_create(key, end) == 0;
+}
+
+bool os_key_set(os_key key, void *value) { return pthread_setspecific(key, value) == 0; }
+
+/* The thread inherits a mask. Faults stay open, since a blocked one would end the process without
+ * its handler. */
+bool os_thread_start(void *(*run)(void *argument), void *argument, const char *name) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    sigset_t blocked, previous;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    pthread_t thread;
+    const bool started = pthread_create(&thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (!started) return false;
+    os_thread_name(thread, name);
+    pthread_detach(thread);
+    return true;
+}
+
+void os_thread_yield(void) { sched_yield(); }
+
+void os_thread_nap(int nanoseconds) {
+    int cancel;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+    nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
+    pthread_setcancelstate(cancel, NULL);
+}
+
+bool os_watch_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
+    return pthread_atfork(before, in_parent, in_child) == 0;
+}

@@ -1,0 +1,23 @@
+/* What the system tells about the machine, the process's environment and its own errors. */
+#ifndef TENON_OS_SYSTEM_H
+#define TENON_OS_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The CPUs that this process may run on: at least one. */
+int64_t os_cpu_count(void);
+/* The machine's memory in bytes. */
+int64_t os_memory_bytes(void);
+/* A core's data cache of level 1, 2 or 3, or 0 if the system does not tell. */
+int64_t os_cache_bytes(int level);
+
+/* An environment variable that names a file or code to trust. NULL if it is not set, or if the
+ * process has more rights than whoever started it. */
+const char *os_trusted_variable(const char *name);
+
+/* Writes an errno value in words, and returns `words`. */
+const char *os_error_words(int code, char *words, size_t size);
+
+#endif
