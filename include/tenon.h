@@ -172,6 +172,8 @@ TN_API void *tn_device_queue(tn_device *device);
 /* Makes whatever is queued on another CUstream or cl_command_queue from now on run after the work
  * that the device holds. The host does not wait. */
 TN_CHECKED tn_status tn_device_precede(tn_device *device, void *queue);
+/* The reverse: the device's later work runs after what that queue holds now. */
+TN_CHECKED tn_status tn_device_follow(tn_device *device, void *queue);
 
 /* What a device counts. */
 typedef int32_t tn_counter;

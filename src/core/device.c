@@ -80,6 +80,11 @@ tn_status tn_device_precede(tn_device *device, void *queue) {
     return core_on_host(device) ? TN_OK : device->backend->precede(device, queue);
 }
 
+tn_status tn_device_follow(tn_device *device, void *queue) {
+    if (!device) return core_fail_null("device_follow", "device");
+    return core_on_host(device) ? TN_OK : device->backend->follow(device, queue);
+}
+
 int64_t tn_device_counter(const tn_device *device, tn_counter counter) {
     if (!present("device_counter", device)) return -1;
     if (counter < 0 || counter >= CORE_COUNTER_COUNT) {

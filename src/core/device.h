@@ -20,6 +20,7 @@ struct plan_indexed;
 struct plan_compact;
 struct plan_sort;
 struct plan_search;
+struct plan_formula;
 
 /* A stretch of memory that an array owns outside its own block. */
 typedef struct {
@@ -50,6 +51,17 @@ typedef struct {
     tn_status (*sort)(tn_device *device, const struct plan_sort *plan);
     tn_status (*search)(tn_device *device, const struct plan_search *plan);
 
+    /* plan/formula.h has the contracts. A back end whose `formula` is NULL runs the steps singly.
+     */
+    tn_status (*formula)(tn_device *device, const struct plan_formula *plan);
+    /* Sets *prepared to what the runs of a formula share. It reads neither words nor values, and
+     * the rest of the plan lasts until `unprepare_formula`. Queued runs may outlast that. */
+    tn_status (*prepare_formula)(tn_device *device, const struct plan_formula *plan,
+                                 void **prepared);
+    void (*unprepare_formula)(tn_device *device, void *prepared);
+    /* A plan_folding. It reads no address of the plan. */
+    int (*folding)(const tn_device *device, const struct plan_reduce *plan);
+
     /* The rest is for GPUs, and NULL on the CPU. */
 
     /* Keeps a table of pieces on the device, for plans that differ from this one only in the
@@ -77,6 +89,7 @@ typedef struct {
 
     tn_status (*synchronize)(tn_device *device);
     tn_status (*precede)(tn_device *device, void *queue);
+    tn_status (*follow)(tn_device *device, void *queue);
     /* Gives cached memory back until at most `keep` bytes stay. */
     tn_status (*trim)(tn_device *device, int64_t keep);
     /* The driver's context and queue, which a listed device makes on first use. */

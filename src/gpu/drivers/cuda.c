@@ -302,6 +302,16 @@ static gpu_outcome precede(gpu_link *link, void *queue) {
     return depart(v);
 }
 
+static gpu_outcome follow(gpu_link *link, void *queue) {
+    CUevent event = NULL;
+    visit v = arrive(link);
+    THEN(v.outcome, cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+    THEN(v.outcome, cuEventRecord, event, queue);
+    THEN(v.outcome, cuStreamWaitEvent, link->native.queue, event, 0);
+    if (event) forget(link, event);
+    return depart(v);
+}
+
 /* ---- Kernels */
 
 static gpu_outcome identify(gpu_link *link, gpu_text *identity) {
@@ -374,6 +384,7 @@ const gpu_driver gpu_cuda_driver = {
     .forget = forget,
     .finish = finish,
     .precede = precede,
+    .follow = follow,
     .identify = identify,
     .compile = compile,
     .load = load,

@@ -94,6 +94,7 @@ typedef struct {
     void (*forget)(gpu_link *link, void *event);      /* unlocked */
     gpu_outcome (*finish)(gpu_link *link);            /* unlocked */
     gpu_outcome (*precede)(gpu_link *link, void *queue);
+    gpu_outcome (*follow)(gpu_link *link, void *queue);
 
     /* Prints all that a binary depends on besides its source. Unlocked, like the next three. */
     gpu_outcome (*identify)(gpu_link *link, gpu_text *identity);

@@ -183,6 +183,16 @@ static gpu_outcome precede(gpu_link *link, void *queue) {
     return outcome;
 }
 
+static gpu_outcome follow(gpu_link *link, void *queue) {
+    if (!queue) return gpu_refusal("the queue to follow is NULL");
+    cl_event event = NULL;
+    gpu_outcome outcome = mark_queue(queue, 0, NULL, &event);
+    if (outcome.status) return outcome;
+    THEN(outcome, clEnqueueBarrierWithWaitList, link->native.queue, 1, &event, NULL);
+    gpu_cl.clReleaseEvent(event);
+    return outcome;
+}
+
 /* ---- Kernels */
 
 static gpu_outcome launch(gpu_link *link, gpu_program program, uint32_t groups, uint32_t group_size,
@@ -220,6 +230,7 @@ const gpu_driver gpu_opencl_driver = {
     .forget = forget,
     .finish = finish,
     .precede = precede,
+    .follow = follow,
     .identify = gpu_opencl_identify,
     .compile = gpu_opencl_compile,
     .load = gpu_opencl_load,

@@ -56,6 +56,7 @@ static const core_backend backend = {
     .download = gpu_download,
     .synchronize = gpu_synchronize,
     .precede = gpu_precede,
+    .follow = gpu_follow,
     .trim = gpu_trim,
     .handles = gpu_handles,
     .destroy = destroy,

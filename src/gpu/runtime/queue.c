@@ -53,14 +53,18 @@ tn_status gpu_synchronize(tn_device *device) {
     return gpu_report(state, outcome);
 }
 
-tn_status gpu_precede(tn_device *device, void *queue) {
+static tn_status order_queues(tn_device *device, void *queue, bool first) {
     gpu_state *state = gpu_state_of(device);
     if (gpu_lock(state)) return core_failed();
-    const gpu_outcome outcome =
-        queue == state->link.native.queue ? GPU_DONE : state->driver->precede(&state->link, queue);
+    gpu_outcome outcome = GPU_DONE;
+    if (queue != state->link.native.queue)
+        outcome = (first ? state->driver->precede : state->driver->follow)(&state->link, queue);
     gpu_unlock(state);
     return gpu_report(state, outcome);
 }
+
+tn_status gpu_precede(tn_device *device, void *queue) { return order_queues(device, queue, true); }
+tn_status gpu_follow(tn_device *device, void *queue) { return order_queues(device, queue, false); }
 
 tn_status gpu_handles(tn_device *device, void **context, void **queue) {
     gpu_state *state = gpu_state_of(device);

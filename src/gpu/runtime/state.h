@@ -67,6 +67,7 @@ gpu_outcome gpu_await(gpu_state *state, void *event, uint64_t commands);
 
 tn_status gpu_synchronize(tn_device *device);
 tn_status gpu_precede(tn_device *device, void *queue);
+tn_status gpu_follow(tn_device *device, void *queue);
 tn_status gpu_handles(tn_device *device, void **context, void **queue);
 
 /* ---- buffers.c, with the lock */
