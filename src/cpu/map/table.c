@@ -1,4 +1,9 @@
-/* Fills the table of element-wise loops, and lends loops to the entries that have none. */
+/* Fills the table of element-wise loops, and lends loops to the entries that have none.
+ *
+ * rows.inc generates a loop from each row of ops.def. Those that the compiler can vectorise are
+ * compiled for each instruction set (isa/run.h), and the rest once (plain.c). SLEEF's loops and
+ * those written by hand are then entered over them. Loops that cannot differ are shared: signed and
+ * unsigned, > and <, `where` by size. rules.h says which is which. */
 #include "cpu/map/table.h"
 
 #include "cpu/copy/moves.h"
@@ -65,6 +70,7 @@ void cpu_map_loops(core_loop_table *loops) {
     CPU_ISA_PICK(cpu_map_floating)->enter();
     CPU_ISA_PICK(cpu_map_casts)->enter();
     CPU_ISA_PICK(cpu_map_math)->enter();
+    CPU_ISA_PICK(cpu_map_exponentials)->enter();
     CPU_ISA_PICK(cpu_map_tuned)->enter();
     enter_mirrors();
     for (tn_dtype dtype = TN_BOOL; dtype < CORE_DTYPE_COUNT; dtype++) {

@@ -34,6 +34,7 @@ CPU_ISA_DECLARE(cpu_map_part, cpu_map_unsigned);
 CPU_ISA_DECLARE(cpu_map_part, cpu_map_floating);
 CPU_ISA_DECLARE(cpu_map_part, cpu_map_casts);
 CPU_ISA_DECLARE(cpu_map_part, cpu_map_math);
+CPU_ISA_DECLARE(cpu_map_part, cpu_map_exponentials);
 CPU_ISA_DECLARE(cpu_map_part, cpu_map_tuned);
 CPU_ISA_DECLARE(cpu_map_part, cpu_map_by_constant);
 

@@ -102,7 +102,6 @@ MATH_UNARY(log2, -INFINITY, INFINITY)
 MATH_UNARY(sin, -INFINITY, INFINITY)
 MATH_UNARY(sinh, -MATH_EXP_LIMIT, MATH_EXP_LIMIT)
 MATH_UNARY(tan, -INFINITY, INFINITY)
-MATH_UNARY(tanh, -INFINITY, INFINITY)
 
 static MATH_VECTOR MATH_FN(pow_vector)(MATH_VECTOR a, MATH_VECTOR b) {
     const MATH_MASK halves = (MATH_MASK)(b == (SCALAR_T)0.5);
@@ -164,7 +163,6 @@ static void MATH_FN(enter)(void) {
     MATH_ENTER(SIN, sin);
     MATH_ENTER(SINH, sinh);
     MATH_ENTER(TAN, tan);
-    MATH_ENTER(TANH, tanh);
 }
 
 #undef MATH_ENTER

@@ -1,45 +1,7 @@
-/* The tuned loops for the real dtype SCALAR_S and its complex dtype. TUNED_LN2_HIGH has so few bits
- * that its product with any exponent is exact, and TUNED_LN2_LOW is the rest of ln(2). */
+/* The tuned loops for the real dtype SCALAR_S and its complex dtype. */
 #define TUNED_FN(name) SCALAR_JOIN(name##_, SCALAR_S)
 #define TUNED_VECTOR TUNED_FN(simd)
 #define TUNED_COMPLEX SCALAR_TYPE(TUNED_COMPLEX_S)
-
-CORE_INLINE SCALAR_T TUNED_FN(multiply_add)(SCALAR_T a, SCALAR_T b, SCALAR_T c) {
-    return SIMD_FUSES ? TUNED_FMA(a, b, c) : a * b + c;
-}
-
-/* 2^n e^r, where n is the integer nearest to x / ln(2). It errs by about one ulp at most. */
-CORE_INLINE SCALAR_T TUNED_FN(exp)(SCALAR_T x) {
-    /* Adding this rounds to an integer, and leaves n plus twice the bias in the last bits. */
-    const SCALAR_T shifter =
-        (SCALAR_T)(((TUNED_UNSIGNED)3 << (TUNED_FRACTION_BITS - 1)) + 2 * TUNED_BIAS);
-    const SCALAR_T shifted = TUNED_FN(multiply_add)(x, (SCALAR_T)M_LOG2E, shifter),
-                   n = shifted - shifter;
-    const SCALAR_T r =
-        TUNED_FN(multiply_add)(n, -TUNED_LN2_LOW, TUNED_FN(multiply_add)(n, -TUNED_LN2_HIGH, x));
-    SCALAR_T series = TUNED_FN(exp_series)[0];
-#pragma GCC unroll 16
-    for (size_t i = 1; i < CORE_COUNT(TUNED_FN(exp_series)); i++)
-        series = TUNED_FN(multiply_add)(series, r, TUNED_FN(exp_series)[i]);
-    const SCALAR_T fraction = 1 + TUNED_FN(multiply_add)(series, r * r, r);
-
-    /* 2^n comes in two factors, so that subnormal results and those near overflow come out right.
-     */
-    const TUNED_UNSIGNED both = SCALAR_FN(bits)(shifted), first = both >> 1;
-    const SCALAR_T value = fraction * SCALAR_FN(from_bits)(first << TUNED_FRACTION_BITS) *
-                           SCALAR_FN(from_bits)((both - first) << TUNED_FRACTION_BITS);
-    /* Far outside the range of results, the factors' exponents would wrap. */
-    const SCALAR_T limit = TUNED_BIAS, beyond = x > 0 ? (SCALAR_T)INFINITY : 0;
-    return SCALAR_FN(abs)(x) > limit ? beyond : value;
-}
-
-MAP_DEFINE_ELEMENT(TUNED_FN(exp_element), TUNED_FN(exp)(MAP_AT(SCALAR_T, a)))
-
-static void TUNED_FN(exp_loop)(void *out, const void *a, const void *b, int64_t count,
-                               core_constant constant) {
-    const map_sizes sizes = {.out = sizeof(SCALAR_T), .a = sizeof(SCALAR_T)};
-    map_run(TUNED_FN(exp_element), sizes, false, out, a, b, NULL, NULL, count, constant);
-}
 
 /* With one test for NaN. Of the definition's two, the compiler makes a tangle of masks. */
 CORE_INLINE SCALAR_T TUNED_FN(clip)(SCALAR_T x, SCALAR_T low, SCALAR_T high) {
@@ -152,7 +114,6 @@ static void TUNED_FN(enter)(tn_dtype complex_dtype) {
         cpu_maps.binary[SCALAR_OP_REMAINDER][TUNED_DTYPE] = TUNED_FN(remainder_loop);
         cpu_maps.binary[SCALAR_OP_FLOOR_DIVIDE][TUNED_DTYPE] = TUNED_FN(floor_divide_loop);
     }
-    cpu_maps.binary[SCALAR_OP_EXP][TUNED_DTYPE] = TUNED_FN(exp_loop);
     cpu_maps.variadic[SCALAR_OP_CLIP][TUNED_DTYPE] = TUNED_FN(clip_loop);
     cpu_maps.variadic[SCALAR_OP_NORMAL][TUNED_DTYPE] = TUNED_FN(normal_loop);
     cpu_maps.binary[SCALAR_OP_MULTIPLY][complex_dtype] = TUNED_FN(multiply_pairs_loop);
@@ -162,11 +123,6 @@ static void TUNED_FN(enter)(tn_dtype complex_dtype) {
 #undef TUNED_COMPLEX
 #undef TUNED_VECTOR
 #undef TUNED_FN
-#undef TUNED_LN2_LOW
-#undef TUNED_LN2_HIGH
-#undef TUNED_BIAS
-#undef TUNED_FRACTION_BITS
-#undef TUNED_FMA
 #undef TUNED_UNSIGNED
 #undef TUNED_COMPLEX_S
 #undef SCALAR_S
