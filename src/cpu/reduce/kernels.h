@@ -26,11 +26,13 @@ typedef struct {
     int64_t rows, length;
 } cpu_fold_block;
 
+/* out[i] is the fold of column i from the top down, after what it holds if `resume` is set. */
+typedef void cpu_across_kernel(void *out, const cpu_fold_block *block, bool resume);
+
 typedef struct {
-    /* out[r] is the fold of row r. */
+    /* out[r] is the fold of row r. Its bits depend on that row alone. */
     void (*along)(void *out, const cpu_fold_block *block);
-    /* out[i] is the fold of column i from the top down, after what it holds if `resume` is set. */
-    void (*across)(void *out, const cpu_fold_block *block, bool resume);
+    cpu_across_kernel *across;
 } cpu_fold_kernels;
 
 /* index[i] is where values[i], or a NaN, first occurs in row or column i. It must occur. */

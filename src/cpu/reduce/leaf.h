@@ -59,4 +59,11 @@ void cpu_reduction_search(const cpu_reduction *job, const cpu_leaf_memory *memor
 void cpu_reduction_merge(const cpu_reduction *job, const cpu_leaf_memory *memory, int64_t width,
                          char *state, const char *later);
 
+bool cpu_products_are_normal(const char *state, tn_dtype dtype, int64_t width);
+/* Computes again those floating products of a tile's final state that may have left their dtype's
+ * range on the way. The other two states have each slice's extremes, or are NULL if it is complex.
+ */
+void cpu_mend_products(const cpu_reduction *job, cpu_tile tile, char *state, const char *least,
+                       const char *greatest);
+
 #endif

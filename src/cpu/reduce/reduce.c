@@ -1,5 +1,14 @@
-/* Runs a reduction: folds the leaves of each tile pairwise, and shares among threads either the
- * tiles or the subtrees. */
+/* Runs a reduction. A slice is the elements that give one result, and a tile is some neighbouring
+ * slices. A leaf is a part of a tile that a kernel folds in one call: 16 KiB along a contiguous
+ * axis, or 64 rows across the slices (walk.c). Casts and strides pass through buffers of that size.
+ *
+ * The leaves are joined pairwise, in a tree that depends only on the plan and whose left side is
+ * always a power of two. So threads can take tiles or whole subtrees without changing a bit, and
+ * the loop of small sums builds the same tree. The order of a floating sum along a contiguous row
+ * follows from the row's length alone.
+ *
+ * argmax folds values as max does, and then searches for the winner. product.c mends floating
+ * products that left their dtype's range on the way. */
 #include "core/error.h"
 #include "core/pool.h"
 #include "cpu/reduce/leaf.h"
@@ -82,6 +91,24 @@ static void divide(const plan_reduce *plan, char *state, int64_t width) {
     }
 }
 
+static bool may_need_mending(const plan_reduce *plan) {
+    return plan->kind == PLAN_PROD && core_is_floating(plan->dtype) && plan->reduced.size > 1;
+}
+
+/* The extremes of real slices cost far less than mending, and mostly show that it is needless.
+ * They take two more states than the tree. */
+static void mend_products(const climb *walk, char *state, char *spare) {
+    reduction other = *walk->work;
+    const climb again = {&other, walk->memory, NULL, walk->tile, NULL};
+    char *extremes[2] = {NULL, NULL};
+    for (int i = 0; i < 2 && !core_is_complex(other.job.dtype); i++) {
+        other.job.fold = other.job.merge = &other.job.kernels->folds[i ? PLAN_MAX : PLAN_MIN];
+        extremes[i] = spare + i * other.state_bytes;
+        fold_tree(&again, 0, other.job.leaves, extremes[i], extremes[i] + other.state_bytes);
+    }
+    cpu_mend_products(&walk->work->job, walk->tile, state, extremes[0], extremes[1]);
+}
+
 /* Folds a whole tree of `count` leaves, and writes the tile's results. */
 static void fold_tile(const climb *walk, int64_t count) {
     const cpu_reduction *job = &walk->work->job;
@@ -97,6 +124,8 @@ static void fold_tile(const climb *walk, int64_t count) {
     if (job->lazy) cpu_reduction_search(job, &walk->memory, walk->tile, state, spare);
     if ((plan->kind == PLAN_SUM || plan->kind == PLAN_DISTANCE) && core_is_floating(plan->dtype))
         divide(plan, state, walk->tile.width);
+    if (may_need_mending(plan) && !cpu_products_are_normal(state, plan->dtype, walk->tile.width))
+        mend_products(walk, state, spare);
     if (direct) return;
     cpu_copy_run(to, out->dtype, stride, job->indexed ? state + job->index_offset : state,
                  job->indexed ? TN_INT64 : job->state_dtype, 1, walk->tile.width);
@@ -169,7 +198,8 @@ tn_status cpu_reduce(tn_device *device, const plan_reduce *plan) {
     const int threads = divide_work(&work);
 
     const int64_t width = work.tiling.width;
-    const int levels = 65 - __builtin_clzll((uint64_t)job->leaves);
+    const int levels =
+        65 - __builtin_clzll((uint64_t)job->leaves) + (may_need_mending(plan) ? 2 : 0);
     job->index_offset = core_round_up(width * job->state_size, CORE_CACHE_LINE);
     work.state_bytes = job->index_offset;
     if (job->indexed)

@@ -21,7 +21,9 @@ enum {
      * of slices with no more than this in all is better taken across many lines, if there are. */
     TINY_LINE_ELEMENTS = 64,
     MANY_SLICES = 32,
-    /* The search along a shorter slice is mostly a mispredicted branch; across, it has none. */
+    NARROWEST_VECTOR_BYTES = 16,
+    /* The search along a shorter slice is mostly a mispredicted branch; across, it has none.
+     * The kernels see to that themselves where the slices adjoin. */
     SHORT_SEARCH = 8,
     /* With this many leaves for each slice of a tile, searching only the winners pays. */
     LAZY_LEAVES = 4
@@ -83,7 +85,7 @@ static void walk_across(cpu_reduction *job, int64_t leaf_elements) {
         const int64_t rows = job->indexed ? INDEXED_LEAF_ROWS : BUFFERED_ROWS;
         job->widest = core_min(job->widest, leaf_elements / rows);
     }
-    /* A floating product keeps its order, in which it may not overflow. */
+    /* A floating product keeps its order, in which it is least likely to need mending. */
     if (width * job->size <= NARROW_BYTES && job->extent > 2 * (int64_t)CPU_NARROW_ROWS &&
         plan->x_reduced[job->axis] == width * stride &&
         !(plan->kind == PLAN_PROD && core_is_floating(job->dtype))) {
@@ -92,6 +94,21 @@ static void walk_across(cpu_reduction *job, int64_t leaf_elements) {
             core_min(leaf_elements / width / CPU_NARROW_ROWS, LEAF_ROWS) * CPU_NARROW_ROWS;
         job->buffered |= job->has_y;
     }
+}
+
+static bool has_adjoining_rows(const plan_reduce *plan) {
+    return plan->reduced.ndim == 1 && plan->x_reduced[0] == 1 &&
+           cpu_kept_stride(plan, &plan->x) == plan->reduced.size;
+}
+
+/* Whether a walk across slices would round otherwise than the walk along a contiguous row, whose
+ * order must follow from its length alone. Below the narrowest vector, both go in order. */
+static bool needs_walk_along(const plan_reduce *plan) {
+    const bool rounds = plan->kind == PLAN_SUM || plan->kind == PLAN_PROD ||
+                        plan->kind == PLAN_DOT || plan->kind == PLAN_DISTANCE;
+    return rounds && core_is_floating(plan->dtype) && plan->reduced.ndim == 1 &&
+           plan->x_reduced[0] == 1 &&
+           plan->reduced.size * core_item_size(plan->dtype) >= NARROWEST_VECTOR_BYTES;
 }
 
 static bool has_tiny_lines(const plan_reduce *plan) {
@@ -113,7 +130,7 @@ static void swap_inner_axes(plan_reduce *plan) {
 }
 
 void cpu_reduction_start(cpu_reduction *job, const plan_reduce *plan, plan_reduce *spare) {
-    const bool tiny = has_tiny_lines(plan);
+    const bool tiny = has_tiny_lines(plan), along = tiny && needs_walk_along(plan);
     if (tiny) {
         *spare = *plan;
         swap_inner_axes(spare);
@@ -125,9 +142,9 @@ void cpu_reduction_start(cpu_reduction *job, const plan_reduce *plan, plan_reduc
     job->extent = cpu_inner_extent(&plan->reduced);
     const int64_t leaf_elements = CPU_LEAF_BYTES >> __builtin_ctzll((uint64_t)job->size);
     const int64_t slices = cpu_inner_extent(&plan->kept);
-    const bool gathered =
-        tiny || (job->indexed && job->extent < SHORT_SEARCH && slices >= MANY_SLICES);
-    if (plan->kept.ndim == 0 ||
+    const bool gathered = tiny || (job->indexed && job->extent < SHORT_SEARCH &&
+                                   slices >= MANY_SLICES && !has_adjoining_rows(plan));
+    if (plan->kept.ndim == 0 || along ||
         (job->axis >= 0 && !gathered &&
          cpu_is_closer(plan->x_reduced[job->axis], cpu_kept_stride(plan, &plan->x)))) {
         walk_along(job, leaf_elements);

@@ -66,6 +66,9 @@ CORE_INLINE simd_u8 lanes_select_bytes(simd_u8 mask, simd_u8 a, simd_u8 b) {
 #elif defined(SIMD_AVX2)
 #define lanes_greater(a, b) _Generic((a), simd_f32 : _mm256_max_ps, default : _mm256_max_pd)(a, b)
 #define lanes_lesser(a, b) _Generic((a), simd_f32 : _mm256_min_ps, default : _mm256_min_pd)(a, b)
+#elif defined(__x86_64__) && CPU_VECTOR_BYTES == 16
+#define lanes_greater(a, b) _Generic((a), simd_f32 : _mm_max_ps, default : _mm_max_pd)(a, b)
+#define lanes_lesser(a, b) _Generic((a), simd_f32 : _mm_min_ps, default : _mm_min_pd)(a, b)
 #else
 #define lanes_greater(a, b) lanes_select((a) > (b), a, b)
 #define lanes_lesser(a, b) lanes_select((a) < (b), a, b)
@@ -92,23 +95,5 @@ CORE_INLINE simd_u8 lanes_last(int64_t bytes) {
     static const uint64_t edge[16] = {[8] = ~0ULL, ~0ULL, ~0ULL, ~0ULL, ~0ULL, ~0ULL, ~0ULL, ~0ULL};
     return simd_load(simd_u8, (const char *)(edge + 8) - CPU_VECTOR_BYTES + bytes);
 }
-
-/* The first byte of a mask that is set, or -1. */
-CORE_INLINE int lanes_first_set(simd_u8 mask) {
-#if defined(SIMD_AVX512)
-    return __builtin_ffsll((long long)_mm512_movepi8_mask((__m512i)mask)) - 1;
-#elif defined(SIMD_AVX2)
-    return __builtin_ffs(_mm256_movemask_epi8((__m256i)mask)) - 1;
-#else
-    for (int i = 0; i < SIMD_LANES(uint64_t); i++) {
-        const uint64_t word = ((simd_u64)mask)[i];
-        if (word) return 8 * i + __builtin_ctzll(word) / 8;
-    }
-    return -1;
-#endif
-}
-
-/* All ones in the lanes of a floating vector that are NaN. */
-#define lanes_nan(x) ((simd_u8)((x) != (x)))
 
 #endif

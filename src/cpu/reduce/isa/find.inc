@@ -1,17 +1,18 @@
 /* Finding where a known extreme of one dtype first occurs. If there is a NaN, it is the extreme. */
 
-CORE_INLINE simd_u8 NAME(matches)(V x, V wanted) {
+/* `nans` is a constant: whether NaNs can be among the elements. */
+CORE_INLINE flags NAME(matches)(V x, V wanted, bool nans) {
 #if FLOATING
-    return (simd_u8)(x == wanted) | lanes_nan(x);
-#else
-    return (simd_u8)(x == wanted);
+    if (nans) return flags_equal(x, wanted) | flags_unordered(x, x);
 #endif
+    (void)nans;
+    return flags_equal(x, wanted);
 }
 
 CORE_INLINE int64_t NAME(find_in_order)(const char *x, int64_t pitch, int64_t count, LANE wanted) {
     int64_t index = 0;
     for (; index < count - 1; index++) {
-        const LANE value = NAME(load_one)(x + index * pitch)[0];
+        const LANE value = NAME(element)(x + index * pitch);
 #if FLOATING
         if (isnan(value)) break;
 #endif
@@ -20,28 +21,26 @@ CORE_INLINE int64_t NAME(find_in_order)(const char *x, int64_t pitch, int64_t co
     return index;
 }
 
-CORE_INLINE int64_t NAME(find_in_lanes)(const char *x, int64_t bytes, V wanted) {
+/* The matches in a group of vectors make one word, so that finding the first takes no branch. */
+CORE_INLINE int64_t NAME(find_in_lanes)(const char *x, int64_t bytes, V wanted, bool nans) {
+    enum { BIT = FLAGS_BIT_BYTES(SIZE), GROUP = 64 * BIT / VECTOR < 4 ? 64 * BIT / VECTOR : 4 };
     int64_t at = 0;
-    for (; at <= bytes - 4 * VECTOR; at += 4 * VECTOR) {
-        simd_u8 found = {0};
+    for (; at < bytes - 4 * VECTOR; at += 4 * VECTOR) {
+        flags found = {0};
         for (int64_t i = 0; i < 4; i++)
-            found |= NAME(matches)(NAME(load)(x + at + i * VECTOR), wanted);
-        if (lanes_first_set(found) >= 0) break;
+            found |= NAME(matches)(NAME(load)(x + at + i * VECTOR), wanted, nans);
+        if (flags_any(found)) break;
     }
-    for (;; at += VECTOR) {
+    for (;; at += GROUP * VECTOR) {
         at = core_min(at, bytes - VECTOR);
-        const int byte = lanes_first_set(NAME(matches)(NAME(load)(x + at), wanted));
-        if (byte >= 0 || at == bytes - VECTOR) return (at + core_max(byte, 0)) / SIZE;
-    }
-}
-
-static void NAME(find_along)(int64_t *index, const cpu_fold_block *block, const void *values) {
-    const int64_t bytes = block->length * SIZE;
-    for (int64_t row = 0; row < block->rows; row++) {
-        const char *x = block->x + row * block->x_pitch;
-        const LANE wanted = ((const LANE *)values)[row];
-        index[row] = bytes < VECTOR ? NAME(find_in_order)(x, SIZE, block->length, wanted)
-                                    : NAME(find_in_lanes)(x, bytes, simd_splat(V, wanted));
+        uint64_t bits = 0;
+        for (int64_t i = 0; i < GROUP; i++) {
+            const uint64_t offset = (uint64_t)core_min(i * VECTOR, bytes - VECTOR - at);
+            const flags found = NAME(matches)(NAME(load)(x + at + offset), wanted, nans);
+            bits |= flags_bits(found, SIZE) << offset / BIT;
+        }
+        if (bits) return (at + (int64_t)__builtin_ctzll(bits) * BIT) / SIZE;
+        if (at + GROUP * VECTOR >= bytes) return 0;
     }
 }
 
@@ -62,8 +61,26 @@ static void NAME(find_across)(int64_t *index, const cpu_fold_block *block, const
         for (int64_t row = rows - 2; row >= 0; row--) {
             const V x = NAME(load)(block->x + row * pitch + at * SIZE);
             row_number -= 1;
-            found = lanes_select(NAME(matches)(x, extremes), row_number, found);
+            found = flags_select(NAME(matches)(x, extremes, true), row_number, found);
         }
         for (int i = 0; i < LANES; i++) index[at + i] = (int32_t)found[i];
+    }
+}
+
+static void NAME(find_along)(int64_t *index, const cpu_fold_block *block, const void *values) {
+    const int64_t bytes = block->length * SIZE;
+    int64_t row = 0;
+    if (bytes < core_max(VECTOR, 2 * SHORT_READ_BYTES) && block->rows >= SHORT_LEAST_ROWS)
+        row = short_find(index, block, SIZE, values, NAME(find_across));
+    for (; row < block->rows; row++) {
+        const char *x = block->x + row * block->x_pitch;
+        const LANE wanted = ((const LANE *)values)[row];
+        if (bytes < VECTOR) {
+            index[row] = NAME(find_in_order)(x, SIZE, block->length, wanted);
+        } else if (FLOATING && CORE_UNLIKELY(isnan((double)wanted))) {
+            index[row] = NAME(find_in_lanes)(x, bytes, simd_splat(V, wanted), true);
+        } else {
+            index[row] = NAME(find_in_lanes)(x, bytes, simd_splat(V, wanted), false);
+        }
     }
 }

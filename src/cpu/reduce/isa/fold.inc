@@ -3,6 +3,18 @@
 CORE_INLINE V NAME(fold_in_order)(plan_reduction kind, const char *x, const char *y,
                                   int64_t bytes) {
     V state = NAME(identity)(kind);
+    if (kind == PLAN_MAX || kind == PLAN_MIN) {
+        /* As in `combine`, but without a vector for each element. */
+        LANE best = state[0];
+        bool unordered = false;
+#pragma GCC unroll 1
+        for (int64_t at = 0; at < bytes; at += SIZE) {
+            const LANE value = NAME(element)(x + at);
+            best = (kind == PLAN_MAX ? value > best : value < best) ? value : best;
+            unordered |= FLOATING && isnan((double)value);
+        }
+        if (CORE_LIKELY(!unordered)) return (V){best};
+    }
     for (int64_t at = 0; at < bytes; at += SIZE) {
         const V other = reads_y(kind) ? NAME(load_one)(kind == PLAN_DOT ? y + at : y) : state;
         state = NAME(step)(kind, state, NAME(load_one)(x + at), other);
@@ -49,31 +61,31 @@ CORE_INLINE V NAME(fold_in_lanes)(plan_reduction kind, const char *x, const char
 }
 
 #if CLASS == CLASS_REAL
-CORE_INLINE V NAME(better)(plan_reduction kind, V a, V b) {
-    return kind == PLAN_MAX ? lanes_greater(a, b) : lanes_lesser(a, b);
-}
-
 /* fold_in_lanes for extremes, which notes NaNs on the side and so needs no selection. Reading an
  * element twice does no harm, so the last step overlaps the one before. */
 CORE_INLINE V NAME(extreme_in_lanes)(plan_reduction kind, const char *x, int64_t bytes) {
     enum { CHAINS = 4, STRIDE = CHAINS * VECTOR };
     V chains[CHAINS];
-    simd_u8 nans[CHAINS];
-    for (int64_t i = 0; i < CHAINS; i++) {
+    for (int64_t i = 0; i < 2; i++)
         chains[i] = NAME(load)(x + core_max(bytes - (i + 1) * VECTOR, 0));
-        nans[i] = lanes_nan(chains[i]);
-    }
-#pragma GCC unroll 2
-    for (int64_t at = 0; at < bytes - STRIDE; at += STRIDE) {
-        for (int64_t i = 0; i < CHAINS; i++) {
-            const V next = NAME(load)(x + at + i * VECTOR);
-            chains[i] = NAME(better)(kind, chains[i], next);
-            nans[i] |= lanes_nan(next);
+    flags nans = flags_unordered(chains[0], chains[1]);
+    if (bytes > 2 * VECTOR) {
+        for (int64_t i = 2; i < CHAINS; i++)
+            chains[i] = NAME(load)(x + core_max(bytes - (i + 1) * VECTOR, 0));
+        nans |= flags_unordered(chains[2], chains[3]);
+#pragma GCC unroll 1
+        for (int64_t at = 0; at < bytes - STRIDE; at += STRIDE) {
+            V next[CHAINS];
+            for (int64_t i = 0; i < CHAINS; i++) {
+                next[i] = NAME(load)(x + at + i * VECTOR);
+                chains[i] = NAME(better)(kind, next[i], chains[i]);
+            }
+            nans |= flags_unordered(next[0], next[1]) | flags_unordered(next[2], next[3]);
         }
+        for (int i = 0; i < 2; i++) chains[i] = NAME(better)(kind, chains[i], chains[i + 2]);
     }
-    if (lanes_first_set(nans[0] | nans[1] | nans[2] | nans[3]) >= 0) return (V){NAN};
-    const V left = NAME(better)(kind, chains[0], chains[1]);
-    V state = NAME(better)(kind, left, NAME(better)(kind, chains[2], chains[3]));
+    if (CORE_UNLIKELY(flags_any(nans))) return (V){NAN};
+    V state = NAME(better)(kind, chains[0], chains[1]);
 #pragma GCC unroll 4
     for (unsigned distance = VECTOR / 2; distance >= SIZE; distance /= 2)
         state = NAME(better)(kind, state, lanes_swap(state, distance));
@@ -81,35 +93,30 @@ CORE_INLINE V NAME(extreme_in_lanes)(plan_reduction kind, const char *x, int64_t
 }
 #endif
 
-/* One lane of a product can overflow or vanish though the running product never does. */
-CORE_INLINE bool NAME(suspect)(plan_reduction kind, V result) {
-#if FLOATING
-    const double size = fabs((double)result[0]) + (PARTS == 2 ? fabs((double)result[1]) : 0);
-    return kind == PLAN_PROD && !isnormal((LANE)size);
-#else
-    (void)kind, (void)result;
-    return false;
-#endif
-}
-
 CORE_INLINE void NAME(fold_row)(plan_reduction kind, void *out, const char *x, const char *y,
                                 int64_t bytes) {
-    V result = {0};
-    const bool extreme = CLASS == CLASS_REAL && (kind == PLAN_MAX || kind == PLAN_MIN);
-    if (bytes >= VECTOR && !extreme) result = NAME(fold_in_lanes)(kind, x, y, bytes);
-#if CLASS == CLASS_REAL
-    if (bytes >= VECTOR && extreme) result = NAME(extreme_in_lanes)(kind, x, bytes);
-#endif
-    if (bytes < VECTOR || NAME(suspect)(kind, result))
+    V result;
+    if (bytes < VECTOR) {
         result = NAME(fold_in_order)(kind, x, y, bytes);
+#if CLASS == CLASS_REAL
+    } else if (kind == PLAN_MAX || kind == PLAN_MIN) {
+        result = NAME(extreme_in_lanes)(kind, x, bytes);
+#endif
+    } else {
+        result = NAME(fold_in_lanes)(kind, x, y, bytes);
+    }
     for (int i = 0; i < PARTS; i++) ((LANE *)out)[i] = result[i];
 }
 
-CORE_INLINE void NAME(along)(plan_reduction kind, char *out, cpu_fold_block block) {
-    for (int64_t row = 0; row < block.rows; row++) {
+CORE_INLINE void NAME(along)(plan_reduction kind, char *out, const cpu_fold_block *given,
+                             cpu_across_kernel *across) {
+    int64_t row = 0;
+    if (SIZE <= 8 && given->length * SIZE < VECTOR && given->rows >= SHORT_LEAST_ROWS)
+        row = short_fold(out, given, SIZE, kind, across);
+    for (const cpu_fold_block block = *given; row < block.rows; row++) {
+        const char *y = reads_y(kind) ? block.y + row * block.y_pitch : NULL;
         NAME(fold_row)
-        (kind, out + row * SIZE, block.x + row * block.x_pitch,
-         reads_y(kind) ? block.y + row * block.y_pitch : NULL, block.length * SIZE);
+        (kind, out + row * SIZE, block.x + row * block.x_pitch, y, block.length * SIZE);
     }
 }
 

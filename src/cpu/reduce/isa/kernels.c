@@ -1,7 +1,8 @@
 /* The reduction kernels of one instruction set: type.inc once for each dtype, and counting. */
 #include "cpu/reduce/kernels.h"
 
-#include "cpu/simd/lanes.h"
+#include "cpu/reduce/isa/short_rows.h"
+#include "cpu/simd/flags.h"
 
 #include <math.h>
 
@@ -27,11 +28,11 @@ enum {
 #define TWIN_NAME(name) CPU_ISA_JOIN(name, TWIN)
 
 #define DEFINE_FOLD(kind, along_name, across_name)                                                 \
-    static void NAME(along_name)(void *out, const cpu_fold_block *block) {                         \
-        NAME(along)(kind, out, *block);                                                            \
-    }                                                                                              \
     static void NAME(across_name)(void *out, const cpu_fold_block *block, bool resume) {           \
         NAME(across)(kind, out, *block, resume);                                                   \
+    }                                                                                              \
+    static void NAME(along_name)(void *out, const cpu_fold_block *block) {                         \
+        NAME(along)(kind, out, block, NAME(across_name));                                          \
     }
 
 CORE_INLINE bool reads_y(plan_reduction kind) { return kind == PLAN_DOT || kind == PLAN_DISTANCE; }

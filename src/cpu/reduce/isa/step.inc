@@ -13,6 +13,10 @@ CORE_INLINE V NAME(normal)(V x) { return TRUTH ? (V)((x != 0) & 1) : x; }
 
 CORE_INLINE V NAME(load)(const char *from) { return NAME(normal)(simd_load(V, from)); }
 
+CORE_INLINE LANE NAME(element)(const char *from) {
+    return TRUTH ? *from != 0 : *(const LANE *)from;
+}
+
 /* One element, in the first lanes. */
 CORE_INLINE V NAME(load_one)(const char *from) {
     V x = {((const LANE *)from)[0]};
@@ -37,15 +41,37 @@ CORE_INLINE V NAME(multiply_add)(V a, V b, V c, bool conjugate_a) {
 #endif
 }
 
+/* a if it is greater, or for PLAN_MIN less, than b; else b. */
+CORE_INLINE V NAME(better)(plan_reduction kind, V a, V b) {
+#if FLOATING
+    return kind == PLAN_MAX ? lanes_greater(a, b) : lanes_lesser(a, b);
+#elif defined(SIMD_AVX512)
+    const __m512i x = (__m512i)a, y = (__m512i)b;
+    const bool most = kind == PLAN_MAX;
+    if (CLASS == CLASS_SIGNED) {
+        if (SIZE == 1) return (V)(most ? _mm512_max_epi8(x, y) : _mm512_min_epi8(x, y));
+        if (SIZE == 2) return (V)(most ? _mm512_max_epi16(x, y) : _mm512_min_epi16(x, y));
+        if (SIZE == 4) return (V)(most ? _mm512_max_epi32(x, y) : _mm512_min_epi32(x, y));
+        return (V)(most ? _mm512_max_epi64(x, y) : _mm512_min_epi64(x, y));
+    }
+    if (SIZE == 1) return (V)(most ? _mm512_max_epu8(x, y) : _mm512_min_epu8(x, y));
+    if (SIZE == 2) return (V)(most ? _mm512_max_epu16(x, y) : _mm512_min_epu16(x, y));
+    if (SIZE == 4) return (V)(most ? _mm512_max_epu32(x, y) : _mm512_min_epu32(x, y));
+    return (V)(most ? _mm512_max_epu64(x, y) : _mm512_min_epu64(x, y));
+#else
+    return lanes_select(kind == PLAN_MAX ? a > b : a < b, a, b);
+#endif
+}
+
 /* Joins two partial results. */
 CORE_INLINE V NAME(combine)(plan_reduction kind, V a, V b) {
     if (kind == PLAN_PROD) return NAME(multiply)(a, b, false);
     if (kind != PLAN_MAX && kind != PLAN_MIN) return a + b;
-    const simd_u8 better = (simd_u8)(kind == PLAN_MAX ? b > a : b < a);
+    const V better = NAME(better)(kind, b, a);
 #if FLOATING
-    return lanes_select(better | (simd_u8)(b != b), b, a);
+    return flags_select(flags_unordered(b, b), b, better);
 #else
-    return lanes_select(better, b, a);
+    return better;
 #endif
 }
 
