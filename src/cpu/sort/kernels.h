@@ -47,6 +47,7 @@ typedef struct {
 
 typedef struct {
     cpu_key_kernels elements[4]; /* of 1, 2, 4 and 8 bytes */
+    cpu_key_kernels truths;      /* of bools, which need no `restore` */
     cpu_quicksort keys32, keys64;
 } cpu_order_kernels;
 
@@ -54,6 +55,7 @@ CPU_ISA_DECLARE(cpu_order_kernels, cpu_order_table);
 
 /* For the elements of a real dtype, or the parts of a complex one. */
 static inline const cpu_key_kernels *cpu_key_kernels_for(tn_dtype dtype) {
+    if (dtype == TN_BOOL) return &CPU_ISA_PICK(cpu_order_table)->truths;
     const unsigned size = (unsigned)core_item_size(core_real_dtype(dtype));
     return &CPU_ISA_PICK(cpu_order_table)->elements[__builtin_ctz(size)];
 }

@@ -74,7 +74,7 @@ CORE_INLINE void NAME(dot_group)(const cpu_gemm_call *call, int64_t repetition, 
         }
         const int64_t at = repetition * call->out.next + (first + j) * call->out.column;
         UNROLLED for (int p = 0; p < PARTS; p++)((SCALAR *)call->out.data)[at * PARTS + p] =
-            values[j][p];
+            NAME(canonical)(values[j])[p];
     }
 }
 

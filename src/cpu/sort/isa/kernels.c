@@ -59,6 +59,13 @@ static const uint32_t partitions[] = {SIXTY_FOUR(0), SIXTY_FOUR(64), SIXTY_FOUR(
 #define NAME(name) name##_keys64
 #include "cpu/sort/isa/quicksort.inc"
 
+#define TRUTHS
+#define ELEMENT int8_t
+#define ELEMENT_MAX INT8_MAX
+#define KEY int32_t
+#define NAME(name) name##_truths
+#include "cpu/sort/isa/keys.inc"
+
 #define ELEMENT int8_t
 #define ELEMENT_MAX INT8_MAX
 #define KEY int32_t
@@ -88,6 +95,7 @@ const cpu_order_kernels CPU_ISA_NAME(cpu_order_table) = {
                  {encode_16, decode_16, restore_16, widen_16, search_16},
                  {encode_32, decode_32, restore_32, widen_32, search_32},
                  {encode_64, decode_64, restore_64, widen_64, search_64}},
+    .truths = {encode_truths, decode_truths, NULL, widen_truths, search_truths},
     .keys32 = {sort_keys32, split_keys32},
     .keys64 = {sort_keys64, split_keys64},
 };

@@ -1,7 +1,11 @@
 /* cpu_key_kernels for one size of element. ELEMENT is the signed integer of that size, ELEMENT_MAX
- * its greatest value, KEY the type of a narrow key, and NAME(name) adds the size to a name. */
+ * its greatest value, KEY the type of a narrow key, and NAME(name) adds the size to a name.
+ * With TRUTHS the elements are bools, and every byte but 0 has the key of 1. */
 
 CORE_INLINE ELEMENT NAME(key_of)(ELEMENT bits, cpu_order order, bool floating) {
+#ifdef TRUTHS
+    bits = (ELEMENT)(bits != 0);
+#endif
     if (!floating) return bits ^ (ELEMENT)order.flip;
     const ELEMENT magnitude = bits & ELEMENT_MAX;
     const ELEMENT key = (ELEMENT)(bits < 0 ? -magnitude : magnitude) ^ (ELEMENT)order.flip;
@@ -39,6 +43,7 @@ static void NAME(decode)(void *to, const void *from, int64_t count, cpu_order or
     }
 }
 
+#ifndef TRUTHS
 static void NAME(restore)(void *to, const void *from, int64_t count, cpu_order order) {
     ELEMENT *restrict values = to;
     const ELEMENT *restrict x = from;
@@ -55,6 +60,7 @@ static void NAME(restore)(void *to, const void *from, int64_t count, cpu_order o
         if (magnitude > infinity && next_nan < count) values[next_nan++] = x[i];
     }
 }
+#endif
 
 static void NAME(widen)(int64_t *restrict keys, const void *from, int64_t count, int parts,
                         cpu_order order) {
@@ -103,6 +109,7 @@ static void NAME(search)(int64_t *out, const int64_t *keys, int64_t count, const
         NAME(bisect)(out, keys, count, sorted, length, 1, right, order, false);
 }
 
+#undef TRUTHS
 #undef ELEMENT
 #undef ELEMENT_MAX
 #undef KEY
