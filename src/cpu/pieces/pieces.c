@@ -1,5 +1,7 @@
 /* Runs a table of block copies. The work is cut by bytes, through a piece where need be, so one
- * huge piece among many tiny ones is shared like any other. */
+ * huge piece among many tiny ones is shared like any other; or by rows, where the pieces are few.
+ * Results over half the last cache use streaming stores. isa/kernels.c moves the pieces that need
+ * no cast. */
 #include "cpu/pieces/kernels.h"
 
 #include "core/dtype.h"

@@ -1,6 +1,10 @@
 /* Copies and fills of many short runs. A run is covered by moves of one constant width, of which
  * the last overlaps its predecessor instead of passing the end. The width is chosen once for all
- * the rows of a piece, since a branch on a random length costs more than the copy. */
+ * the rows of a piece, since a branch on a random length costs more than the copy.
+ *
+ * A join along an inner axis goes tile by tile: a few rows of some neighbouring pieces. A piece
+ * whose row is a single move of up to 8 bytes is a strand. Joining strands is a transposition, and
+ * to weave them is to do that for eight at a time, in registers where they are wide enough. */
 #include "cpu/pieces/kernels.h"
 
 #include "core/dtype.h"
@@ -9,6 +13,9 @@
 
 enum {
     VECTOR = CPU_VECTOR_BYTES,
+    /* Runs of up to four of these use no wider move. One of 64 bytes straddles two cache lines
+     * unless it is aligned, and such runs took up to a fifth longer. */
+    SHORT_MOVE = VECTOR < 32 ? VECTOR : 32,
     /* From here on, the C library's string instructions beat a loop of vector moves. */
     LIBRARY_BYTES = 8192,
     /* Shorter runs gain from streaming stores only if they consist of whole cache lines. */
@@ -46,12 +53,12 @@ CORE_INLINE void move(char *to, const char *from, int64_t at, size_t width, bool
     }
 }
 
-/* `moves` is 1, 2 or 4, and half of them are counted from each end. */
+/* `moves` is from 1 to 4, and half of them, rounded down, are counted from the end. */
 CORE_INLINE void move_short(runs r, size_t width, int moves, bool fill) {
     const int64_t step = (int64_t)width;
     do {
         move(r.to, r.from, 0, width, fill);
-        if (moves == 4) move(r.to, r.from, step, width, fill);
+        if (moves >= 3) move(r.to, r.from, step, width, fill);
         if (moves == 4) move(r.to, r.from, r.bytes - 2 * step, width, fill);
         if (moves >= 2) move(r.to, r.from, r.bytes - step, width, fill);
         r.to += r.to_pitch;
@@ -86,7 +93,8 @@ static void stream(char *to, const char *from, int64_t bytes) {
     if (at < bytes) memcpy(to + at, from + at, (size_t)(bytes - at));
 }
 
-CORE_INLINE void move_runs(const cpu_pieces_job *job, runs r, bool fill) {
+/* Runs of more than two short moves. */
+CORE_INLINE void move_long_runs(const cpu_pieces_job *job, runs r, bool fill) {
     if (r.bytes > 4 * VECTOR) {
         do {
             if (!fill && job->stream &&
@@ -101,12 +109,20 @@ CORE_INLINE void move_runs(const cpu_pieces_job *job, runs r, bool fill) {
             r.to += r.to_pitch;
             r.from += r.from_pitch;
         } while (--r.rows);
-    } else if (r.bytes > 2 * VECTOR) {
+    } else if (VECTOR > 32 && r.bytes > 3 * VECTOR) {
         move_short(r, VECTOR, 4, fill);
-    } else if (r.bytes >= VECTOR) {
-        move_short(r, VECTOR, 2, fill);
-    } else if (VECTOR > 32 && r.bytes >= 32) {
-        move_short(r, 32, 2, fill);
+    } else if (VECTOR > 32 && r.bytes > 2 * VECTOR) {
+        move_short(r, VECTOR, 3, fill);
+    } else {
+        move_short(r, SHORT_MOVE, 4, fill);
+    }
+}
+
+CORE_INLINE void move_runs(const cpu_pieces_job *job, runs r, bool fill) {
+    if (r.bytes > 2 * SHORT_MOVE) {
+        move_long_runs(job, r, fill);
+    } else if (r.bytes >= SHORT_MOVE) {
+        move_short(r, SHORT_MOVE, 2, fill);
     } else if (VECTOR > 16 && r.bytes >= 16) {
         move_short(r, 16, 2, fill);
     } else if (r.bytes >= 8) {
