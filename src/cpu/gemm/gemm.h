@@ -1,5 +1,10 @@
-/* A matrix product on the CPU. method.c decides how it is computed, gemm.c divides out into
- * blocks for the threads, and block.c computes one block. Threads share nothing but inputs. */
+/* A matrix product on the CPU. The depth is the axis that is summed over. method.c decides how the
+ * product is computed, gemm.c divides out into blocks for the threads, and block.c computes one
+ * block. Threads pack privately, share nothing but inputs, and meet at no barrier.
+ *
+ * The depth is never divided among threads, and every shape of tile sums an element in the same
+ * order, so the bits do not depend on the thread count. Stretches of the depth are added in
+ * sequence, as in BLAS, and not pairwise as in a sum. */
 #ifndef TENON_CPU_GEMM_GEMM_H
 #define TENON_CPU_GEMM_GEMM_H
 

@@ -1,4 +1,10 @@
-/* Chooses how a matrix product is computed, from its extents and strides and the cache sizes. */
+/* Chooses how a matrix product is computed, from its extents and strides and the cache sizes.
+ *
+ * Kernels take strides, so small operands are read where they lie, and a kernel repeats itself
+ * along a batch, so a tiny matrix costs no call. Thin products use dot products along the depth, or
+ * stream the large operand once. A column-major result is computed as the transposed product.
+ * 16-bit floats and 8-bit integers are cast block by block, and summed in scratch memory over the
+ * whole depth. */
 #include "cpu/gemm/gemm.h"
 
 enum {

@@ -1,4 +1,5 @@
-/* Lists the true elements of a mask. Threads first count their parts, then write them. */
+/* Lists the true elements of a mask. Threads first count their parts, then store the positions
+ * without branches. */
 #include "cpu/runtime/cpu.h"
 
 #include "cpu/runtime/threads.h"

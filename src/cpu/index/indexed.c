@@ -1,4 +1,6 @@
-/* Gathers and scatters. */
+/* Gathers and scatters. A gather is divided among threads anywhere. A scatter is divided only where
+ * threads cannot meet in an element, so the value that wins is whole, and the same at any thread
+ * count. */
 #include "cpu/runtime/cpu.h"
 
 #include "core/dtype.h"

@@ -1,4 +1,12 @@
-/* Chooses the shape of a map's tiles and lays out its buffers. */
+/* Chooses the shape of a map's tiles, the parts that one call of a loop computes, and lays out
+ * their buffers.
+ *
+ * An operand that is dense or constant along a row is used where it lies. Any other (strided, of
+ * another dtype, an index) passes through a buffer in the first-level cache, and a broadcast one is
+ * gathered only once. Short rows are gathered too, so that the loop runs once for many. An input
+ * whose layout crosses the result's is transposed in registers into a buffer that is padded, since
+ * rows a power of two apart evict each other. A result of half the last cache or more is computed
+ * in a buffer and written with streaming stores, unless it is also an input. */
 #include "cpu/map/tiling.h"
 
 #include "core/dtype.h"

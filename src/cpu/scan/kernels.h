@@ -1,6 +1,6 @@
-/* The kernels of scans. A floating sum runs plainly within blocks of a constant length, and the
- * total of the earlier blocks is carried in two parts, of which the second holds what the first
- * has rounded away. Products and integers run in order. */
+/* The kernels of scans. A floating sum runs plainly within blocks of 32 vectors or rows. The total
+ * of the earlier blocks is carried in two parts, of which the second holds what the first has
+ * rounded away, and is dropped after an infinity or a NaN. Products and integers run in order. */
 #ifndef TENON_CPU_SCAN_KERNELS_H
 #define TENON_CPU_SCAN_KERNELS_H
 

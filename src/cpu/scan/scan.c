@@ -1,5 +1,9 @@
-/* Runs a scan, along contiguous slices or across neighbouring ones. Threads share the slices, or
- * where those are few and long, their segments. */
+/* Runs a scan, along contiguous slices or across neighbouring ones. kernels.h says how it rounds.
+ *
+ * Threads share the slices, or where those are few and long, their segments, in rounds: threads
+ * scan the blocks of their segments, the caller moves the carry over the blocks' totals, and the
+ * threads add it while the data is still in their caches. That is the same arithmetic as on one
+ * thread. The slice threshold limits only the sharing of slices. */
 #include "cpu/scan/kernels.h"
 
 #include "core/error.h"

@@ -1,4 +1,5 @@
-/* Finds where values belong in a sorted array. */
+/* Finds where values belong in a sorted array, by the keys that sorting uses. A batch of searches
+ * advances together and without branches, so that their cache misses overlap. */
 #include "cpu/runtime/cpu.h"
 
 #include "cpu/runtime/threads.h"

@@ -1,5 +1,7 @@
-/* The register tile: each step along the depth loads one row of b, and multiplies it by one element
- * from each row of a. Offsets here count SCALARs, two to a complex element.
+/* The register tile, a block of sums that stays in registers: up to 6 rows by 2 vectors where there
+ * are 16 registers, and by 4 where there are 32. Each step along the depth loads one row of b, and
+ * multiplies it by one element from each row of a. Offsets here count SCALARs, two to a complex
+ * element.
  *
  * Columns that do not fill the last vector need no mask: that vector moves back to end at the last
  * column, and computes a few elements of its neighbour again. */

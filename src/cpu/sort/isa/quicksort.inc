@@ -1,4 +1,8 @@
-/* cpu_quicksort for one size of key. kernels.c sets the parameters. */
+/* cpu_quicksort for one size of key. kernels.c sets the parameters.
+ *
+ * It partitions in place, a vector at a time, and ends in the networks of network.inc. A range
+ * carries the bounds of its keys, which ends runs of equal ones. After MOST_SAMPLED_SPLITS the
+ * pivot halves those bounds, which limits the worst case. */
 #include "cpu/sort/isa/network.inc"
 
 #if CPU_VECTOR_BYTES > 16
