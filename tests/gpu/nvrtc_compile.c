@@ -1,10 +1,13 @@
 /* nvrtc_compile ARCHITECTURE FILE...: compiles kernels to machine code with the real NVRTC, through
- * Tenon's own code for it. "oldest" stands for the oldest architecture that NVRTC supports. */
+ * Tenon's own code for it. "oldest" stands for the oldest architecture that NVRTC supports. The code
+ * goes to FILE.sm_N.cubin, and the processor time that each took is printed. */
 #include "gpu/drivers/nvrtc.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { EXIT_SKIPPED = 77, OLDEST_CANDIDATE = 35, NEWEST_CANDIDATE = 200 };
 
@@ -18,6 +21,16 @@ static int oldest_architecture(void) {
     return 0;
 }
 
+static bool save(const char *source_path, int architecture, gpu_binary image) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s.sm_%d.cubin", source_path, architecture);
+    FILE *file = fopen(path, "wb");
+    const bool written = file && fwrite(image.data, image.bytes, 1, file) == 1;
+    if (file && fclose(file) == 0 && written) return true;
+    perror(path);
+    return false;
+}
+
 static bool compiles(int architecture, const char *path) {
     char *source = NULL;
     size_t capacity = 0;
@@ -26,10 +39,14 @@ static bool compiles(int architecture, const char *path) {
     if (file) fclose(file);
     gpu_binary image = {0};
     gpu_text log = {0};
+    const clock_t start = clock();
     good = good && !gpu_nvrtc_compile(architecture, source, &image, &log).status &&
            memcmp(image.data + 1, "ELF", 3) == 0;
-    if (!good)
+    if (good)
+        printf("%.2f s  %s\n", (double)(clock() - start) / CLOCKS_PER_SEC, path);
+    else
         printf("%s, sm_%d: %s\n", path, architecture, log.data ? log.data : "no machine code");
+    good = good && save(path, architecture, image);
     free(log.data);
     free(image.data);
     free(source);

@@ -193,6 +193,40 @@ TEST(scans_run_along_rows_and_columns_whole_and_in_parts) {
     check_folds(cases, TEST_COUNT(cases));
 }
 
+/* Each lane's or part's own share of these factors overflows or underflows. */
+GPU_TEST(products_of_finite_factors_are_never_nan) {
+    const struct {
+        tn_dtype dtype;
+        int64_t length, columns;
+    } cases[] = {{TN_FLOAT64, 2142, 1}, {TN_FLOAT32, scaled(33000), 1}, {TN_COMPLEX64, 70, 3}};
+    for (int c = 0; c < TEST_COUNT(cases); c++) {
+        if (!has(cases[c].dtype)) continue;
+        const int64_t length = cases[c].length, columns = cases[c].columns, size = length * columns;
+        test_value *factors = new_values(size), *running = new_values(size);
+        for (int with_zero = 0; with_zero < 2; with_zero++) {
+            test_case("case %d, %s a zero", c, with_zero ? "with" : "without");
+            for (int64_t i = 0; i < size; i++) {
+                const int64_t row = i / columns;
+                factors[i].re = with_zero ? row : row % 2 ? -0x1p-100 : 0x1p100;
+                running[i] = row ? times(running[i - columns], factors[i]) : factors[i];
+            }
+            tn_array *x = test_array(factors, TN_DIMS(length, columns), cases[c].dtype, 0);
+            assert_equal_values(keep(tn_prod(x, TN_AXES(0), TN_DEFAULT_DTYPE, false)),
+                                running + size - columns);
+            assert_equal_values(keep(tn_cumulative_prod(x, 0, TN_DEFAULT_DTYPE, false)), running);
+        }
+    }
+}
+
+GPU_TEST(products_overflow_only_in_their_results) {
+    tn_array *x = test_vector(TN_FLOAT32, 0x1p100, -0x1p100, 0x1p-90, 0, INFINITY);
+    assert_values(keep(tn_cumulative_prod(x, 0, TN_DEFAULT_DTYPE, false)), 0x1p100, -INFINITY,
+                  -0x1p110, 0, NAN);
+    assert_values(keep(tn_prod(x, TN_ALL_AXES, TN_DEFAULT_DTYPE, false)), NAN);
+    assert_values(
+        keep(tn_prod(keep(tn_slice(x, 0, 0, 4, 1)), TN_ALL_AXES, TN_DEFAULT_DTYPE, false)), 0);
+}
+
 /* ---- Pieces */
 
 typedef struct {

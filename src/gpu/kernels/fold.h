@@ -1,6 +1,6 @@
 /* What reductions and scans share: the arithmetic, in the dtype whose suffix is S, and how a group
  * divides its task. FLOATING and COMPLEX describe S. KIND and DTYPES are constants, or read `fold`.
- */
+ * SCALED says that the fold is a floating product, which scaled.h computes. */
 #include "gpu/kernels/bits.h"
 
 #include "gpu/kernels/casts.h"
@@ -24,6 +24,10 @@ FUNCTION number times(number a, number b) {
 #endif
     return SCALAR_CALL(multiply, S)(a, b);
 }
+
+#if SCALED
+#include "gpu/kernels/scaled.h"
+#endif
 
 /* Adds a term to a sum that exceeds the true one by *excess, as Kahan does. The error of a lane's
  * sum then does not grow with its length. */

@@ -92,11 +92,12 @@ typedef struct {
     gpu_space space;
 } gpu_reduce_job;
 
-/* The operands are x, the output and the carries. */
+/* The operands are x, the output and the carries. `of_totals` says that x and the output are the
+ * totals of another scan's parts, which have exponents if they are scaled. */
 typedef struct {
     gpu_fold_job fold;
     int64_t x_step, out_step;
-    uint32_t rank, padding;
+    uint32_t rank, of_totals;
     gpu_space space;
 } gpu_scan_job;
 

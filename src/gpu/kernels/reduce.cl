@@ -2,13 +2,14 @@
  * IN_ROWS, else of as many columns. It loads BATCH packs at a time, combines them as a tree, and
  * adds that with compensation. The lanes of a column are then combined as a tree.
  *
- * A pass that is not the last writes each part's result, and to `places` where its extreme is. The
- * next pass has those as x and y. */
+ * A result's place is where its extreme is, or the exponent of a SCALED product. A pass that is not
+ * the last writes each part's result and its place. The next pass has those as x and y. */
 #include "gpu/kernels/fold.h"
 
 #define SEEKS (KIND == PLAN_ARGMAX || KIND == PLAN_ARGMIN)
 #define PAIRS (KIND == PLAN_DOT || KIND == PLAN_DISTANCE)
 #define ADDS (KIND == PLAN_SUM || KIND == PLAN_COUNT || PAIRS)
+#define PLACED (SEEKS || SCALED)
 #define RESULTS (IN_ROWS ? 1 : PACK)
 #define NOWHERE (~(index_type)0)
 
@@ -20,7 +21,22 @@ typedef struct {
 DEFINE_WRITER(write_place, i64)
 DEFINE_READER(read_truth, b8)
 
+#if SCALED
+FUNCTION scaled as_scaled(partial x) {
+    const scaled result = {x.value, (int32_t)x.place};
+    return result;
+}
+
+FUNCTION partial as_partial(scaled x) {
+    const partial result = {x.value, (index_type)x.exponent};
+    return result;
+}
+#endif
+
 FUNCTION partial combine(const gpu_fold_job *fold, partial a, partial b) {
+#if SCALED
+    return as_partial(times_scaled(as_scaled(a), as_scaled(b)));
+#endif
     if (ADDS) a.value = plus(a.value, b.value);
     if (KIND == PLAN_PROD) a.value = times(a.value, b.value);
 #if !COMPLEX
@@ -40,7 +56,9 @@ FUNCTION partial combine(const gpu_fold_job *fold, partial a, partial b) {
 FUNCTION partial term_of(const gpu_reduce_job *job, gpu_bits x, gpu_bits y, index_type place) {
     const gpu_fold_job *fold = &job->fold;
     partial term = {read_number(x, DTYPE(0)), SEEKS && !job->first ? (index_type)y.low : place};
-#if IS_BOOL
+#if SCALED
+    term = as_partial(make_scaled(term.value, job->first ? 0 : (int32_t)y.low));
+#elif IS_BOOL
     term.value = term.value != 0;
 #else
     if (PAIRS) {
@@ -62,7 +80,9 @@ FUNCTION partial term_of(const gpu_reduce_job *job, gpu_bits x, gpu_bits y, inde
 FUNCTION gpu_bits finish(const gpu_reduce_job *job, partial result) {
     const gpu_fold_job *fold = &job->fold;
     if (SEEKS && job->last) return write_place((int64_t)result.place, DTYPE(2));
-#if COMPLEX
+#if SCALED
+    if (job->last) result.value = unscaled(as_scaled(result));
+#elif COMPLEX
     if (job->divide) {
         result.value.re /= VALUE_OF(S, job->divisor).re;
         result.value.im /= VALUE_OF(S, job->divisor).re;
@@ -161,7 +181,7 @@ KERNEL reduce(POINTER_PARAMETER(x), POINTER_PARAMETER(y), POINTER_PARAMETER(out)
               VALUE_PARAMETER(gpu_reduce_job, job)) {
 #if GROUP_SIZE > 1
     LOCAL_ARRAY number shared_values[RESULTS * GROUP_SIZE];
-    LOCAL_ARRAY index_type shared_places[MAY_SEEK ? RESULTS * GROUP_SIZE : 1];
+    LOCAL_ARRAY index_type shared_places[MAY_PLACE ? RESULTS * GROUP_SIZE : 1];
 #endif
     const gpu_fold_job *fold = &job.fold;
     const seat mine = seat_of(fold);
@@ -176,7 +196,7 @@ KERNEL reduce(POINTER_PARAMETER(x), POINTER_PARAMETER(y), POINTER_PARAMETER(out)
 #pragma unroll
         for (int k = 0; k < PACK; k++) {
             results[k].value = VALUE_OF(S, fold->identity);
-            results[k].place = NOWHERE;
+            results[k].place = SCALED ? 0 : NOWHERE;
         }
         if (work.active) {
             index_type where[2];
@@ -191,14 +211,14 @@ KERNEL reduce(POINTER_PARAMETER(x), POINTER_PARAMETER(y), POINTER_PARAMETER(out)
             for (int k = 0; k < RESULTS; k++) {
                 if (mine.along < left || mine.along >= 2 * left) continue;
                 shared_values[k * GROUP_SIZE + LOCAL_ID] = results[k].value;
-                if (SEEKS) shared_places[k * GROUP_SIZE + LOCAL_ID] = results[k].place;
+                if (PLACED) shared_places[k * GROUP_SIZE + LOCAL_ID] = results[k].place;
             }
             BARRIER();
 #pragma unroll
             for (int k = 0; k < RESULTS; k++) {
                 if (mine.along >= left) continue;
                 const uint32_t slot = k * GROUP_SIZE + LOCAL_ID + left * mine.apart;
-                const partial other = {shared_values[slot], SEEKS ? shared_places[slot] : 0};
+                const partial other = {shared_values[slot], PLACED ? shared_places[slot] : 0};
                 results[k] = combine(fold, results[k], other);
             }
         }
@@ -211,7 +231,7 @@ KERNEL reduce(POINTER_PARAMETER(x), POINTER_PARAMETER(y), POINTER_PARAMETER(out)
                     from.offsets[2] + (int64_t)work.part * fold->part_stride + k * job.out_step;
                 store_bits(POINTER(char, out) + bytes_of(offset, FORMAT(2)), FORMAT(2),
                            finish(&job, results[k]));
-                if (SEEKS && !job.last) POINTER(int64_t, places)[offset] = results[k].place;
+                if (PLACED && !job.last) POINTER(int64_t, places)[offset] = results[k].place;
             }
         }
     }

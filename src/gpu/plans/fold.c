@@ -25,10 +25,13 @@ void gpu_specialize_fold(gpu_text *text, gpu_fold_key key) {
               core_is_complex(key.dtype));
     gpu_print(text, "#define PACK %d\n#define BATCH %d\n#define ACCESSES %#x\n",
               1 << key.pack_shift, 1 << key.batch_shift, key.accesses);
+    gpu_print(text, "#define SCALED %d\n#define PART_S %s\n", key.scaled,
+              scalar_suffix(core_real_dtype(key.dtype)));
     if (key.dtypes)
         gpu_print(text, "#define KIND %d\n#define DTYPES %#x\n", key.kind, key.dtypes);
     else
-        gpu_print(text, "#define KIND fold->kind\n#define DTYPES fold->dtypes\n");
+        gpu_print(text, "#define KIND %s\n#define DTYPES fold->dtypes\n",
+                  key.scaled ? "PLAN_PROD" : "fold->kind");
 }
 
 gpu_bits gpu_identity(plan_reduction kind, tn_dtype dtype) {

@@ -1,6 +1,6 @@
 /* Launching a reduction. Where the results alone would not occupy the device, the reduced space is
  * cut into parts and a second pass reduces the parts' results. The cuts depend on shapes and
- * strides only, so the bits of a result do too. */
+ * strides only, and nothing is atomic, so a result has the same bits every time. */
 #include "gpu/plans/fold.h"
 #include "gpu/plans/plans.h"
 #include "gpu/runtime/memory.h"
@@ -39,8 +39,9 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
     gpu_specialize_fold(text, key);
     gpu_print(text, "#define IN_ROWS %d\n#define REDUCED_RANK %s\n", key.in_rows,
               key.one_reduced_axis ? "1" : "job->reduced_rank");
-    gpu_print(text, "#define IS_BOOL %d\n#define MAY_COUNT %d\n#define MAY_SEEK %d\n",
-              key.dtype == TN_BOOL, key.dtype == TN_INT64, !key.dtypes || seeks(key.kind));
+    gpu_print(text, "#define IS_BOOL %d\n#define MAY_COUNT %d\n#define MAY_PLACE %d\n",
+              key.dtype == TN_BOOL, key.dtype == TN_INT64,
+              !key.dtypes || seeks(key.kind) || key.scaled);
 }
 
 static const gpu_source source = {"gpu/kernels/reduce.cl", "reduce", specialize};
@@ -102,7 +103,7 @@ static int64_t depth_of(const reduce_pass *pass) {
     return core_max(core_min(fold->length / WARP_LANES, GPU_DEPTH), least);
 }
 
-/* Sets all of a pass but how it is cut into parts. `reads_y` may be for the places of extremes. */
+/* Sets all of a pass but how it is cut into parts. `reads_y` may be for the parts' places. */
 static void describe(reduce_pass *pass, const tn_device *device, const plan_reduce *plan,
                      bool reads_y) {
     const gpu_limits *limits = gpu_limits_of(device);
@@ -136,6 +137,7 @@ static void describe(reduce_pass *pass, const tn_device *device, const plan_redu
 
     pass->key = (gpu_fold_key){0};
     pass->key.dtype = dtype;
+    pass->key.scaled = gpu_is_scaled(plan->kind, dtype);
     pass->key.has_float64 = device->has_float64;
     pass->key.index64 = gpu_needs_index64(limits, gpu_axes_reach(list));
     if (gpu_is_large(limits, pass->elements)) choose_packs(pass, plan, limits);
@@ -190,14 +192,15 @@ static void plan_second_pass(plan_reduce *second, const plan_reduce *plan, int64
 }
 
 static tn_status run_in_parts(tn_device *device, const plan_reduce *plan, reduce_pass *pass,
-                              int64_t parts) {
+                              int64_t parts, char *exponents) {
+    const bool placed = seeks(plan->kind) || pass->key.scaled;
     const int64_t count = plan->kept.size * parts, span = pass->job.fold.span;
     const int64_t bytes = core_round_up(count * core_item_size(pass->key.dtype), GPU_ALIGNMENT);
     core_memory scratch;
     tn_status status =
-        gpu_allocate(device, bytes + (seeks(plan->kind) ? count * sizeof(int64_t) : 0), &scratch);
+        gpu_allocate(device, bytes + (placed ? count * sizeof(int64_t) : 0), &scratch);
     if (status) return status;
-    char *places = seeks(plan->kind) ? scratch.address + bytes : NULL;
+    char *places = placed ? scratch.address + bytes : NULL;
     plan_reduce second, first = *plan;
     plan_second_pass(&second, plan, parts, pass->job.fold.along_first, scratch.address, places);
     first.out = second.x;
@@ -210,21 +213,24 @@ static tn_status run_in_parts(tn_device *device, const plan_reduce *plan, reduce
     pass->job.fold.part_stride = second.x_reduced[0];
     status = run(device, pass, scratch.address, places);
     if (!status) {
-        describe(pass, device, &second, seeks(plan->kind));
+        describe(pass, device, &second, placed);
         pass->job.first = false;
-        status = run(device, pass, plan->out.data, NULL);
+        pass->job.last = !exponents;
+        status = run(device, pass, plan->out.data, exponents);
     }
     gpu_free(device, &scratch);
     return status;
 }
 
-tn_status gpu_reduce_from(tn_device *device, const plan_reduce *plan, gpu_bits identity) {
+tn_status gpu_reduce_from(tn_device *device, const plan_reduce *plan, gpu_bits identity,
+                          char *exponents) {
     reduce_pass pass;
     pass.identity = identity;
     describe(&pass, device, plan, pairs(plan->kind));
     const int64_t parts = cut_into_parts(&pass, gpu_limits_of(device));
-    return parts > 1 ? run_in_parts(device, plan, &pass, parts)
-                     : run(device, &pass, plan->out.data, NULL);
+    if (parts > 1) return run_in_parts(device, plan, &pass, parts, exponents);
+    pass.job.last = !exponents;
+    return run(device, &pass, plan->out.data, exponents);
 }
 
 tn_status gpu_reduce(tn_device *device, const plan_reduce *plan) {
@@ -232,5 +238,5 @@ tn_status gpu_reduce(tn_device *device, const plan_reduce *plan) {
     const bool adds = plan->kind == PLAN_SUM || pairs(plan->kind);
     const gpu_bits zero = {0, 0};
     return gpu_reduce_from(device, plan,
-                           adds ? zero : gpu_identity(plan->kind, running_dtype(plan)));
+                           adds ? zero : gpu_identity(plan->kind, running_dtype(plan)), NULL);
 }

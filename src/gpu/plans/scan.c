@@ -2,14 +2,16 @@
  *
  * No group waits for another, which OpenCL does not promise to work. Where the columns alone would
  * not occupy the device, they are cut into parts: a reduction finds each part's total, a scan of
- * the totals gives the carries, and the last launch scans each part from its carry. */
+ * the totals gives the carries, and the last launch scans each part from its carry. That is three
+ * passes over memory, where a copy has two. */
 #include "gpu/plans/fold.h"
 #include "gpu/plans/plans.h"
 #include "gpu/runtime/memory.h"
 
 enum {
-    /* With this many blocks of columns, reading x once beats having more groups. */
-    GPU_BLOCKS = 256,
+    /* With this many blocks of columns for each multiprocessor, which is about as many groups as
+     * its registers hold, reading x once beats having more groups. */
+    BLOCKS_PER_UNIT = 4,
     /* Several waves of tasks on a large GPU, whose totals a single group can still scan at once. */
     GPU_TASKS = 4000,
     FEWEST_TILES = 2, /* in a part */
@@ -39,23 +41,26 @@ static void choose_packs(gpu_fold_key *key, const gpu_axes *list, const plan_sca
     const int64_t widest = core_max(core_item_size(plan->x.dtype), core_item_size(plan->out.dtype));
     const int whole = limits->cpu_like ? pack : (int)core_min(pack, GPU_PACK_BYTES / widest);
     key->pack_shift = gpu_shift_below(whole);
-    key->batch_shift = limits->cpu_like ? 0 : gpu_shift_below(size > 8 ? BATCH / 2 : BATCH);
+    key->batch_shift =
+        limits->cpu_like ? 0 : gpu_shift_below(size > 8 || key->scaled ? BATCH / 2 : BATCH);
     key->accesses = gpu_axes_access(list, list->rank - 1, X, &plan->x, whole, limits) |
                     gpu_axes_access(list, list->rank - 1, OUT, &plan->out, whole, limits) << 4;
 }
 
 static int64_t choose_span(const gpu_fold_job *fold, int64_t tile, const gpu_limits *limits) {
     if (limits->cpu_like) return fold->along_first ? fold->length : CPU_COLUMN_SPAN;
-    if (fold->blocks >= GPU_BLOCKS) return fold->length;
+    if (fold->blocks >= core_min(BLOCKS_PER_UNIT * limits->compute_units, GPU_TASKS))
+        return fold->length;
     const int64_t span = core_divide_up(fold->length, GPU_TASKS / fold->blocks);
     return core_round_up(core_max(span, FEWEST_TILES * tile), tile);
 }
 
-static tn_status scan(tn_device *device, const plan_scan *plan, bool compact);
+/* `exponents` is NULL, or has those of scaled totals that are scanned in place. */
+static tn_status scan(tn_device *device, const plan_scan *plan, bool compact, char *exponents);
 
 /* Carry p combines parts 0 to p. The last part needs none of its own. */
 static tn_status find_carries(tn_device *device, const plan_scan *plan, const gpu_fold_job *fold,
-                              const plan_view *carries, int64_t count) {
+                              const plan_view *carries, char *exponents, int64_t count) {
     plan_reduce totals = {.kind = plan->kind,
                           .dtype = plan->dtype,
                           .kept = {0, plan->kept.size * count, {0}},
@@ -74,11 +79,11 @@ static tn_status find_carries(tn_device *device, const plan_scan *plan, const gp
         totals.out.strides[to] = i == new_axis ? fold->part_stride : carries->strides[from];
         from += i != new_axis;
     }
-    const tn_status status = gpu_reduce_from(device, &totals, fold->identity);
+    const tn_status status = gpu_reduce_from(device, &totals, fold->identity, exponents);
     if (status || count == 1) return status;
     const plan_scan running = {plan->kind, plan->dtype, plan->kept,        *carries,
                                *carries,   count,       fold->part_stride, fold->part_stride};
-    return scan(device, &running, false);
+    return scan(device, &running, false, exponents);
 }
 
 static void list_axes(gpu_axes *list, const plan_scan *plan, const plan_view *carries) {
@@ -88,12 +93,15 @@ static void list_axes(gpu_axes *list, const plan_scan *plan, const plan_view *ca
                                                     carries ? carries->strides : NULL});
 }
 
-static tn_status scan(tn_device *device, const plan_scan *plan, bool compact) {
+static tn_status scan(tn_device *device, const plan_scan *plan, bool compact, char *exponents) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int group_size = gpu_group_size(limits);
     gpu_axes list;
     list_axes(&list, plan, NULL);
-    gpu_scan_job job = {.x_step = plan->x_step, .out_step = plan->out_step, .rank = list.rank};
+    gpu_scan_job job = {.x_step = plan->x_step,
+                        .out_step = plan->out_step,
+                        .rank = list.rank,
+                        .of_totals = exponents != NULL};
     list.axes[list.rank++] =
         (gpu_axis){.extent = plan->length, .strides = {plan->x_step, plan->out_step}};
     gpu_fold_job *fold = &job.fold;
@@ -109,6 +117,7 @@ static tn_status scan(tn_device *device, const plan_scan *plan, bool compact) {
     key.has_float64 = device->has_float64;
     key.index64 = gpu_needs_index64(limits, gpu_axes_reach(&list));
     key.compact = compact;
+    key.scaled = gpu_is_scaled(plan->kind, plan->dtype);
     const bool large = gpu_is_large(limits, fold->columns * fold->length);
     if (large || compact) {
         key.kind = fold->kind;
@@ -119,24 +128,29 @@ static tn_status scan(tn_device *device, const plan_scan *plan, bool compact) {
     if (!kernel) return core_failed();
     const int64_t depth = 1 << (key.pack_shift + key.batch_shift);
     gpu_seat_lanes(fold, group_size, depth);
-    if (large) fold->span = choose_span(fold, depth << fold->along_shift, limits);
+    /* A reduction could not read the exponents. */
+    if (large && !exponents) fold->span = choose_span(fold, depth << fold->along_shift, limits);
 
     const int64_t parts = core_divide_up(fold->length, fold->span);
     core_memory scratch = {0};
     plan_view carries = {.dtype = plan->dtype};
+    char *carry_exponents = NULL;
     tn_status status = TN_OK;
     if (parts > 1) {
-        status = gpu_allocate(device, (parts - 1) * fold->columns * core_item_size(plan->dtype),
-                              &scratch);
+        const int64_t count = (parts - 1) * fold->columns;
+        const int64_t bytes = core_round_up(count * core_item_size(plan->dtype), sizeof(int64_t));
+        status = gpu_allocate(device, bytes + (key.scaled ? count * sizeof(int64_t) : 0), &scratch);
         if (status) return status;
+        if (key.scaled) carry_exponents = scratch.address + bytes;
         carries.data = scratch.address;
         fold->part_stride = gpu_lay_out_parts(&carries, &plan->kept, parts - 1, fold->along_first);
-        status = find_carries(device, plan, fold, &carries, parts - 1);
+        status = find_carries(device, plan, fold, &carries, carry_exponents, parts - 1);
     }
     if (!status) {
         list_axes(&list, plan, &carries);
         const int64_t groups = gpu_share_tasks(&fold->tasks, limits, fold->blocks * parts, 1);
-        const char *const pointers[] = {plan->x.data, plan->out.data, carries.data};
+        const char *const pointers[] = {plan->x.data, plan->out.data, carries.data, carry_exponents,
+                                        exponents};
         status = gpu_launch_over(device, kernel, groups, CORE_COUNT(pointers), pointers, &list,
                                  &job.space, gpu_value(&job, sizeof job));
     }
@@ -144,7 +158,9 @@ static tn_status scan(tn_device *device, const plan_scan *plan, bool compact) {
     return status;
 }
 
-tn_status gpu_scan(tn_device *device, const plan_scan *plan) { return scan(device, plan, false); }
+tn_status gpu_scan(tn_device *device, const plan_scan *plan) {
+    return scan(device, plan, false, NULL);
+}
 
 tn_status gpu_compact(tn_device *device, const plan_compact *plan) {
     const tn_dtype counter =
@@ -157,5 +173,5 @@ tn_status gpu_compact(tn_device *device, const plan_compact *plan) {
                                 .x = {.data = (char *)plan->mask, .dtype = TN_BOOL},
                                 .length = plan->length,
                                 .x_step = 1};
-    return scan(device, &counting, true);
+    return scan(device, &counting, true, NULL);
 }
