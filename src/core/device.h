@@ -86,6 +86,14 @@ typedef struct {
     /* Waits for the queue, and has handed every chunk to `consume` on return. */
     tn_status (*download)(tn_device *device, const char *from, size_t bytes, core_stream *consume,
                           void *context);
+    /* The same two for one stretch of host memory, which is the caller's again on return. A copy in
+     * may wait for the queue. */
+    tn_status (*copy_in)(tn_device *device, char *to, const char *host, size_t bytes);
+    tn_status (*copy_out)(tn_device *device, char *host, const char *from, size_t bytes);
+    /* From any other GPU, in the order of both queues. It waits only if it goes through the host.
+     */
+    tn_status (*copy_across)(tn_device *device, char *to, tn_device *source, const char *from,
+                             size_t bytes);
 
     tn_status (*synchronize)(tn_device *device);
     tn_status (*precede)(tn_device *device, void *queue);

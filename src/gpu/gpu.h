@@ -12,7 +12,8 @@ tn_device *gpu_device_at(core_family family, size_t index);
 /* A device with one reference, on a program's own context and queue. Records a failure. */
 tn_device *gpu_adopt(core_family family, void *context, void *queue);
 
-/* Applies a new TN_SETTING_CACHE_BYTES to every device in use. Loads no driver. */
+/* Applies a new TN_SETTING_CACHE_BYTES to every device, in place of a default that follows its
+ * memory. Loads no driver. */
 void gpu_limit_caches(void);
 
 /* The CUDA driver, NVRTC, cuBLAS, the OpenCL loader and CLBlast. Asking for one looks for it. */

@@ -13,14 +13,15 @@ set(with_cublas ${without_cublas}$<TARGET_FILE:cublas_standin>)
 
 add_executable(test_gemm_choice test_choice.c)
 target_link_libraries(test_gemm_choice PRIVATE test_support tenon cublas_standin)
-foreach(choice auto builtin library unknown)
+foreach(choice auto builtin library forced unknown)
+  string(REPLACE forced library setting ${choice})
   set(libraries ${with_cublas})
   if(choice STREQUAL library)
     set(libraries ${without_cublas})
   endif()
   add_test(NAME test_gemm_choice.${choice} COMMAND test_gemm_choice ${choice}_*)
   set_tests_properties(test_gemm_choice.${choice} PROPERTIES LABELS standin
-                       ENVIRONMENT "${on_standin};${libraries};TENON_GEMM=${choice}")
+                       ENVIRONMENT "${on_standin};${libraries};TENON_GEMM=${setting};STANDIN_GIB=16")
 endforeach()
 
 foreach(target test_gemm test_matmul)

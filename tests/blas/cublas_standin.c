@@ -31,7 +31,8 @@ typedef struct {
 } product;
 
 static atomic_long products, handles;
-static atomic_uint next_status;
+static atomic_uint next_status, product_status;
+static atomic_long failing_product = -1;
 
 static _Noreturn void refuse(const char *condition) {
     fprintf(stderr, "stand-in cuBLAS: a call breaks the rule %s\n", condition);
@@ -41,6 +42,11 @@ static _Noreturn void refuse(const char *condition) {
 long cublas_standin_products(void) { return products; }
 long cublas_standin_handles(void) { return handles; }
 void cublas_standin_fail_next(cublasStatus_t status) { next_status = status; }
+
+void cublas_standin_fail_product(long after, cublasStatus_t status) {
+    failing_product = products + after;
+    product_status = status;
+}
 
 static CUcontext current_context(void) {
     CUcontext context = NULL;
@@ -57,6 +63,9 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t *handle) {
     struct cublasContext fresh = {.context = current_context()};
     const cublasStatus_t status = enter(&fresh);
     if (status != CUBLAS_STATUS_SUCCESS) return status;
+    CUdeviceptr workspace = 0;
+    if (cuMemAlloc_v2(&workspace, 4 << 20)) return CUBLAS_STATUS_NOT_INITIALIZED;
+    cuMemFree_v2(workspace);
     *handle = malloc(sizeof fresh);
     REQUIRE(*handle != NULL);
     **handle = fresh;
@@ -156,6 +165,7 @@ static void check_matrix(const product *p, const matrix *x, long long rows, long
     REQUIRE(!cuPointerGetAttribute(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, first));
     REQUIRE(!cuPointerGetAttribute(&bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE, first));
     const long long span = (p->count - 1) * x->stride + (lines - 1) * x->leading + length;
+    REQUIRE(span <= INT32_MAX);
     REQUIRE(first + (size_t)span * size_of(p->type) <= start + bytes);
 }
 
@@ -169,6 +179,10 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
                                           cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
     const cublasStatus_t status = enter(handle);
     if (status != CUBLAS_STATUS_SUCCESS) return status;
+    if (products == failing_product) {
+        failing_product = -1;
+        return product_status;
+    }
     const cudaDataType factor_type = size_of(type) == 2 ? CUDA_R_32F : type;
     const bool wide = type == CUDA_R_64F || type == CUDA_C_64F;
     REQUIRE(handle->has_stream);

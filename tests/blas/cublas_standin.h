@@ -1,5 +1,6 @@
 /* A stand-in for cuBLAS on top of the stand-in driver, chosen with TENON_LIBRARIES=cublas=FILE. It
- * queues plain loops, and aborts on what cuBLAS's manual forbids and on any loss of precision. */
+ * queues plain loops, and aborts on what cuBLAS's manual forbids and on any loss of precision.
+ * Making a handle needs 4 MiB of the device to be free. */
 #ifndef TESTS_BLAS_CUBLAS_STANDIN_H
 #define TESTS_BLAS_CUBLAS_STANDIN_H
 
@@ -19,6 +20,8 @@ long cublas_standin_products(void);
 long cublas_standin_handles(void);
 /* The next call that returns a status returns this one, and does nothing. */
 void cublas_standin_fail_next(cublasStatus_t status);
+/* The same for the product after so many more. */
+void cublas_standin_fail_product(long after, cublasStatus_t status);
 
 #pragma GCC visibility pop
 

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include <CL/cl.h>
+#include <time.h>
 
 static cl_context context(void) { return tn_device_context(test_device); }
 
@@ -123,6 +124,56 @@ GPU_TEST(another_queue_reads_exported_memory_after_it_is_written_and_before_it_i
     clReleaseCommandQueue(queue);
     assert_ok(status);
     assert_true(seen == 42);
+}
+
+GPU_TEST(work_after_follow_sees_what_another_queue_wrote_and_the_host_does_not_wait) {
+    cl_command_queue queue = clCreateCommandQueue(context(), hardware(), 0, NULL);
+    const tn_array *x = test_vector(TN_FLOAT32, 1);
+    assert_values(keep(tn_add(x, x)), 2);
+    tn_memory memory = {.struct_size = sizeof memory};
+    assert_ok(tn_memory_of(&memory, x));
+    cl_event gate = hold_back(queue);
+    const float five = 5;
+    clEnqueueWriteBuffer(queue, memory.handle, CL_FALSE, memory.byte_offset, sizeof five, &five, 0,
+                         NULL, NULL);
+    const tn_status status = tn_device_follow(test_device, queue);
+    tn_array *sum = tn_add(x, x);
+    /* Time for a sum that was not held back to run. */
+    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    let_go(gate);
+    assert_ok(status);
+    assert_values(keep(sum), 10);
+    clReleaseCommandQueue(queue);
+    assert_fails(tn_device_follow(test_device, NULL), TN_ERROR_VALUE, "queue to follow is NULL");
+}
+
+GPU_TEST(a_loop_that_exports_ahead_of_the_device_is_warm_and_its_reader_sees_each_turn) {
+    enum { TURNS = 20 };
+    cl_command_queue queue = clCreateCommandQueue(context(), hardware(), 0, NULL);
+    tn_array *x = keep(tn_zeros(TN_DIMS(1 << 19), TN_FLOAT32, test_device));
+    const tn_array *ones = keep(tn_ones(TN_DIMS(1 << 19), TN_FLOAT32, test_device));
+    assert_ok(tn_add_into(x, x, ones));
+    float seen[TURNS] = {0};
+    tn_status status = TN_OK;
+    cl_event gate = hold_back(queue);
+    for (int turn = 0; turn < TURNS; turn++) {
+        if (turn == TURNS / 2) test_mark_counters();
+        tn_array *sum = tn_add(x, x);
+        tn_memory memory = {.struct_size = sizeof memory};
+        status |= tn_memory_of(&memory, sum);
+        status |= tn_device_precede(test_device, queue);
+        clEnqueueReadBuffer(queue, memory.handle, CL_FALSE, memory.byte_offset, sizeof(float),
+                            &seen[turn], 0, NULL, NULL);
+        tn_release(sum);
+        status |= tn_add_into(x, x, ones);
+    }
+    let_go(gate);
+    clFinish(queue);
+    clReleaseCommandQueue(queue);
+    assert_ok(status);
+    assert_counted(TN_COUNTER_ALLOCATIONS, 0);
+    assert_counted(TN_COUNTER_WAITS, 0);
+    for (int turn = 0; turn < TURNS; turn++) assert_true(seen[turn] == 2 * (float)(turn + 1));
 }
 
 GPU_TEST(inputs_in_more_buffers_than_a_launch_takes_are_joined) {

@@ -125,8 +125,9 @@ static int clean_up(void **state) {
     if (scope) release_all();
     tn_scope_release(scope);
     scope = NULL;
+    /* Setting the cache limit, even to what it is, ends a GPU's own default. */
     for (int i = 0; i < SETTING_COUNT; i++)
-        if (tn_configure(i, settings[i]) != TN_OK) return -1;
+        if (tn_configured(i) != settings[i] && tn_configure(i, settings[i]) != TN_OK) return -1;
     return 0;
 }
 

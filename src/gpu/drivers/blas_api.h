@@ -23,7 +23,10 @@ typedef struct {
 
 #define GPU_CUBLAS_CONSTANTS(X) \
     X(CUBLAS_STATUS_SUCCESS, 0) \
+    X(CUBLAS_STATUS_NOT_INITIALIZED, 1) \
     X(CUBLAS_STATUS_ALLOC_FAILED, 3) \
+    X(CUBLAS_STATUS_ARCH_MISMATCH, 8) \
+    X(CUBLAS_STATUS_NOT_SUPPORTED, 15) \
     X(CUBLAS_OP_N, 0) \
     X(CUBLAS_OP_T, 1) \
     X(CUBLAS_OP_C, 2) \
@@ -72,6 +75,10 @@ typedef struct {
     X(CLBlastSuccess, 0) \
     X(CLBlastTempBufferAllocFailure, -4) \
     X(CLBlastOpenCLOutOfHostMemory, -6) \
+    X(CLBlastInvalidLocalThreadsTotal, -54) \
+    X(CLBlastInvalidLocalThreadsDim, -55) \
+    X(CLBlastInvalidLocalMemUsage, -2046) \
+    X(CLBlastNoDoublePrecision, -2044) \
     X(CLBlastLayoutColMajor, 102) \
     X(CLBlastTransposeNo, 111) \
     X(CLBlastTransposeYes, 112) \

@@ -48,9 +48,8 @@ static size_t offset_of(const tn_device *device, const gpu_blas_call *call,
 /* Its kernels index with an int, both in the buffer and in their padded copies. */
 static bool can_index(const tn_device *device, const gpu_blas_call *call, const gpu_blas_matrix *x,
                       int64_t rows, int64_t columns) {
-    const int64_t lines = x->operand == TN_AS_IS ? columns : rows;
-    const double end = (double)offset_of(device, call, x) + (double)x->next * (double)call->count +
-                       (double)x->leading * (double)lines;
+    const double end = (double)offset_of(device, call, x) + gpu_blas_span(call, x, rows, columns) +
+                       (double)x->next + (double)x->leading;
     const double padded = (double)(rows + LARGEST_TILE) * (double)(columns + LARGEST_TILE);
     return end <= INT_MAX && padded * (double)call->count <= INT_MAX;
 }
@@ -68,6 +67,26 @@ static void release_programs(void *state) {
     clblast.CLBlastClearCache();
 }
 
+static gpu_blas_outcome open_library(gpu_native *native) {
+    native->state = &clblast;
+    native->destroy = release_programs;
+    return (gpu_blas_outcome){0};
+}
+
+static tn_status status_of(CLBlastStatusCode result) {
+    switch (result) {
+    case CLBlastSuccess: return TN_OK;
+    case CLBlastTempBufferAllocFailure:
+    case CLBlastOpenCLOutOfHostMemory: return TN_ERROR_MEMORY;
+    /* Its tuning for a device that it does not know can exceed the device. */
+    case CLBlastInvalidLocalThreadsTotal:
+    case CLBlastInvalidLocalThreadsDim:
+    case CLBlastInvalidLocalMemUsage:
+    case CLBlastNoDoublePrecision: return TN_ERROR_UNSUPPORTED;
+    default: return TN_ERROR_DEVICE;
+    }
+}
+
 #define MATRIX(x)                                                                                  \
     gpu_native_buffer(device, (x).data), offset_of(device, call, &(x)), (size_t)(x).leading,       \
         (size_t)(x).next
@@ -81,12 +100,10 @@ static cl_float2 float2_of(scalar_value z) { return (cl_float2){{z.c64[0], z.c64
 
 static cl_double2 double2_of(scalar_value z) { return (cl_double2){{z.c128[0], z.c128[1]}}; }
 
-static tn_status run(tn_device *device, gpu_native *native, const gpu_blas_call *call) {
+static gpu_blas_outcome run(tn_device *device, gpu_native *native, const gpu_blas_call *call) {
     static const int operations[] = {[TN_AS_IS] = CLBlastTransposeNo,
                                      [TN_TRANSPOSED] = CLBlastTransposeYes,
                                      [TN_ADJOINT] = CLBlastTransposeConjugate};
-    native->state = &clblast;
-    native->destroy = release_programs;
     const scalar_value alpha = call->alpha, beta = call->beta;
     cl_command_queue queue = native->queue;
     CLBlastStatusCode result = CLBlastSuccess;
@@ -98,12 +115,14 @@ static tn_status run(tn_device *device, gpu_native *native, const gpu_blas_call 
         break;
     default: result = GEMM(CLBlastZgemmStridedBatched, double2_of(alpha), double2_of(beta));
     }
-    if (result == CLBlastSuccess) return TN_OK;
-    const bool memory =
-        result == CLBlastTempBufferAllocFailure || result == CLBlastOpenCLOutOfHostMemory;
-    return core_fail(memory ? TN_ERROR_MEMORY : TN_ERROR_DEVICE,
-                     "%s: CLBlast failed with status %d%s (TENON_GEMM=builtin does without it)",
-                     device->name, result, memory ? ", out of memory" : "");
+    return (gpu_blas_outcome){status_of(result), "CLBlast", result};
 }
 
-const gpu_blas gpu_clblast = {gpu_clblast_component, takes, run};
+static tn_status report(const tn_device *device, gpu_blas_outcome outcome) {
+    return core_fail(outcome.status,
+                     "%s: %s failed with status %d%s (TENON_GEMM=builtin does without it)",
+                     device->name, outcome.function, outcome.code,
+                     outcome.status == TN_ERROR_MEMORY ? ", out of memory" : "");
+}
+
+const gpu_blas gpu_clblast = {gpu_clblast_component, takes, open_library, run, report};

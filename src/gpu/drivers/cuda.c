@@ -41,7 +41,8 @@ static gpu_outcome outcome_of(const char *function, CUresult result) {
 /* A stretch of calls with the device's context current. */
 typedef struct {
     gpu_outcome outcome;
-    bool pushed;
+    bool pushed, relaxed;
+    unsigned capture_mode; /* the thread's own, while it is relaxed */
 } visit;
 
 static visit arrive(const gpu_link *link) {
@@ -52,8 +53,18 @@ static visit arrive(const gpu_link *link) {
     return v;
 }
 
+/* While any stream is being captured into a graph, a call that allocates, frees or waits ends the
+ * capture, unless its thread declares that the call has nothing to do with it. */
+static visit arrive_relaxed(const gpu_link *link) {
+    visit v = arrive(link);
+    v.capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    v.relaxed = !v.outcome.status && !cu.cuThreadExchangeStreamCaptureMode(&v.capture_mode);
+    return v;
+}
+
 static gpu_outcome depart(visit v) {
     CUcontext popped = NULL;
+    if (v.relaxed) cu.cuThreadExchangeStreamCaptureMode(&v.capture_mode);
     if (v.pushed) cu.cuCtxPopCurrent_v2(&popped);
     return v.outcome;
 }
@@ -190,7 +201,7 @@ static void leave(gpu_link *link) { depart((visit){.pushed = link->pushed}); }
 /* ---- Memory */
 
 static gpu_outcome allocate(gpu_link *link, size_t bytes, void **buffer) {
-    visit v = arrive(link);
+    visit v = arrive_relaxed(link);
     CUdeviceptr pointer = 0;
     THEN(v.outcome, cuMemAlloc_v2, &pointer, bytes);
     *buffer = (void *)(uintptr_t)pointer;
@@ -198,7 +209,7 @@ static gpu_outcome allocate(gpu_link *link, size_t bytes, void **buffer) {
 }
 
 static void free_buffer(gpu_link *link, void *buffer) {
-    visit v = arrive(link);
+    visit v = arrive_relaxed(link);
     THEN(v.outcome, cuMemFree_v2, (uintptr_t)buffer);
     depart(v);
 }
@@ -225,7 +236,7 @@ static gpu_outcome locate(gpu_link *link, const tn_memory *foreign, gpu_place *p
 }
 
 static gpu_outcome pin(gpu_link *link, size_t bytes, void **pinned, char **host) {
-    visit v = arrive(link);
+    visit v = arrive_relaxed(link);
     THEN(v.outcome, cuMemHostAlloc, pinned, bytes, 0);
     *host = *pinned;
     return depart(v);
@@ -233,9 +244,49 @@ static gpu_outcome pin(gpu_link *link, size_t bytes, void **pinned, char **host)
 
 static void unpin(gpu_link *link, void *pinned, char *host) {
     (void)pinned;
-    visit v = arrive(link);
+    visit v = arrive_relaxed(link);
     THEN(v.outcome, cuMemFreeHost, host);
     depart(v);
+}
+
+static bool is_pinned(gpu_link *link, const char *host, size_t bytes) {
+    const CUdeviceptr given = (uintptr_t)host;
+    unsigned kind = 0;
+    CUdeviceptr first = 0;
+    size_t size = 0;
+    visit v = arrive(link);
+    THEN(v.outcome, cuPointerGetAttribute, &kind, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, given);
+    THEN(v.outcome, cuPointerGetAttribute, &first, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, given);
+    THEN(v.outcome, cuPointerGetAttribute, &size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, given);
+    return !depart(v).status && kind == CU_MEMORYTYPE_HOST && given - first < size &&
+           bytes <= size - (given - first);
+}
+
+/* Where two GPUs have no link, the driver itself goes through the host, and in queue order. */
+static bool reaches(const gpu_link *link, const gpu_link *source) {
+    (void)link, (void)source;
+    return true;
+}
+
+static gpu_outcome copy(gpu_link *link, gpu_place to, const gpu_link *source, gpu_place from,
+                        size_t bytes) {
+    visit v = arrive_relaxed(link);
+    CUcontext own = link->native.context, other = source->native.context;
+    const int ordinal = source->device.base.ordinal;
+    const uint64_t peer = UINT64_C(1) << ordinal % 64;
+    if (!v.outcome.status && ordinal != link->device.base.ordinal && !(link->peers & peer)) {
+        /* It fails if there is no link, or if another library has asked already. */
+        cu.cuCtxEnablePeerAccess(other, 0);
+        link->peers |= peer;
+    }
+    if (own == other) {
+        THEN(v.outcome, cuMemcpyDtoDAsync_v2, pointer_to(to), pointer_to(from), bytes,
+             link->native.queue);
+    } else {
+        THEN(v.outcome, cuMemcpyPeerAsync, pointer_to(to), own, pointer_to(from), other, bytes,
+             link->native.queue);
+    }
+    return depart(v);
 }
 
 static gpu_outcome upload(gpu_link *link, gpu_place to, const char *host, size_t bytes) {
@@ -256,8 +307,11 @@ static gpu_outcome mark(gpu_link *link, bool others, void **event) {
     CUevent made = NULL;
     visit v = arrive(link);
     if (THEN(v.outcome, cuEventCreate, &made, CU_EVENT_DISABLE_TIMING).status) return depart(v);
-    if (!others || !cu.cuCtxRecordEvent || cu.cuCtxRecordEvent(link->native.context, made)) {
-        THEN(v.outcome, cuEventRecord, made, link->native.queue);
+    const bool whole = others && cu.cuCtxRecordEvent;
+    if (whole) THEN(v.outcome, cuCtxRecordEvent, link->native.context, made);
+    /* A context that cannot be recorded at all is treated as an older driver's. */
+    if (!whole || (v.outcome.status && v.outcome.code != CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED)) {
+        v.outcome = outcome_of("cuEventRecord", cu.cuEventRecord(made, link->native.queue));
     }
     if (v.outcome.status) {
         cu.cuEventDestroy_v2(made);
@@ -268,14 +322,14 @@ static gpu_outcome mark(gpu_link *link, bool others, void **event) {
 }
 
 static gpu_outcome poll_event(gpu_link *link, void *event, bool *done) {
-    visit v = arrive(link);
+    visit v = arrive_relaxed(link);
     *done = !THEN(v.outcome, cuEventQuery, event).status;
     if (v.outcome.code == CUDA_ERROR_NOT_READY) v.outcome = GPU_DONE;
     return depart(v);
 }
 
 static gpu_outcome wait_event(gpu_link *link, void *event) {
-    visit v = arrive(link);
+    visit v = arrive_relaxed(link);
     THEN(v.outcome, cuEventSynchronize, event);
     return depart(v);
 }
@@ -287,8 +341,14 @@ static void forget(gpu_link *link, void *event) {
 }
 
 static gpu_outcome finish(gpu_link *link) {
-    visit v = arrive(link);
+    visit v = arrive_relaxed(link);
     THEN(v.outcome, cuStreamSynchronize, link->native.queue);
+    return depart(v);
+}
+
+static gpu_outcome hold(gpu_link *link, void *event) {
+    visit v = arrive(link);
+    THEN(v.outcome, cuStreamWaitEvent, link->native.queue, event, 0);
     return depart(v);
 }
 
@@ -322,12 +382,13 @@ static gpu_outcome load(gpu_link *link, gpu_binary binary, const char *entry,
                         gpu_program *program) {
     CUmodule module = NULL;
     CUfunction function = NULL;
-    visit v = arrive(link);
+    visit v = arrive_relaxed(link);
     if (THEN(v.outcome, cuModuleLoadData, &module, binary.data).status) return depart(v);
     if (THEN(v.outcome, cuModuleGetFunction, &function, module, entry).status) {
         cu.cuModuleUnload(module);
     }
-    *program = (gpu_program){module, function};
+    /* The compiler keeps to the launch bounds, with fewer registers if need be. */
+    *program = (gpu_program){module, function, link->device.limits.group_size};
     return depart(v);
 }
 
@@ -345,7 +406,7 @@ static gpu_outcome compile(gpu_link *link, const char *source, const char *entry
 }
 
 static void unload(gpu_link *link, gpu_program program) {
-    visit v = arrive(link);
+    visit v = arrive_relaxed(link);
     THEN(v.outcome, cuModuleUnload, program.module);
     depart(v);
 }
@@ -363,6 +424,7 @@ const gpu_driver gpu_cuda_driver = {
     .name = "cuda",
     .dialect = "GPU_CUDA",
     .flat = true,
+    .marks_disturb = true,
     .start = start,
     .probe = probe,
     .explain = explain,
@@ -376,6 +438,9 @@ const gpu_driver gpu_cuda_driver = {
     .locate = locate,
     .pin = pin,
     .unpin = unpin,
+    .is_pinned = is_pinned,
+    .reaches = reaches,
+    .copy = copy,
     .upload = upload,
     .download = download,
     .mark = mark,
@@ -383,6 +448,7 @@ const gpu_driver gpu_cuda_driver = {
     .wait = wait_event,
     .forget = forget,
     .finish = finish,
+    .hold = hold,
     .precede = precede,
     .follow = follow,
     .identify = identify,

@@ -19,14 +19,18 @@
     X(CUDA_ERROR_INVALID_VALUE, 1) \
     X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
     X(CUDA_ERROR_NOT_READY, 600) \
+    X(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900) \
     X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8) \
     X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
+    X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
     X(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 3) \
     X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
     X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
+    X(CU_MEMORYTYPE_HOST, 1) \
+    X(CU_STREAM_CAPTURE_MODE_RELAXED, 2) \
     X(CU_STREAM_DEFAULT, 0) \
     X(CU_EVENT_DISABLE_TIMING, 2)
 
@@ -49,6 +53,8 @@
     X(CUresult, cuCtxGetDevice, (CUdevice *)) \
     X(CUresult, cuCtxPushCurrent_v2, (CUcontext)) \
     X(CUresult, cuCtxPopCurrent_v2, (CUcontext *)) \
+    X(CUresult, cuCtxEnablePeerAccess, (CUcontext, unsigned)) \
+    X(CUresult, cuThreadExchangeStreamCaptureMode, (unsigned *)) \
     X(CUresult, cuStreamCreate, (CUstream *, unsigned)) \
     X(CUresult, cuStreamGetCtx, (CUstream, CUcontext *)) \
     X(CUresult, cuStreamSynchronize, (CUstream)) \
@@ -65,6 +71,9 @@
     X(CUresult, cuPointerGetAttribute, (void *, unsigned, CUdeviceptr)) \
     X(CUresult, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream)) \
     X(CUresult, cuMemcpyDtoHAsync_v2, (void *, CUdeviceptr, size_t, CUstream)) \
+    X(CUresult, cuMemcpyDtoDAsync_v2, (CUdeviceptr, CUdeviceptr, size_t, CUstream)) \
+    X(CUresult, cuMemcpyPeerAsync, (CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, size_t, \
+                                    CUstream)) \
     X(CUresult, cuModuleLoadData, (CUmodule *, const void *)) \
     X(CUresult, cuModuleGetFunction, (CUfunction *, CUmodule, const char *)) \
     X(CUresult, cuModuleUnload, (CUmodule)) \

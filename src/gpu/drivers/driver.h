@@ -1,5 +1,7 @@
 /* What a driver does: allocate, copy, compile, launch and wait. It holds no policy and no lock, and
- * records no failure. docs/adding-a-driver.md walks through it. */
+ * records no failure, so that the one layer above it can recover without touching the thread's
+ * error. Its declarations of the API are lists that a test holds against the real headers.
+ * docs/adding-a-driver.md walks through it. */
 #ifndef TENON_GPU_DRIVERS_DRIVER_H
 #define TENON_GPU_DRIVERS_DRIVER_H
 
@@ -29,11 +31,13 @@ typedef struct {
     void *hardware; /* the API's device, if the ordinal is not enough */
     size_t largest_buffer;
     void *followers[GPU_FOLLOWERS]; /* the last queues given to `precede`, if they can be held */
-    bool pushed;                    /* between `enter` and `leave` */
+    uint64_t peers; /* a bit for each ordinal to whose memory access has been asked for */
+    bool pushed;    /* between `enter` and `leave` */
 } gpu_link;
 
 typedef struct {
     void *module, *function;
+    int largest_group; /* may be below the device's limit, and the size that it was built for */
 } gpu_program;
 
 /* Bytes from malloc. */
@@ -57,6 +61,8 @@ typedef struct {
     bool flat;
     /* The API's threads may crash if the process exits under them. */
     bool finish_at_exit;
+    /* A mark of other queues can spoil what they are doing, so it is made only in need. */
+    bool marks_disturb;
 
     /* Loads the API and counts the usable devices. Called once. */
     size_t (*start)(char detail[GPU_DETAIL_BYTES]);
@@ -82,7 +88,13 @@ typedef struct {
     /* Host memory that transfers can use without a wait. Neither waits for the queue. */
     gpu_outcome (*pin)(gpu_link *link, size_t bytes, void **pinned, char **host);
     void (*unpin)(gpu_link *link, void *pinned, char *host);
-    /* Both only queue the copy. */
+    /* Whether a program's own host memory serves as that from `pin`. Unlocked; may be NULL. */
+    bool (*is_pinned)(gpu_link *link, const char *host, size_t bytes);
+    /* Whether `copy` can read another device's memory, and `hold` take its events. Unlocked. */
+    bool (*reaches)(const gpu_link *link, const gpu_link *source);
+    /* These three only queue the copy. */
+    gpu_outcome (*copy)(gpu_link *link, gpu_place to, const gpu_link *source, gpu_place from,
+                        size_t bytes);
     gpu_outcome (*upload)(gpu_link *link, gpu_place to, const char *host, size_t bytes);
     gpu_outcome (*download)(gpu_link *link, char *host, gpu_place from, size_t bytes);
 
@@ -93,6 +105,9 @@ typedef struct {
     gpu_outcome (*wait)(gpu_link *link, void *event); /* unlocked */
     void (*forget)(gpu_link *link, void *event);      /* unlocked */
     gpu_outcome (*finish)(gpu_link *link);            /* unlocked */
+    /* Makes the queue's later work wait for an event, which may then be forgotten. */
+    gpu_outcome (*hold)(gpu_link *link, void *event);
+    /* Order another queue's later work after this queue's work so far, and the reverse. */
     gpu_outcome (*precede)(gpu_link *link, void *queue);
     gpu_outcome (*follow)(gpu_link *link, void *queue);
 

@@ -105,6 +105,20 @@ static gpu_outcome download(gpu_link *link, char *host, gpu_place from, size_t b
     return flushed(link, outcome);
 }
 
+/* Two pieces of hardware may not use one buffer at a time, and a slab is one buffer. */
+static bool reaches(const gpu_link *link, const gpu_link *source) {
+    return link->native.context == source->native.context && link->hardware == source->hardware;
+}
+
+static gpu_outcome copy(gpu_link *link, gpu_place to, const gpu_link *source, gpu_place from,
+                        size_t bytes) {
+    (void)source;
+    gpu_outcome outcome = GPU_DONE;
+    THEN(outcome, clEnqueueCopyBuffer, link->native.queue, from.buffer, to.buffer, from.offset,
+         to.offset, bytes, 0, NULL, NULL);
+    return flushed(link, outcome);
+}
+
 /* ---- Order */
 
 static gpu_outcome mark_queue(cl_command_queue queue, cl_uint count, const cl_event *after,
@@ -162,6 +176,12 @@ static gpu_outcome finish(gpu_link *link) {
     return THEN(outcome, clFinish, link->native.queue);
 }
 
+static gpu_outcome hold(gpu_link *link, void *event) {
+    gpu_outcome outcome = GPU_DONE;
+    return THEN(outcome, clEnqueueBarrierWithWaitList, link->native.queue, 1, &(cl_event){event},
+                NULL);
+}
+
 /* Moves the queue to the front of the followers, from which the least recent drops out. */
 static void note_follower(gpu_link *link, cl_command_queue queue) {
     if (gpu_cl.clRetainCommandQueue(queue)) return;
@@ -188,7 +208,7 @@ static gpu_outcome follow(gpu_link *link, void *queue) {
     cl_event event = NULL;
     gpu_outcome outcome = mark_queue(queue, 0, NULL, &event);
     if (outcome.status) return outcome;
-    THEN(outcome, clEnqueueBarrierWithWaitList, link->native.queue, 1, &event, NULL);
+    outcome = hold(link, event);
     gpu_cl.clReleaseEvent(event);
     return outcome;
 }
@@ -222,6 +242,8 @@ const gpu_driver gpu_opencl_driver = {
     .locate = locate,
     .pin = pin,
     .unpin = unpin,
+    .reaches = reaches,
+    .copy = copy,
     .upload = upload,
     .download = download,
     .mark = mark,
@@ -229,6 +251,7 @@ const gpu_driver gpu_opencl_driver = {
     .wait = wait_event,
     .forget = forget,
     .finish = finish,
+    .hold = hold,
     .precede = precede,
     .follow = follow,
     .identify = gpu_opencl_identify,

@@ -38,7 +38,7 @@ static inline gpu_outcome gpu_opencl_outcome(const char *function, cl_int code) 
 #define THEN_READ(outcome, variable, function, object, name)                                       \
     THEN(outcome, function, object, name, sizeof(__typeof__(variable)), &(variable), NULL)
 
-/* opencl_devices.c */
+/* opencl_discovery.c */
 size_t gpu_opencl_start(char detail[GPU_DETAIL_BYTES]);
 gpu_outcome gpu_opencl_probe(gpu_link *link);
 void gpu_opencl_explain(int code, char *words, size_t size);

@@ -49,6 +49,7 @@
     X(CL_DEVICE_PLATFORM, 0x1031) \
     X(CL_DEVICE_OPENCL_C_VERSION, 0x103D) \
     X(CL_DEVICE_PARENT_DEVICE, 0x1042) \
+    X(CL_FP_DENORM, 1 << 0) \
     X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 1 << 7) \
     X(CL_CONTEXT_PLATFORM, 0x1084) \
     X(CL_QUEUE_CONTEXT, 0x1090) \
@@ -75,6 +76,7 @@
     X(CL_PROGRAM_BINARY_SIZES, 0x1165) \
     X(CL_PROGRAM_BINARIES, 0x1166) \
     X(CL_PROGRAM_BUILD_LOG, 0x1183) \
+    X(CL_KERNEL_WORK_GROUP_SIZE, 0x11B0) \
     X(CL_EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)
 
 /* Those that the functions below can give, which messages call by name. */
@@ -142,6 +144,8 @@
       const void *, cl_uint, const cl_event *, cl_event *)) \
     X(cl_int, clEnqueueReadBuffer, (cl_command_queue, cl_mem, cl_uint, size_t, size_t, void *, \
       cl_uint, const cl_event *, cl_event *)) \
+    X(cl_int, clEnqueueCopyBuffer, (cl_command_queue, cl_mem, cl_mem, size_t, size_t, size_t, \
+      cl_uint, const cl_event *, cl_event *)) \
     X(cl_int, clEnqueueMarkerWithWaitList, (cl_command_queue, cl_uint, const cl_event *, \
       cl_event *)) \
     X(cl_int, clEnqueueBarrierWithWaitList, (cl_command_queue, cl_uint, const cl_event *, \
@@ -160,6 +164,8 @@
       size_t *)) \
     X(cl_int, clReleaseProgram, (cl_program)) \
     X(cl_kernel, clCreateKernel, (cl_program, const char *, cl_int *)) \
+    X(cl_int, clGetKernelWorkGroupInfo, (cl_kernel, cl_device_id, cl_uint, size_t, void *, \
+      size_t *)) \
     X(cl_int, clSetKernelArg, (cl_kernel, cl_uint, size_t, const void *)) \
     X(cl_int, clReleaseKernel, (cl_kernel)) \
     X(cl_int, clEnqueueNDRangeKernel, (cl_command_queue, cl_kernel, cl_uint, const size_t *, \

@@ -10,7 +10,7 @@ enum {
     MOST_PLATFORMS = 32,
     MOST_DEVICES = 256,
     MOST_ITEM_AXES = 16,
-    /* A GPU's stated limit holds only for kernels with few registers; this one holds for any. */
+    /* A GPU's stated limit holds only for kernels with few registers; this one, for most. */
     GPU_GROUP_SIZE = 256,
     CPU_GROUP_SIZE = 1024,
     /* As on CUDA. */
@@ -152,11 +152,12 @@ gpu_outcome gpu_opencl_probe(gpu_link *link) {
     if (!link->hardware) link->hardware = devices[base->ordinal];
     cl_device_id device = link->hardware;
     gpu_outcome outcome = GPU_DONE;
-    cl_bitfield kind = 0, doubles = 0;
+    cl_bitfield kind = 0, floats = 0, doubles = 0;
     cl_ulong memory = 0, largest = 0;
     THEN_READ(outcome, kind, clGetDeviceInfo, device, CL_DEVICE_TYPE);
     THEN_READ(outcome, memory, clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE);
     THEN_READ(outcome, largest, clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    THEN_READ(outcome, floats, clGetDeviceInfo, device, CL_DEVICE_SINGLE_FP_CONFIG);
     /* Some drivers refuse the question where the answer is none. */
     gpu_cl.clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
     base->has_float64 = doubles != 0;
@@ -172,7 +173,12 @@ gpu_outcome gpu_opencl_probe(gpu_link *link) {
     gpu_print(&words, ", ");
     if (!outcome.status) outcome = gpu_opencl_print(&words, device, CL_DEVICE_VERSION);
     if (!outcome.status) {
-        snprintf(base->description, sizeof base->description, "%s", words.data);
+        const char *division =
+            floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? "" : ", inexact division";
+        const char *subnormals = floats & CL_FP_DENORM ? "" : ", no subnormals";
+        const size_t room = sizeof base->description - 1 - strlen(division) - strlen(subnormals);
+        snprintf(base->description, sizeof base->description, "%.*s%s%s", (int)room, words.data,
+                 division, subnormals);
     }
     free(words.data);
     return outcome;

@@ -45,8 +45,13 @@ static gpu_outcome build(gpu_link *link, cl_program module, const char *entry, g
     gpu_outcome outcome = choose_options(device, &options);
     THEN(outcome, clBuildProgram, module, 1, &device, options, NULL, NULL);
     if (outcome.status && log) print_log(module, device, log);
-    THEN_MAKE(outcome, program->function, clCreateKernel, module, entry);
-    program->module = module;
+    cl_kernel kernel = NULL;
+    size_t largest = 0;
+    THEN_MAKE(outcome, kernel, clCreateKernel, module, entry);
+    THEN(outcome, clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_WORK_GROUP_SIZE,
+         sizeof largest, &largest, NULL);
+    *program = (gpu_program){module, kernel, largest < INT32_MAX ? (int)largest : INT32_MAX};
+    if (outcome.status && kernel) gpu_cl.clReleaseKernel(kernel);
     if (outcome.status) gpu_cl.clReleaseProgram(module);
     return outcome;
 }

@@ -1,10 +1,13 @@
-/* A matrix product on a GPU: through the device's BLAS library where the plan can be put in its
- * terms, and otherwise through Tenon's own kernels. TENON_GEMM overrides the choice. */
+/* A matrix product on a GPU: through cuBLAS or CLBlast if each operand has a unit stride and a
+ * leading dimension, and otherwise through Tenon's own kernels, which also take what the library
+ * turns down. TENON_GEMM is read once: `auto` uses a library on accelerators only; `builtin` never
+ * does; `library` does on every device, and fails if it is missing. */
 #include "gpu/plans/gemm.h"
 
 #include "core/dtype.h"
 #include "core/error.h"
 #include "gpu/plans/plans.h"
+#include "gpu/runtime/fitting.h"
 #include "os/threads.h"
 #include "plan/simplify.h"
 
@@ -137,20 +140,64 @@ static tn_status copy_c_to_out(tn_device *device, const plan_gemm *plan) {
     return gpu_map(device, &copy);
 }
 
-static tn_status run_library(tn_device *device, const gpu_blas *blas, const plan_gemm *plan,
-                             const gpu_blas_call *first) {
-    tn_status status = TN_OK;
-    if (plan->c.data && plan->c.data != plan->out.data) status = copy_c_to_out(device, plan);
-    if (status != TN_OK) return status;
+/* Sets *outcome to that of a call, or with NULL only of opening the library. Either is tried again
+ * if cached memory was in its way. */
+static tn_status call_library(tn_device *device, const gpu_blas *blas, const gpu_blas_call *call,
+                              gpu_blas_outcome *outcome) {
     gpu_native *native = gpu_enter(device);
     if (!native) return core_failed();
-    for (int64_t at = 0; at < plan->batch.size && status == TN_OK; at += first->count) {
-        const gpu_blas_call call = call_at(plan, *first, at);
-        status = blas->run(device, native, &call);
-        if (status == TN_OK) core_count(device, TN_COUNTER_LAUNCHES, 1);
-    }
+    do {
+        *outcome = native->state ? (gpu_blas_outcome){0} : blas->open(native);
+        if (call && !outcome->status) *outcome = blas->run(device, native, call);
+    } while (outcome->status == TN_ERROR_MEMORY && gpu_native_make_room(device));
     gpu_leave(device);
-    return status;
+    return TN_OK;
+}
+
+static tn_status run_builtin(tn_device *device, const void *plan) {
+    return gpu_gemm_builtin(device, plan);
+}
+
+/* Computes the matrices of one call without the library. */
+static tn_status replace_call(tn_device *device, const plan_gemm *plan, int64_t position,
+                              int64_t count) {
+    plan_gemm part = *plan;
+    plan_matrix *const matrices[] = {&part.a, &part.b, &part.c, &part.out};
+    for (size_t i = 0; i < CORE_COUNT(matrices) && plan->batch.ndim > 1; i++) {
+        plan_matrix *x = matrices[i];
+        if (!x->data) continue;
+        x->data += plan_offset(&plan->batch, x->strides, position) * core_item_size(plan->dtype);
+        x->strides[0] = x->strides[plan->batch.ndim - 1];
+    }
+    if (plan->batch.ndim > 1) part.batch = (plan_space){1, count, {count}};
+    /* The whole plan cannot be tried again, since earlier calls may have updated out in place. */
+    return gpu_run_fitted(device, run_builtin, &part);
+}
+
+static tn_status run_library(tn_device *device, const gpu_blas *blas, const plan_gemm *plan,
+                             const gpu_blas_call *first) {
+    const bool copies = plan->c.data && plan->c.data != plan->out.data;
+    gpu_blas_outcome outcome;
+    if (copies) {
+        if (call_library(device, blas, NULL, &outcome)) return core_failed();
+        if (outcome.status == TN_ERROR_UNSUPPORTED) return gpu_gemm_builtin(device, plan);
+        if (outcome.status) return blas->report(device, outcome);
+        if (copy_c_to_out(device, plan)) return core_failed();
+    }
+    for (int64_t at = 0; at < plan->batch.size; at += first->count) {
+        const gpu_blas_call call = call_at(plan, *first, at);
+        if (call_library(device, blas, &call, &outcome)) return core_failed();
+        /* Once out has been written it is too late to fail for want of memory. */
+        const bool committed = outcome.status == TN_ERROR_MEMORY && (copies || at > 0);
+        if (outcome.status == TN_ERROR_UNSUPPORTED || committed) {
+            if (replace_call(device, plan, at, call.count)) return core_failed();
+        } else if (outcome.status) {
+            return blas->report(device, outcome);
+        } else {
+            core_count(device, TN_COUNTER_LAUNCHES, 1);
+        }
+    }
+    return TN_OK;
 }
 
 tn_status gpu_gemm(tn_device *device, const plan_gemm *plan) {

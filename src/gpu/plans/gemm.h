@@ -24,13 +24,33 @@ typedef struct {
     gpu_blas_matrix a, b, out;
 } gpu_blas_call;
 
+/* In elements, from the first of the operand's `count` matrices of rows x columns past the last. */
+static inline double gpu_blas_span(const gpu_blas_call *call, const gpu_blas_matrix *x,
+                                   int64_t rows, int64_t columns) {
+    const int64_t lines = x->operand == TN_AS_IS ? columns : rows, length = rows + columns - lines;
+    return (double)x->next * (double)(call->count - 1) + (double)x->leading * (double)(lines - 1) +
+           (double)length;
+}
+
+/* How a library's function ended. With TN_ERROR_MEMORY, and with TN_ERROR_UNSUPPORTED for a product
+ * that it cannot do, it has written nothing. */
+typedef struct {
+    tn_status status;
+    const char *function;
+    int code; /* the library's own */
+} gpu_blas_outcome;
+
 typedef struct {
     /* Looks for the library, once. */
     core_component (*component)(void);
     /* Whether it has the dtype and can index the operands. */
     bool (*takes)(const tn_device *device, const gpu_blas_call *call);
-    /* Runs between gpu_enter and gpu_leave. */
-    tn_status (*run)(tn_device *device, gpu_native *native, const gpu_blas_call *call);
+    /* These two run between gpu_enter and gpu_leave, and record nothing. `open` sets native->state.
+     */
+    gpu_blas_outcome (*open)(gpu_native *native);
+    gpu_blas_outcome (*run)(tn_device *device, gpu_native *native, const gpu_blas_call *call);
+    /* Records a failure. */
+    tn_status (*report)(const tn_device *device, gpu_blas_outcome outcome);
 } gpu_blas;
 
 extern CORE_HIDDEN const gpu_blas gpu_cublas, gpu_clblast;

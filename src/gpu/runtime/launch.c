@@ -1,5 +1,6 @@
 /* A device's table of kernels, the way from a key to a loaded program, and launches. */
 #include "gpu/runtime/disk_cache.h"
+#include "gpu/runtime/fitting.h"
 #include "gpu/runtime/state.h"
 
 #include <stdio.h>
@@ -38,7 +39,8 @@ static void write_source(gpu_state *state, const gpu_kernel *kernel, gpu_text *t
               state->driver->dialect, kernel->group_size,
               gpu_base(state)->has_float64 ? "#define GPU_FLOAT64 1\n" : "");
     gpu_print(&outline, "#include \"gpu/kernels/prelude.h\"\n");
-    if (source->specialize) source->specialize(&outline, kernel->key, &state->link.device.limits);
+    if (source->specialize)
+        source->specialize(&outline, kernel->key, gpu_limits_of(gpu_base(state)));
     gpu_print(&outline, "\n#include \"%s\"\n", source->file);
     text->failed |= outline.failed;
     if (!outline.failed) gpu_expand(text, outline.data);
@@ -82,6 +84,12 @@ static const gpu_kernel *add(gpu_state *state, const gpu_source *source, uint64_
     if (kernel) {
         *kernel = (gpu_kernel){*bucket, source, key, group_size, {0}};
         outcome = build(state, kernel, &text, &log);
+        if (outcome.status == TN_ERROR_MEMORY && gpu_lock_and_make_room(state)) {
+            free(text.data);
+            free(log.data);
+            text = log = (gpu_text){0};
+            outcome = build(state, kernel, &text, &log);
+        }
     }
     if (outcome.status) {
         char doing[128];
@@ -114,7 +122,10 @@ const gpu_kernel *gpu_kernel_get(tn_device *device, const gpu_source *source, ui
                                  int group_size) {
     gpu_state *state = gpu_state_of(device);
     const gpu_kernel *kernel = find(state, source, key, group_size);
-    return CORE_LIKELY(kernel) ? kernel : find_or_add(state, source, key, group_size);
+    if (CORE_UNLIKELY(!kernel)) kernel = find_or_add(state, source, key, group_size);
+    if (CORE_LIKELY(!kernel || kernel->program.largest_group >= group_size)) return kernel;
+    gpu_note_misfit(device, source->entry, group_size, kernel->program.largest_group);
+    return NULL;
 }
 
 void gpu_kernels_destroy(gpu_state *state) {
@@ -156,9 +167,12 @@ tn_status gpu_launch(tn_device *device, const gpu_kernel *kernel, int64_t groups
         values[used] = &offsets[i];
         sizes[used++] = sizeof offsets[i];
     }
-    const gpu_outcome outcome =
-        state->driver->launch(&state->link, kernel->program, (uint32_t)groups,
-                              (uint32_t)kernel->group_size, used, values, sizes);
+    /* A driver may find the memory for a kernel's code and stacks only now. */
+    gpu_outcome outcome;
+    do {
+        outcome = state->driver->launch(&state->link, kernel->program, (uint32_t)groups,
+                                        (uint32_t)kernel->group_size, used, values, sizes);
+    } while (CORE_UNLIKELY(outcome.status == TN_ERROR_MEMORY) && gpu_make_room(state));
     state->queued++;
     gpu_unlock(state);
     if (outcome.status) return gpu_report_in(state, kernel->source->entry, outcome, "");

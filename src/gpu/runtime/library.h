@@ -38,12 +38,15 @@ typedef struct {
 } gpu_native;
 
 /* Takes the device's lock and makes its CUDA context current, or records a failure and returns
- * NULL. Until gpu_leave, call nothing on the device but gpu_native_buffer, so get scratch memory
- * first. The caller counts its launches with core_count. */
+ * NULL. Until gpu_leave, call nothing on the device but the gpu_native functions, so get scratch
+ * memory first. The caller counts its launches with core_count. */
 gpu_native *gpu_enter(tn_device *device);
 void gpu_leave(tn_device *device);
 
 /* The cl_mem in which an OpenCL address lies at gpu_offset_of. Only between those two calls. */
 void *gpu_native_buffer(tn_device *device, const char *address);
+/* After the library found no memory: gives the driver every slab that no array needs, and returns
+ * whether there was one. Only between those two calls. */
+bool gpu_native_make_room(tn_device *device);
 
 #endif

@@ -1,8 +1,10 @@
-/* Lists and adopts GPUs, and sees them through a fork and an exit. */
+/* Lists and adopts GPUs, and sees them through a fork and an exit. A forked child takes no lock of
+ * a driver that its parent loaded, and gets an error. */
 #include "gpu/gpu.h"
 
 #include "core/settings.h"
 #include "gpu/plans/plans.h"
+#include "gpu/runtime/fitting.h"
 #include "gpu/runtime/memory.h"
 #include "gpu/runtime/state.h"
 #include "os/system.h"
@@ -31,21 +33,43 @@ static fleet fleets[] = {
     {&gpu_opencl_driver, CORE_OPENCL, "OpenCL", .lock = OS_LOCK_INIT},
 };
 
+/* Whether TN_SETTING_CACHE_BYTES is the program's choice, and not the host's default. */
+static atomic_bool cache_limit_chosen;
+
 static fleet *fleet_of(core_family family) { return &fleets[family - CORE_CUDA]; }
 
 static void destroy(tn_device *device);
 
+/* Defines fitted_map, fitted_reduce and so on, which run gpu_map, gpu_reduce and so on. */
+#define FITTED(entry, type)                                                                        \
+    static tn_status run_##entry(tn_device *device, const void *plan) {                            \
+        return gpu_##entry(device, plan);                                                          \
+    }                                                                                              \
+    static tn_status fitted_##entry(tn_device *device, const type *plan) {                         \
+        return gpu_run_fitted(device, run_##entry, plan);                                          \
+    }
+FITTED(map, plan_map)
+FITTED(reduce, plan_reduce)
+FITTED(scan, plan_scan)
+FITTED(pieces, plan_pieces)
+FITTED(gemm, plan_gemm)
+FITTED(gather, plan_indexed)
+FITTED(scatter, plan_indexed)
+FITTED(compact, plan_compact)
+FITTED(sort, plan_sort)
+FITTED(search, plan_search)
+
 static const core_backend backend = {
-    .map = gpu_map,
-    .reduce = gpu_reduce,
-    .scan = gpu_scan,
-    .pieces = gpu_pieces,
-    .gemm = gpu_gemm,
-    .gather = gpu_gather,
-    .scatter = gpu_scatter,
-    .compact = gpu_compact,
-    .sort = gpu_sort,
-    .search = gpu_search,
+    .map = fitted_map,
+    .reduce = fitted_reduce,
+    .scan = fitted_scan,
+    .pieces = fitted_pieces,
+    .gemm = fitted_gemm,
+    .gather = fitted_gather,
+    .scatter = fitted_scatter,
+    .compact = fitted_compact,
+    .sort = fitted_sort,
+    .search = fitted_search,
     .prepare = gpu_prepare,
     .unprepare = gpu_unprepare,
     .allocate = gpu_allocate,
@@ -54,6 +78,9 @@ static const core_backend backend = {
     .describe = gpu_describe,
     .upload = gpu_upload,
     .download = gpu_download,
+    .copy_in = gpu_copy_in,
+    .copy_out = gpu_copy_out,
+    .copy_across = gpu_copy_across,
     .synchronize = gpu_synchronize,
     .precede = gpu_precede,
     .follow = gpu_follow,
@@ -106,6 +133,7 @@ static gpu_state *new_state(fleet *f) {
     state->compiling = state->lock = (os_lock)OS_LOCK_INIT;
     gpu_slabs_start(&state->slabs);
     TAILQ_INIT(&state->retired);
+    TAILQ_INIT(&state->exports.blocks);
     TAILQ_INIT(&state->pages);
     return state;
 }
@@ -162,6 +190,8 @@ static fleet *listed_fleet(core_family family) {
     if (f->listed || f->forked) return f;
     os_run_once(&once, watch_forks);
     f->started = true;
+    const char *cache_bytes = getenv("TENON_CACHE_BYTES");
+    if (cache_bytes && *cache_bytes) cache_limit_chosen = true;
     os_lock_take(&f->lock);
     if (!f->listed) list_devices(f);
     f->listed = true;
@@ -228,7 +258,17 @@ static void destroy(tn_device *device) {
     free(state);
 }
 
+/* Half of a GPU holds the temporaries of any loop whose operands fill the rest, and leaves room for
+ * other libraries, which cannot ask for the cache back. */
+size_t gpu_cache_limit(gpu_state *state) {
+    const tn_device *device = gpu_base(state);
+    const int64_t setting = core_setting(TN_SETTING_CACHE_BYTES);
+    if (cache_limit_chosen || !device->accelerator) return (size_t)setting;
+    return (size_t)core_max(setting, device->memory_bytes / 2);
+}
+
 void gpu_limit_caches(void) {
+    cache_limit_chosen = true;
     for (size_t i = 0; i < CORE_COUNT(fleets); i++) {
         fleet *f = &fleets[i];
         if (!f->listed || f->forked) continue;

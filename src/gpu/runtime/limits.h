@@ -26,9 +26,9 @@ typedef struct {
     gpu_limits limits;
 } gpu_device;
 
-static inline const gpu_limits *gpu_limits_of(const tn_device *device) {
-    return &((const gpu_device *)device)->limits;
-}
+/* The device's limits, with the group size of the plan that the thread is running (fitting.h). The
+ * pointer is good until that plan returns. */
+const gpu_limits *gpu_limits_of(const tn_device *device);
 
 /* On CUDA an address is the device pointer. On OpenCL its high bits number a buffer, from 1, and
  * its low bits are a byte offset in that buffer. Most arrays share a few large buffers. */

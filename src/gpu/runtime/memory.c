@@ -1,9 +1,8 @@
 /* The life of device memory. The queue is in order, so a freed block can be handed out again at
- * once. Memory that leaves that order is retired instead, and waits for an event: wrapped memory,
- * which goes back to its owner, and exported memory, which another queue may be using. */
+ * once. Memory that leaves that order waits for an event instead: wrapped memory, which is retired
+ * here and then goes back to its owner, and exported memory (exports.c). */
 #include "gpu/runtime/memory.h"
 
-#include "core/settings.h"
 #include "gpu/runtime/state.h"
 
 #include <inttypes.h>
@@ -32,28 +31,41 @@ static void keep_at_most(gpu_state *state, size_t keep) {
     publish_cached(state);
 }
 
-static void recycle(gpu_state *state, gpu_block *block) {
-    block->exported = false;
+void gpu_recycle(gpu_state *state, gpu_block *block) {
     gpu_block *slab = gpu_slabs_give(&state->slabs, block);
     if (!slab) return;
-    const size_t limit = (size_t)core_setting(TN_SETTING_CACHE_BYTES);
+    const size_t limit = gpu_cache_limit(state);
     if (slab->bytes > limit) free_slab(state, slab);
     keep_at_most(state, limit);
 }
 
-/* ---- Retirement */
+bool gpu_make_room(gpu_state *state) {
+    const size_t before = state->reserved;
+    gpu_exports_collect(state, true);
+    keep_at_most(state, 0);
+    return state->reserved < before;
+}
+
+bool gpu_lock_and_make_room(gpu_state *state) {
+    os_lock_take(&state->lock);
+    const bool made = gpu_make_room(state);
+    gpu_unlock(state);
+    return made;
+}
+
+bool gpu_native_make_room(tn_device *device) { return gpu_make_room(gpu_state_of(device)); }
+
+/* ---- Retirement of wrapped memory */
 
 /* Returns whether it is worth looking for memory that is out of use. */
 static bool retire(gpu_state *state, gpu_block *block) {
     const gpu_block *last = TAILQ_LAST(&state->retired, gpu_block_queue);
     /* Thousands of wrapped inputs, released together, need only one event. */
-    const bool follows = block->wrapped && last && last->commands == state->queued;
-    const bool idle = block->wrapped && state->finished == state->queued;
+    const bool follows = last && last->commands == state->queued;
     block->event = NULL;
     block->commands = state->queued;
-    if (!follows && !idle &&
-        state->driver->mark(&state->link, block->exported, &block->event).status) {
-        block->event = NULL;
+    if (!follows && state->finished < state->queued &&
+        state->driver->mark(&state->link, false, &block->event).status) {
         gpu_drain(state);
     }
     TAILQ_INSERT_TAIL(&state->retired, block, in_queue);
@@ -61,28 +73,16 @@ static bool retire(gpu_state *state, gpu_block *block) {
 }
 
 static bool out_of_use(gpu_state *state, gpu_block *block, bool wait) {
-    if (!block->event) return true;
-    bool done = block->wrapped && block->commands <= state->finished;
-    if (!done && state->driver->poll(&state->link, block->event, &done).status) wait = true;
-    if (!done && wait) {
-        core_count(gpu_base(state), TN_COUNTER_WAITS, 1);
-        if (state->driver->wait(&state->link, block->event).status) gpu_drain(state);
-    } else if (!done) {
-        return false;
-    }
-    state->driver->forget(&state->link, block->event);
+    if (block->commands > state->finished) return gpu_pass_event(state, &block->event, wait);
+    if (block->event) state->driver->forget(&state->link, block->event);
     return true;
 }
 
 /* Gives up the lock round each callback, which may call anything. */
 static void collect(gpu_state *state, bool wait) {
-    for (gpu_block *block; (block = TAILQ_FIRST(&state->retired));) {
-        if (!out_of_use(state, block, wait)) return;
+    for (gpu_block *block;
+         (block = TAILQ_FIRST(&state->retired)) && out_of_use(state, block, wait);) {
         TAILQ_REMOVE(&state->retired, block, in_queue);
-        if (!block->wrapped) {
-            recycle(state, block);
-            continue;
-        }
         const gpu_block gone = *block;
         if (!state->driver->flat) gpu_buffer_remove(state, gone.address);
         gpu_record_free(&state->slabs, block);
@@ -91,6 +91,7 @@ static void collect(gpu_state *state, bool wait) {
         gone.release(gone.context);
         os_lock_take(&state->lock);
     }
+    gpu_exports_collect(state, wait);
 }
 
 void gpu_unlock_and_collect(gpu_state *state) {
@@ -130,7 +131,7 @@ static CORE_NOINLINE gpu_outcome grow(gpu_state *state, size_t bytes, gpu_block 
     const int64_t largest = (int64_t)state->link.largest_buffer;
     /* A slab above the cache limit would be freed, and made again, in every turn of a loop. */
     const int64_t most =
-        core_min(core_setting(TN_SETTING_CACHE_BYTES), gpu_base(state)->memory_bytes / SLAB_SHARE);
+        core_min((int64_t)gpu_cache_limit(state), gpu_base(state)->memory_bytes / SLAB_SHARE);
     const int64_t advice = (int64_t)gpu_slabs_advice(&state->slabs, bytes, (size_t)most);
     const size_t slab_bytes = state->separate_buffers ? bytes : (size_t)core_min(advice, largest);
     const gpu_outcome outcome = new_slab(state, slab_bytes, bytes, block);
@@ -157,11 +158,13 @@ tn_status gpu_allocate(tn_device *device, size_t bytes, core_memory *memory) {
                          device->name, bytes, state->link.largest_buffer);
     }
     if (gpu_lock(state)) return core_failed();
+    gpu_exports_limit(state);
     collect(state, false);
     const size_t rounded = state->separate_buffers
                                ? bytes
                                : (bytes + GPU_ALIGNMENT - 1) / GPU_ALIGNMENT * GPU_ALIGNMENT;
     gpu_block *block = take(state, rounded);
+    while (!block && gpu_exports_reclaim(state, rounded)) block = take(state, rounded);
     const gpu_outcome outcome = block ? GPU_DONE : grow(state, rounded, &block);
     publish_cached(state);
     gpu_unlock(state);
@@ -177,10 +180,13 @@ void gpu_free(tn_device *device, const core_memory *memory) {
     if (!block || *state->forked) return;
     os_lock_take(&state->lock);
     if (!block->wrapped) core_count(device, TN_COUNTER_BYTES_IN_USE, -(int64_t)memory->bytes);
-    if (!block->wrapped && !block->exported) {
-        recycle(state, block);
-    } else if (retire(state, block)) {
-        collect(state, false);
+    if (block->wrapped) {
+        if (retire(state, block)) collect(state, false);
+    } else if (block->exported) {
+        gpu_exports_add(state, block);
+        gpu_exports_collect(state, false);
+    } else {
+        gpu_recycle(state, block);
     }
     gpu_unlock(state);
 }
@@ -201,7 +207,8 @@ tn_status gpu_trim(tn_device *device, int64_t keep) {
 
 void gpu_limit_cache(gpu_state *state) {
     os_lock_take(&state->lock);
-    keep_at_most(state, (size_t)core_setting(TN_SETTING_CACHE_BYTES));
+    keep_at_most(state, gpu_cache_limit(state));
+    gpu_exports_limit(state);
     gpu_unlock(state);
 }
 

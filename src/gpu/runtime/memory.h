@@ -33,5 +33,9 @@ tn_status gpu_upload(tn_device *device, char *to, size_t bytes, core_stream *pro
                      void *context);
 tn_status gpu_download(tn_device *device, const char *from, size_t bytes, core_stream *consume,
                        void *context);
+tn_status gpu_copy_in(tn_device *device, char *to, const char *host, size_t bytes);
+tn_status gpu_copy_out(tn_device *device, char *host, const char *from, size_t bytes);
+tn_status gpu_copy_across(tn_device *device, char *to, tn_device *source, const char *from,
+                          size_t bytes);
 
 #endif

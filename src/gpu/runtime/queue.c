@@ -1,5 +1,6 @@
 /* A device's lock and queue: opening them on first use, waiting, and reporting the driver's
- * failures. */
+ * failures. One lock for each device guards the order of its queue and its pools. Compiles and
+ * explicit waits happen outside it. */
 #include "gpu/runtime/state.h"
 
 tn_status gpu_report_in(gpu_state *state, const char *doing, gpu_outcome outcome, const char *log) {
@@ -44,9 +45,24 @@ gpu_outcome gpu_await(gpu_state *state, void *event, uint64_t commands) {
     return outcome;
 }
 
+bool gpu_pass_event(gpu_state *state, void **event, bool wait) {
+    if (!*event) return true;
+    bool done = false;
+    if (state->driver->poll(&state->link, *event, &done).status) wait = true;
+    if (!done && !wait) return false;
+    if (!done) {
+        core_count(gpu_base(state), TN_COUNTER_WAITS, 1);
+        if (state->driver->wait(&state->link, *event).status) gpu_drain(state);
+    }
+    state->driver->forget(&state->link, *event);
+    *event = NULL;
+    return true;
+}
+
 tn_status gpu_synchronize(tn_device *device) {
     gpu_state *state = gpu_state_of(device);
     if (gpu_lock(state)) return core_failed();
+    gpu_exports_limit(state);
     core_count(device, TN_COUNTER_WAITS, 1);
     const gpu_outcome outcome = gpu_await(state, NULL, 0);
     gpu_unlock_and_collect(state);
@@ -57,8 +73,10 @@ static tn_status order_queues(tn_device *device, void *queue, bool first) {
     gpu_state *state = gpu_state_of(device);
     if (gpu_lock(state)) return core_failed();
     gpu_outcome outcome = GPU_DONE;
-    if (queue != state->link.native.queue)
+    if (queue != state->link.native.queue) {
         outcome = (first ? state->driver->precede : state->driver->follow)(&state->link, queue);
+        state->queued += !first;
+    }
     gpu_unlock(state);
     return gpu_report(state, outcome);
 }

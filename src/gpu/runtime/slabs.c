@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum {
-    LARGE_BLOCK = 1 << 20,
     /* The size of a GPU's pages, to which drivers round anyway. */
     SLAB_UNIT = 2 << 20,
     /* The largest slab that is made for several blocks. Slabs double the heap up to this size, so
@@ -101,7 +100,7 @@ static gpu_block *shorten(gpu_slabs *slabs, gpu_block *block, size_t bytes) {
 }
 
 gpu_block *gpu_slabs_take(gpu_slabs *slabs, size_t bytes) {
-    gpu_block *block = find(&slabs->heaps[bytes >= LARGE_BLOCK], bytes);
+    gpu_block *block = find(&slabs->heaps[gpu_slabs_is_large(bytes)], bytes);
     /* A huge idle slab can be given back, which a much smaller tenant would prevent. */
     if (!block || (is_slab(block) && block->bytes / 2 > bytes + SHARED_SLAB)) return NULL;
     unbin(slabs, block);
@@ -131,7 +130,7 @@ gpu_block *gpu_slabs_give(gpu_slabs *slabs, gpu_block *block) {
 }
 
 size_t gpu_slabs_advice(const gpu_slabs *slabs, size_t bytes, size_t most) {
-    const int64_t heap_bytes = (int64_t)slabs->heaps[bytes >= LARGE_BLOCK].bytes;
+    const int64_t heap_bytes = (int64_t)slabs->heaps[gpu_slabs_is_large(bytes)].bytes;
     const int64_t grown = core_min(core_min(heap_bytes, SHARED_SLAB), (int64_t)most);
     /* Room for less than a second block would likely go to waste. */
     if (grown / 2 >= (int64_t)bytes + SLAB_UNIT) return (size_t)(grown / SLAB_UNIT * SLAB_UNIT);
@@ -139,7 +138,7 @@ size_t gpu_slabs_advice(const gpu_slabs *slabs, size_t bytes, size_t most) {
 }
 
 gpu_block *gpu_slabs_add(gpu_slabs *slabs, gpu_block *slab, size_t bytes) {
-    slab->large = bytes >= LARGE_BLOCK;
+    slab->large = gpu_slabs_is_large(bytes);
     slabs->heaps[slab->large].bytes += slab->bytes;
     return shorten(slabs, slab, bytes);
 }

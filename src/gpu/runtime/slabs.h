@@ -20,7 +20,7 @@ typedef struct gpu_block {
     void *context;
     /* Once retired it is out of use when the block ahead of it is, and `event`, if any, is done. */
     void *event;
-    uint64_t commands; /* that had been queued by then */
+    uint64_t commands; /* that had been queued by then, if it is wrapped */
 } gpu_block;
 
 typedef TAILQ_HEAD(gpu_block_queue, gpu_block) gpu_block_queue;
@@ -50,6 +50,9 @@ void gpu_slabs_shed(gpu_slabs *slabs);
 /* A zeroed record, or NULL for want of host memory. */
 gpu_block *gpu_record_new(gpu_slabs *slabs);
 void gpu_record_free(gpu_slabs *slabs, gpu_block *record);
+
+/* Whether a block of this size comes from the heap of large ones. */
+static inline bool gpu_slabs_is_large(size_t bytes) { return bytes >= 1 << 20; }
 
 /* A block of at least `bytes`, a multiple of GPU_ALIGNMENT, or NULL if no slab has room. */
 gpu_block *gpu_slabs_take(gpu_slabs *slabs, size_t bytes);

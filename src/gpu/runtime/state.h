@@ -13,6 +13,13 @@ typedef struct {
     void *by_handle; /* a tsearch tree */
 } gpu_buffers;
 
+/* Exported blocks that have been released. */
+typedef struct {
+    gpu_block_queue blocks; /* oldest first */
+    gpu_block *unmarked;    /* the first of those, at the end, that no event follows yet */
+    size_t bytes[2];        /* in small blocks and in large ones */
+} gpu_exports;
+
 typedef struct gpu_page gpu_page;
 
 /* Chains stay short up to the few thousand kernels that a program can plausibly use. */
@@ -35,8 +42,9 @@ typedef struct gpu_state {
     uint64_t queued, finished;
     gpu_buffers buffers;
     gpu_slabs slabs;
-    size_t reserved;                       /* bytes in slabs */
-    gpu_block_queue retired;               /* freed, oldest first, and waiting for the device */
+    size_t reserved;         /* bytes in slabs */
+    gpu_block_queue retired; /* wrapped and released, oldest first */
+    gpu_exports exports;
     TAILQ_HEAD(gpu_pages, gpu_page) pages; /* of staging; the one being filled is last */
 } gpu_state;
 
@@ -64,6 +72,9 @@ gpu_outcome gpu_drain(gpu_state *state);
 /* With the lock, which it gives up meanwhile: waits for an event that follows `commands` commands,
  * or for the whole queue if the event is NULL. The caller counts the wait. */
 gpu_outcome gpu_await(gpu_state *state, void *event, uint64_t commands);
+/* With the lock held throughout: whether an event is done, or with `wait` has been waited for. It
+ * is then forgotten and set to NULL, which counts as done. */
+bool gpu_pass_event(gpu_state *state, void **event, bool wait);
 
 tn_status gpu_synchronize(tn_device *device);
 tn_status gpu_precede(tn_device *device, void *queue);
@@ -89,8 +100,25 @@ tn_status gpu_wrap(tn_device *device, const tn_memory *foreign, core_memory *mem
 tn_status gpu_describe(tn_device *device, const core_memory *memory, const char *first,
                        tn_memory *foreign);
 tn_status gpu_trim(tn_device *device, int64_t keep);
-/* Applies TN_SETTING_CACHE_BYTES. It runs no callback. */
+/* Applies a new cache limit. It runs no callback. */
 void gpu_limit_cache(gpu_state *state);
+/* With the lock: makes a block free for reuse in queue order. */
+void gpu_recycle(gpu_state *state, gpu_block *block);
+/* After the driver found no memory: gives it every slab that no array needs, and returns whether
+ * there was one. They run no callback. The first is called with the lock. */
+bool gpu_make_room(gpu_state *state);
+bool gpu_lock_and_make_room(gpu_state *state);
+
+/* ---- exports.c, with the lock */
+
+void gpu_exports_add(gpu_state *state, gpu_block *block);
+/* Recycles the blocks that are out of use; with `wait`, all of them. */
+void gpu_exports_collect(gpu_state *state, bool wait);
+/* Starts the blocks on their way back if they take the cache past its limit. Not for a release. */
+void gpu_exports_limit(gpu_state *state);
+/* For an allocation that found no room: recycles some blocks, or returns false if the heap should
+ * grow instead. The host does not wait. */
+bool gpu_exports_reclaim(gpu_state *state, size_t bytes);
 
 /* ---- staging.c, with the lock: gives back the pinned memory, unless a thread is using some. */
 void gpu_staging_trim(gpu_state *state);
@@ -98,7 +126,11 @@ void gpu_staging_trim(gpu_state *state);
 /* ---- launch.c */
 void gpu_kernels_destroy(gpu_state *state);
 
-/* ---- lifecycle.c: has the exit wait for queued work, ahead of every handler registered so far. */
+/* ---- lifecycle.c */
+
+/* Has the exit wait for queued work, ahead of every handler registered so far. */
 void gpu_finish_at_exit(void);
+/* The most bytes that the device keeps in idle slabs. */
+size_t gpu_cache_limit(gpu_state *state);
 
 #endif

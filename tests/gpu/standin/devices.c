@@ -18,6 +18,10 @@ static int context_count = MOST_DEVICES;
 static _Thread_local CUcontext stack[STACK_DEPTH];
 static _Thread_local int depth;
 
+static _Thread_local unsigned capture_mode;
+static bool capturing;
+static const char *spoiler;
+
 static struct {
     long countdown;
     CUresult code;
@@ -42,6 +46,27 @@ int standin_setting(const char *variable, int otherwise) {
 
 CUcontext standin_current(void) { return depth ? stack[depth - 1] : NULL; }
 
+static bool spoils_capture(const char *function) {
+    static const char *const unsafe[] = {
+        "cuMemAlloc_v2",  "cuMemFree_v2",     "cuMemHostAlloc",
+        "cuMemFreeHost",  "cuEventQuery",     "cuEventSynchronize",
+        "cuModuleUnload", "cuModuleLoadData", "cuStreamSynchronize"};
+    for (size_t i = 0; i < sizeof unsafe / sizeof unsafe[0]; i++) {
+        if (strcmp(function, unsafe[i]) == 0) return capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED;
+    }
+    return strcmp(function, "cuCtxRecordEvent") == 0;
+}
+
+void standin_begin_capture(void) {
+    capturing = true;
+    spoiler = NULL;
+}
+
+const char *standin_end_capture(void) {
+    capturing = false;
+    return spoiler;
+}
+
 CUresult standin_begin(const char *function, bool needs_context) {
     pthread_mutex_lock(&lock);
     standin_totals.calls++;
@@ -50,6 +75,10 @@ CUresult standin_begin(const char *function, bool needs_context) {
     }
     if (needs_context && (!standin_current() || standin_current()->references == 0)) {
         standin_abort("%s without a current context", function);
+    }
+    if (capturing && spoils_capture(function)) {
+        if (!spoiler) spoiler = function;
+        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     }
     if (failure.call && failure.lasting) return failure.code;
     if (failure.countdown < 0 || failure.countdown-- > 0) return CUDA_SUCCESS;
@@ -150,7 +179,7 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
 CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {
     CALL(false);
     (void)device;
-    *bytes = (size_t)4 << 30;
+    *bytes = (size_t)standin_setting("STANDIN_GIB", 4) << 30;
     return CUDA_SUCCESS;
 }
 
@@ -210,6 +239,22 @@ CUresult cuCtxSetCurrent(CUcontext context) {
 CUresult cuCtxGetDevice(CUdevice *device) {
     CALL(true);
     *device = standin_current()->device;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+    CALL(true);
+    if (flags || peer->device == standin_current()->device)
+        standin_abort("a GPU is not its own peer");
+    standin_totals.peers++;
+    return CUDA_SUCCESS;
+}
+
+/* It is never failed: it only swaps a variable of the thread. */
+CUresult cuThreadExchangeStreamCaptureMode(unsigned *mode) {
+    const unsigned previous = capture_mode;
+    capture_mode = *mode;
+    *mode = previous;
     return CUDA_SUCCESS;
 }
 

@@ -41,6 +41,7 @@ CUcontext standin_current(void);
     if (due) return due
 
 /* With the lock. */
+size_t standin_free_memory(void);
 void standin_push(CUstream stream, void (*run)(void *data), const void *data, size_t bytes);
 void standin_finish(CUstream stream);
 void standin_run_grid(const standin_kernel *kernel, void **arguments, unsigned blocks,

@@ -68,6 +68,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *data) {
     const CUresult result =
         image ? check_target(image->architecture, image->native) : check_real_image(data);
     if (result) return result;
+    if (standin_free_memory() < 1 << 20) return CUDA_ERROR_OUT_OF_MEMORY;
     CUmodule made = *module = calloc(1, sizeof *made);
     if (!made) return CUDA_ERROR_OUT_OF_MEMORY;
     made->function.context = standin_current();

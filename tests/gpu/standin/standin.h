@@ -7,7 +7,8 @@
  *
  *   STANDIN_ORDER=reverse    runs blocks and threads from last to first
  *   STANDIN_SOURCES=folder   keeps each source that it compiles
- *   STANDIN_DEVICES=1, STANDIN_UNITS=3, STANDIN_ARCHITECTURE=90, STANDIN_DRIVER=13000
+ *   STANDIN_DEVICES=1, STANDIN_UNITS=3, STANDIN_ARCHITECTURE=90, STANDIN_DRIVER=13000,
+ *   STANDIN_GIB=4
  *
  * This header is what tests can call besides the driver's own functions. */
 #ifndef TESTS_GPU_STANDIN_H
@@ -52,12 +53,20 @@ void standin_fail_after(long calls, CUresult code, bool lasting);
 /* The function that was failed since then, or NULL. */
 const char *standin_failed_call(void);
 
-/* How much cuMemAlloc can still give. The device's stated total stays as it is. */
+/* Stands for another library's capture of a graph, in the global mode, on a stream of its own. It
+ * is spoilt by recording the context, and by allocating, freeing, loading or waiting on a thread
+ * that is not relaxed. Ending it returns the first function that did so, or NULL. */
+void standin_begin_capture(void);
+const char *standin_end_capture(void);
+
+/* How much cuMemAlloc can still give; a module needs a MiB of it to be free. The device's stated
+ * total stays as it is. */
 void standin_set_free_memory(size_t bytes);
 
 typedef struct {
     long calls, launches, queued;                /* queued: commands that have not run */
     long allocations, events, modules, programs; /* alive; pinned memory counts as an allocation */
+    long peers;                                  /* requests for access to another GPU */
     size_t device_bytes;
 } standin_census;
 
