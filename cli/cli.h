@@ -2,6 +2,7 @@
 #ifndef TENON_CLI_CLI_H
 #define TENON_CLI_CLI_H
 
+#include "os.h"
 #include "tenon.h"
 
 #include <getopt.h>
@@ -19,10 +20,18 @@ typedef struct {
     int (*run)(int argc, char **argv);
 } cli_command;
 
-extern const cli_command cli_devices, cli_show, cli_concat, cli_bench;
+extern const cli_command cli_devices, cli_show, cli_concat, cli_check, cli_bench;
 
 /* Prints text with whatever could steer a terminal escaped. */
 void cli_print_name(FILE *stream, const char *text);
+
+/* The same for a message of the library, whose backslashes are escapes already. */
+void cli_print_message(FILE *stream, const char *text);
+/* Prints a line with a device's name and description. */
+void cli_print_device(const tn_device *device);
+/* Replaces the line of progress, if stderr is a terminal. */
+__attribute__((format(printf, 1, 2))) void cli_progress(const char *format, ...);
+void cli_progress_end(void);
 
 /* Prints "tenon: " and an escaped message on stderr, and returns CLI_FAILED. */
 __attribute__((format(printf, 1, 2))) int cli_fail(const char *format, ...);
@@ -42,5 +51,7 @@ typedef struct {
 
 /* As "(3, 4)". */
 cli_text cli_shape_of(const tn_array *x);
+/* As "12.5 us". */
+cli_text cli_duration(double seconds);
 
 #endif

@@ -2,7 +2,6 @@
 #include "cli.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct {
     int axis;
@@ -36,13 +35,6 @@ static int parse(job *j, int argc, char **argv) {
     return j->count ? CLI_OK : cli_misuse(&cli_concat, "expected at least one file to join");
 }
 
-/* Replaces the line of progress on a terminal. With no verb it clears the line. */
-static void show_progress(const char *verb, size_t done, size_t count) {
-    if (!isatty(STDERR_FILENO)) return;
-    fputs("\r\033[K", stderr);
-    if (verb) fprintf(stderr, "%s %zu of %zu files", verb, done, count);
-}
-
 /* The library would name a misfit by its index, and only after every file had been read. */
 static int check_fit(const job *j, size_t index) {
     const tn_array *first = j->arrays[0], *x = j->arrays[index];
@@ -53,7 +45,7 @@ static int check_fit(const job *j, size_t index) {
         fits = tn_shape(x)[i] == tn_shape(first)[i] || (i == axis && !j->stack);
     if (in_range && fits) return CLI_OK;
 
-    show_progress(NULL, 0, 0);
+    cli_progress_end();
     if (!in_range)
         return cli_fail("axis %d is out of range for '%s', which has shape %s", j->axis,
                         j->paths[0], cli_shape_of(first).text);
@@ -66,19 +58,19 @@ static int check_fit(const job *j, size_t index) {
 static int join(job *j) {
     size_t percent = j->count / 100 + 1;
     for (size_t i = 0; i < j->count; i++) {
-        if (i % percent == 0) show_progress("reading", i + 1, j->count);
+        if (i % percent == 0) cli_progress("reading %zu of %zu files", i + 1, j->count);
         j->arrays[i] = tn_load(j->paths[i], tn_cpu());
         if (!j->arrays[i]) {
-            show_progress(NULL, 0, 0);
+            cli_progress_end();
             return cli_fail_library();
         }
         if (check_fit(j, i)) return CLI_FAILED;
     }
-    show_progress("writing", j->count, j->count);
+    cli_progress("writing the result");
     tn_array *whole = (j->stack ? tn_stack : tn_concat)(j->count, j->arrays, j->axis);
     tn_status status = tn_save(j->output, whole);
-    show_progress(NULL, 0, 0);
-    if (!status && isatty(STDERR_FILENO))
+    cli_progress_end();
+    if (!status && cli_is_terminal(stderr))
         fprintf(stderr, "joined %zu files into %s of shape %s\n", j->count,
                 tn_dtype_name(tn_dtype_of(whole)), cli_shape_of(whole).text);
     tn_release(whole);

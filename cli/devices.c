@@ -2,8 +2,9 @@
 #include "cli.h"
 
 static void print_device(const tn_device *device) {
-    printf("%-9s %s\n", tn_device_name(device), tn_device_description(device));
-    printf("          memory: %.1f GiB\n          dtypes:",
+    printf("%-9s ", tn_device_name(device));
+    cli_print_name(stdout, tn_device_description(device));
+    printf("\n          memory: %.1f GiB\n          dtypes:",
            (double)tn_device_memory(device) / (1 << 30));
     for (tn_dtype dtype = TN_BOOL; tn_dtype_name(dtype); dtype++)
         if (tn_device_supports(device, dtype))
@@ -14,9 +15,11 @@ static void print_device(const tn_device *device) {
 static int run(int argc, char **argv) {
     if (argc > 1) return cli_misuse(&cli_devices, "unexpected argument '%s'", argv[1]);
     for (size_t i = 0; i < tn_device_count(); i++) print_device(tn_device_at(i));
-    for (size_t i = 0; i < tn_component_count(); i++)
-        printf("%-14s %-10s %s\n", tn_component_name(i),
-               tn_component_found(i) ? "found" : "not found", tn_component_detail(i));
+    for (size_t i = 0; i < tn_component_count(); i++) {
+        printf("%-14s %-10s ", tn_component_name(i), tn_component_found(i) ? "found" : "not found");
+        cli_print_message(stdout, tn_component_detail(i));
+        putchar('\n');
+    }
     return CLI_OK;
 }
 

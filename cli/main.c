@@ -2,12 +2,10 @@
 #include "cli.h"
 
 #include <errno.h>
-#include <locale.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&cli_devices, &cli_show, &cli_concat, &cli_bench};
+static const cli_command *const commands[] = {&cli_devices, &cli_show, &cli_concat, &cli_check,
+                                              &cli_bench};
 
 static void print_help(FILE *stream) {
     fputs("usage: tenon COMMAND [ARGUMENT...]\n"
@@ -48,10 +46,7 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    /* Names are UTF-8, which a locale of plain ASCII would print as escapes. */
-    if (!setlocale(LC_CTYPE, "") || MB_CUR_MAX == 1) setlocale(LC_CTYPE, "C.UTF-8");
-    /* A file size limit then fails the write, which is reported. */
-    signal(SIGXFSZ, SIG_IGN);
+    cli_prepare_process();
     int status = dispatch(argc, argv);
     if (fflush(stdout) || ferror(stdout))
         return cli_fail("the output cannot be written: %s", strerror(errno));

@@ -14,7 +14,7 @@ static bool reorders(wchar_t c) {
            (c >= 0x2066 && c <= 0x2069);
 }
 
-void cli_print_name(FILE *stream, const char *text) {
+static void print_escaped(FILE *stream, const char *text, const char *before_backslash) {
     for (size_t left = strlen(text), count; left > 0; text += count, left -= count) {
         mbstate_t state = {0};
         wchar_t c;
@@ -23,9 +23,32 @@ void cli_print_name(FILE *stream, const char *text) {
             count = 1;
             fprintf(stream, "\\x%02x", (unsigned char)*text);
         } else {
-            fprintf(stream, "%s%.*s", c == L'\\' ? "\\" : "", (int)count, text);
+            fprintf(stream, "%s%.*s", c == L'\\' ? before_backslash : "", (int)count, text);
         }
     }
+}
+
+void cli_print_name(FILE *stream, const char *text) { print_escaped(stream, text, "\\"); }
+
+void cli_print_message(FILE *stream, const char *text) { print_escaped(stream, text, ""); }
+
+void cli_print_device(const tn_device *device) {
+    printf("%s (", tn_device_name(device));
+    cli_print_name(stdout, tn_device_description(device));
+    puts(")");
+}
+
+void cli_progress(const char *format, ...) {
+    if (!cli_is_terminal(stderr)) return;
+    cli_progress_end();
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+}
+
+void cli_progress_end(void) {
+    if (cli_is_terminal(stderr)) fputs("\r\033[K", stderr);
 }
 
 __attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments) {
@@ -45,8 +68,9 @@ int cli_fail(const char *format, ...) {
 }
 
 int cli_fail_library(void) {
-    /* The library escapes the names in its messages. */
-    fprintf(stderr, "tenon: %s\n", tn_error_message());
+    fputs("tenon: ", stderr);
+    cli_print_message(stderr, tn_error_message());
+    fputc('\n', stderr);
     return CLI_FAILED;
 }
 
@@ -62,14 +86,20 @@ int cli_misuse(const cli_command *command, const char *format, ...) {
 int cli_option(const cli_command *command, int argc, char **argv, const char *letters,
                const struct option *options) {
     static const struct option none[] = {{0}};
-    int option = getopt_long(argc, argv, letters, options ? options : none, NULL);
+    int before = optind, option = getopt_long(argc, argv, letters, options ? options : none, NULL);
     const char *word = argv[optind - 1];
-    if (option == ':') cli_misuse(command, "the option '%s' needs a value", word);
-    if (option == '?' && optopt && strncmp(word, "--", 2) != 0)
+    if (option != ':' && option != '?') return option;
+    /* Inside a run of letters optind has not moved on, and `word` is an earlier argument. */
+    bool is_long = optind > before && strncmp(word, "--", 2) == 0;
+    if (option == ':')
+        cli_misuse(command, "the option '%s' needs a value", word);
+    else if (!is_long)
         cli_misuse(command, "unknown option '-%c'", optopt);
-    else if (option == '?')
+    else if (optopt)
+        cli_misuse(command, "the option '%.*s' takes no value", (int)strcspn(word, "="), word);
+    else
         cli_misuse(command, "unknown option '%s'", word);
-    return option == ':' ? '?' : option;
+    return '?';
 }
 
 cli_text cli_shape_of(const tn_array *x) {
@@ -80,4 +110,13 @@ cli_text cli_shape_of(const tn_array *x) {
                                 axis ? ", " : "", tn_shape(x)[axis]);
     snprintf(shape.text + end, sizeof shape.text - end, tn_ndim(x) == 1 ? ",)" : ")");
     return shape;
+}
+
+cli_text cli_duration(double seconds) {
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    size_t unit = 0;
+    while (seconds < 0.9995 && unit + 1 < CLI_COUNT(units)) seconds *= 1000, unit++;
+    cli_text duration;
+    snprintf(duration.text, sizeof duration.text, "%.3g %s", seconds, units[unit]);
+    return duration;
 }

@@ -12,8 +12,11 @@ enum {
     PADDED = 2,      /* the whole is (count, longest), else flat */
     HOST_ARRAYS = 4, /* the rows are arrays on the CPU */
     HOST_MEMORY = 8, /* the rows are plain memory */
-    BFLOAT16 = 16    /* the whole's dtype; else float32 like the rows */
+    BFLOAT16 = 16,   /* the whole's dtype; else float32 like the rows */
+    SUMMARISED = 32  /* the summary shows it, at SUMMARISED_COUNT rows */
 };
+
+enum { SUMMARISED_COUNT = 4000 };
 
 typedef struct batch batch;
 
@@ -128,9 +131,9 @@ static bool watch_host(batch *t, double *seconds, double *counted) {
     for (int call = 0; call < CALLS; call++) {
         for (tn_counter c = 0; c <= TN_COUNTER_WAITS; c++)
             counted[c] = (double)tn_device_counter(device, c);
-        double start = bench_now();
+        double start = cli_now();
         tn_status status = t->op->call(t);
-        *seconds = fmin(*seconds, bench_now() - start);
+        *seconds = fmin(*seconds, cli_now() - start);
         for (tn_counter c = 0; c <= TN_COUNTER_WAITS; c++)
             counted[c] = (double)tn_device_counter(device, c) - counted[c];
         if (bench_finish(device, status)) return false;
@@ -150,6 +153,11 @@ static bool measure(batch *t) {
                                    {.number = counted[TN_COUNTER_LAUNCHES]},
                                    {.number = counted[TN_COUNTER_TRANSFERS]},
                                    {.number = counted[TN_COUNTER_WAITS]}});
+    if (t->op->flags & SUMMARISED && t->count == SUMMARISED_COUNT) {
+        char work[64];
+        snprintf(work, sizeof work, "%s: %zu of 1..%d", t->op->name, t->count, (int)t->longest);
+        bench_highlight(t->b, work, seconds, "%.3g ns an array", seconds * 1e9 / (double)t->count);
+    }
     return true;
 }
 
@@ -187,7 +195,7 @@ static bool run_operations(bench *b, size_t count, const operation *operations) 
     static const struct {
         size_t count;
         int64_t longest;
-    } sizes[] = {{64, 500}, {4000, 60}, {40000, 60}};
+    } sizes[] = {{64, 500}, {SUMMARISED_COUNT, 60}, {40000, 60}};
     bench_table(b, CLI_COUNT(columns), columns);
     for (size_t size = 0; size < CLI_COUNT(sizes) - b->quick; size++)
         for (size_t i = 0; i < count; i++)
@@ -198,25 +206,25 @@ static bool run_operations(bench *b, size_t count, const operation *operations) 
 bool bench_joints(bench *b) {
     static const operation operations[] = {
         {"concat without a joint", concat, 0},
-        {"read", read_joint, 0},
+        {"read", read_joint, SUMMARISED},
         {"read as bfloat16", read_joint, BFLOAT16},
-        {"write", write_joint, TO_ROWS},
+        {"write", write_joint, TO_ROWS | SUMMARISED},
         {"write from bfloat16", write_joint, TO_ROWS | BFLOAT16}};
     return run_operations(b, CLI_COUNT(operations), operations);
 }
 
 bool bench_padding(bench *b) {
     static const operation operations[] = {
-        {"pad arrays", pad, PADDED},
-        {"unpad into arrays", unpad, PADDED | TO_ROWS},
+        {"pad arrays", pad, PADDED | SUMMARISED},
+        {"unpad into arrays", unpad, PADDED | TO_ROWS | SUMMARISED},
         {"pad host memory", pad_memory, PADDED | HOST_MEMORY},
         {"unpad to host memory", unpad_memory, PADDED | HOST_MEMORY | TO_ROWS}};
     return run_operations(b, CLI_COUNT(operations), operations);
 }
 
 bool bench_across(bench *b) {
-    static const operation operations[] = {{"concat", concat, HOST_ARRAYS},
-                                           {"split", split, HOST_ARRAYS | TO_ROWS},
+    static const operation operations[] = {{"concat", concat, HOST_ARRAYS | SUMMARISED},
+                                           {"split", split, HOST_ARRAYS | TO_ROWS | SUMMARISED},
                                            {"joint read", read_joint, HOST_ARRAYS},
                                            {"joint write", write_joint, HOST_ARRAYS | TO_ROWS},
                                            {"pad", pad, HOST_ARRAYS | PADDED},

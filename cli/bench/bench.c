@@ -7,15 +7,15 @@ static const struct {
     const char *name, *title;
     bool (*run)(bench *b);
 } workloads[] = {
-    {"concat-random", "float32 arrays with extents from 1 to 25", bench_concat_random},
-    {"concat-fixed", "float32 arrays of one shape", bench_concat_fixed},
-    {"split-random", "into float32 arrays with extents from 1 to 25", bench_split_random},
-    {"split-fixed", "into float32 arrays of one shape", bench_split_fixed},
-    {"small", "calls on 256 float32 elements", bench_small},
-    {"gemm", "alpha op(A) op(B) + beta C", bench_gemm},
-    {"joints", "lists of float32 arrays, read and written as one", bench_joints},
-    {"padding", "ragged float32 rows to a batch and back", bench_padding},
-    {"across", "pieces on the host, the whole on the device", bench_across},
+    {"concat-random", "Joining float32 arrays of random sizes", bench_concat_random},
+    {"concat-fixed", "Joining float32 arrays of one shape", bench_concat_fixed},
+    {"split-random", "Splitting into float32 arrays of random sizes", bench_split_random},
+    {"split-fixed", "Splitting into float32 arrays of one shape", bench_split_fixed},
+    {"small", "Small calls, on 256 float32 elements", bench_small},
+    {"gemm", "Matrix products", bench_gemm},
+    {"joints", "Joints: lists of float32 arrays that are read and written as one", bench_joints},
+    {"padding", "Padding ragged float32 rows to a batch, and back", bench_padding},
+    {"across", "Joining arrays on the host into one on the device, and back", bench_across},
 };
 
 /* A word names a workload in full, or by its part before the hyphen. */
@@ -39,8 +39,7 @@ static int choose(bool *chosen, int count, char **words) {
 
 /* A workload that fails is reported, and the others still run. */
 static int run_device(bench *b, const bool *chosen) {
-    if (!b->json)
-        printf("\n==== %s: %s\n", tn_device_name(b->device), tn_device_description(b->device));
+    bench_device_begin(b);
     int status = CLI_OK;
     for (size_t w = 0; w < CLI_COUNT(workloads); w++) {
         if (!chosen[w]) continue;
@@ -52,6 +51,7 @@ static int run_device(bench *b, const bool *chosen) {
         status = cli_fail("%s on %s: %s", b->workload, tn_device_name(b->device),
                           b->fault[0] ? b->fault : tn_error_message());
     }
+    bench_device_end(b, status == CLI_OK);
     return status;
 }
 
@@ -59,15 +59,19 @@ static int run(int argc, char **argv) {
     static const struct option options[] = {{"quick", no_argument, NULL, 'q'},
                                             {"device", required_argument, NULL, 'd'},
                                             {"json", no_argument, NULL, 'j'},
+                                            {"verbose", no_argument, NULL, 'v'},
                                             {0}};
     bench b = {0};
+    bool json = false, verbose = false;
     tn_device *only = NULL;
     for (int option; (option = cli_option(&cli_bench, argc, argv, ":", options)) != -1;) {
         if (option == '?') return CLI_MISUSED;
         if (option == 'd' && !(only = tn_device_find(optarg))) return cli_fail_library();
         b.quick |= option == 'q';
-        b.json |= option == 'j';
+        json |= option == 'j';
+        verbose |= option == 'v';
     }
+    b.style = json ? BENCH_JSON : b.quick && !verbose ? BENCH_SUMMARY : BENCH_TABLES;
     bool chosen[CLI_COUNT(workloads)];
     if (choose(chosen, argc - optind, argv + optind)) return CLI_MISUSED;
 
@@ -83,10 +87,11 @@ static int run(int argc, char **argv) {
 }
 
 const cli_command cli_bench = {
-    "bench", " [--quick] [--device NAME] [--json] [WORKLOAD...]",
+    "bench", " [--quick] [--verbose] [--device NAME] [--json] [WORKLOAD...]",
     "Check and time Tenon's main workloads.",
     "By default every workload runs on every device.\n\n"
-    "  --quick        keep every workload and axis, with fewer sizes and trials\n"
+    "  --quick        run fewer sizes and trials, and print a summary\n"
+    "  --verbose      print every row of a quick run, as a full run does\n"
     "  --device NAME  run on one device: cpu, cuda:0, opencl:1, best, ...\n"
     "  --json         print one JSON document instead of tables\n\n"
     "Workloads:\n"

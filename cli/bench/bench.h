@@ -18,14 +18,22 @@ typedef struct {
     const char *words;
 } bench_cell;
 
+/* How the rows are printed. A summary has a few of them in plain words, and a conclusion. */
+typedef enum { BENCH_TABLES, BENCH_SUMMARY, BENCH_JSON } bench_style;
+
 /* The run of one workload on one device. */
 typedef struct {
-    bool quick, json;
+    bool quick;
+    bench_style style;
     tn_device *device;
     const char *workload, *title;
     const bench_column *columns;
     size_t column_count;
     size_t rows; /* written in the whole run */
+    struct {
+        size_t rows, speed_ups;
+        double least, most; /* of the speed-ups of joins and splits */
+    } tally;                /* on this device */
     uint64_t random;
     char fault[160]; /* a failure that is not the library's */
 } bench;
@@ -46,7 +54,6 @@ bool bench_across(bench *b);
 /* Does the work that many times. */
 typedef tn_status bench_work(void *context, int64_t repeats);
 
-double bench_now(void);
 /* The median seconds of one repeat, with a wait for the device before the clock stops, after a
  * first run that is dropped. NaN on failure. */
 double bench_time(const bench *b, bench_work *work, void *context);
@@ -71,9 +78,14 @@ bool bench_check(bench *b, bool right, const char *operation);
 
 void bench_report_begin(const bench *b);
 void bench_report_end(const bench *b);
+void bench_device_begin(bench *b);
+void bench_device_end(const bench *b, bool passed);
 void bench_table(bench *b, size_t count, const bench_column *columns);
 void bench_row(bench *b, const bench_cell *cells);
-/* A line under a table, left out of JSON. */
+/* A line of the summary: what ran, its time, and a remark. Left out of the other styles. */
+__attribute__((format(printf, 4, 5))) void bench_highlight(const bench *b, const char *work,
+                                                           double seconds, const char *format, ...);
+/* A line under a table. Left out of the other styles. */
 __attribute__((format(printf, 2, 3))) void bench_note(const bench *b, const char *format, ...);
 
 #endif

@@ -96,6 +96,10 @@ static bool run_row(product *p) {
                                    {.number = gigaflop / alone},
                                    {.number = moved * 1e3},
                                    {.number = gigaflop / moved}});
+    char work[64];
+    snprintf(work, sizeof work, "%dx%d, %s", (int)p->n, (int)p->n, tn_dtype_name(p->dtype));
+    if (p->op_a == TN_AS_IS && p->op_b == TN_AS_IS)
+        bench_highlight(p->b, work, alone, "%.0f GFLOP/s", gigaflop / alone);
     return true;
 }
 

@@ -23,21 +23,22 @@ typedef struct {
     int64_t shape[MAX_AXES];
     int axes; /* how many of the first are joined along */
     size_t fewest, most;
-    size_t quick[3]; /* the counts of a quick run; 0 is none */
+    size_t quick[3];   /* the counts of a quick run; 0 is none */
+    size_t summarised; /* the count whose row-major rows are also timed array by array */
 } family;
 
-static const family random_families[] = {{1, {0}, 1, 2, 8192, {2, 128, 8192}},
-                                         {2, {0}, 2, 2, 8192, {2, 128, 2048}},
-                                         {3, {0}, 3, 2, 8192, {2, 128, 512}}};
+static const family random_families[] = {{1, {0}, 1, 2, 8192, {2, 128, 8192}, 8192},
+                                         {2, {0}, 2, 2, 8192, {2, 128, 2048}, 2048},
+                                         {3, {0}, 3, 2, 8192, {2, 128, 512}, 0}};
 
 static const family fixed_families[] = {
-    {1, {1}, 1, 2, 2048, {2, 2048}},    {1, {32}, 1, 2, 2048, {2048}},
-    {1, {128}, 1, 2, 2048, {2048}},     {1, {1024}, 1, 2, 2048, {2, 2048}},
-    {2, {1, 1}, 2, 2, 1024, {1024}},    {2, {32, 32}, 2, 2, 1024, {2, 1024}},
-    {2, {128, 128}, 2, 2, 1024, {128}}, {3, {16, 16, 16}, 3, 2, 512, {512}},
-    {2, {1, 600}, 1, 32, 32, {32}},     {2, {1, 32}, 1, 1024, 1024, {1024}},
-    {2, {1, 1024}, 1, 128, 128, {128}}, {2, {8192, 8192}, 2, 2, 2, {0}},
-    {2, {2048, 2048}, 2, 1, 0, {2}},    {2, {1, 32}, 1, 50000, 50000, {50000}}};
+    {1, {1}, 1, 2, 2048, {2, 2048}, 0},    {1, {32}, 1, 2, 2048, {2048}, 2048},
+    {1, {128}, 1, 2, 2048, {2048}, 0},     {1, {1024}, 1, 2, 2048, {2, 2048}, 0},
+    {2, {1, 1}, 2, 2, 1024, {1024}, 0},    {2, {32, 32}, 2, 2, 1024, {2, 1024}, 1024},
+    {2, {128, 128}, 2, 2, 1024, {128}, 0}, {3, {16, 16, 16}, 3, 2, 512, {512}, 0},
+    {2, {1, 600}, 1, 32, 32, {32}, 0},     {2, {1, 32}, 1, 1024, 1024, {1024}, 0},
+    {2, {1, 1024}, 1, 128, 128, {128}, 0}, {2, {8192, 8192}, 2, 2, 2, {0}, 0},
+    {2, {2048, 2048}, 2, 1, 0, {2}, 0},    {2, {1, 32}, 1, 50000, 50000, {50000}, 0}};
 
 typedef struct {
     bench *b;
@@ -56,7 +57,7 @@ typedef struct {
 
 /* Seconds, summed over trials. */
 typedef struct {
-    double call, clone, copy, allowed, bytes;
+    double call, separate, clone, copy, allowed, bytes;
 } totals;
 
 static void choose_shapes(trial *t) {
@@ -134,6 +135,27 @@ static tn_status call(void *context, int64_t repeats) {
     return status;
 }
 
+/* What a program would do without a join or a split: a slice of the whole and an assignment for
+ * each piece. It is spared making the whole. */
+static tn_status copy_each(void *context, int64_t repeats) {
+    const trial *t = context;
+    tn_status status = TN_OK;
+    while (repeats-- && !status) {
+        int64_t start = 0;
+        for (size_t i = 0; i < t->count && !status; start += t->lengths[i++]) {
+            tn_array *place = tn_slice(t->whole, t->axis, start, start + t->lengths[i], 1);
+            status = t->split ? tn_assign(t->pieces[i], place) : tn_assign(place, t->pieces[i]);
+            tn_release(place);
+        }
+        status = bench_finish(t->b->device, status);
+    }
+    return status;
+}
+
+static bool is_summarised(const trial *t) {
+    return t->count == t->family->summarised && t->order == TN_ROW_MAJOR;
+}
+
 /* A copy in the whole's own layout. */
 static tn_status clone_whole(void *context, int64_t repeats) {
     const trial *t = context;
@@ -163,7 +185,8 @@ static bool measure(trial *t, totals *sum) {
     sum->allowed += clone_seconds * (outermost ? limit->outermost_clones : limit->inner_clones) +
                     limit->seconds_per_input * (double)t->count;
     sum->bytes += (double)t->size * sizeof(float);
-    return !isnan(sum->call + sum->clone);
+    if (is_summarised(t)) sum->separate += bench_time(t->b, copy_each, t);
+    return !isnan(sum->call + sum->clone + sum->separate);
 }
 
 static bool run_trial(trial t, totals *sum) {
@@ -194,6 +217,15 @@ static void describe_shape(char *text, size_t size, const family *f) {
             snprintf(text + end, size - (size_t)end, "%s%" PRId64, axis ? "x" : "", f->shape[axis]);
 }
 
+static void summarise(const trial *t, const char *shape, double seconds, double speed_up) {
+    char work[128];
+    snprintf(work, sizeof work, "%zu arrays, %s, axis %d", t->count, shape, t->axis);
+    bench_highlight(t->b, work, seconds, "%.1fx as fast as a copy call for each", speed_up);
+    t->b->tally.speed_ups++;
+    t->b->tally.least = fmin(t->b->tally.least, speed_up);
+    t->b->tally.most = fmax(t->b->tally.most, speed_up);
+}
+
 static bool run_row(const trial *t, verdict *v) {
     int trials = t->family->shape[0] ? 1 : t->b->quick ? QUICK_TRIALS : FULL_TRIALS;
     totals sum = {0};
@@ -205,6 +237,7 @@ static bool run_row(const trial *t, verdict *v) {
     v->bounded += bounded;
     v->over += ratio > 1;
     v->worst = fmax(v->worst, ratio);
+    double speed_up = is_summarised(t) ? sum.separate / sum.call : NAN;
     char shape[64];
     describe_shape(shape, sizeof shape, t->family);
     bench_row(t->b, (bench_cell[]){{.words = shape},
@@ -215,7 +248,9 @@ static bool run_row(const trial *t, verdict *v) {
                                    {.number = sum.call * microseconds},
                                    {.number = sum.clone * microseconds},
                                    {.number = ratio},
-                                   {.number = sum.clone / sum.copy}});
+                                   {.number = sum.clone / sum.copy},
+                                   {.number = speed_up}});
+    if (is_summarised(t)) summarise(t, shape, sum.call / trials, speed_up);
     return true;
 }
 
@@ -240,7 +275,8 @@ static bool run_families(bench *b, bool split, size_t count, const family *famil
                                            {"microseconds", "time us", 10, 2},
                                            {"clone_microseconds", "clone us", 10, 2},
                                            {"of_bound", "time/bound", 10, 2},
-                                           {"clone_to_memcpy", "clone/memcpy", 12, 2}};
+                                           {"clone_to_memcpy", "clone/memcpy", 12, 2},
+                                           {"speed_up", "speed-up", 8, 1}};
     bench_table(b, CLI_COUNT(columns), columns);
     verdict v = {0};
     for (const family *f = families; f < families + count; f++) {

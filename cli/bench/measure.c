@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* A batch outlasts the clock's resolution and a thread's waking many times over. */
 static const double quick_batch_seconds = 0.0004, full_batch_seconds = 0.001;
@@ -11,19 +10,13 @@ static const double quick_batch_seconds = 0.0004, full_batch_seconds = 0.001;
 static const double quick_enough_seconds = 0.03, full_enough_seconds = 0.3;
 enum { QUICK_BATCHES = 3, FULL_BATCHES = 7 };
 
-double bench_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 tn_status bench_finish(tn_device *device, tn_status status) {
     return status ? status : tn_synchronize(device);
 }
 
 static double time_batch(const bench *b, bench_work *work, void *context, int64_t repeats) {
-    double start = bench_now();
-    return bench_finish(b->device, work(context, repeats)) ? NAN : bench_now() - start;
+    double start = cli_now();
+    return bench_finish(b->device, work(context, repeats)) ? NAN : cli_now() - start;
 }
 
 static int compare_seconds(const void *a, const void *b) {

@@ -1,4 +1,4 @@
-/* Prints rows as they are measured, as tables or as one JSON document. */
+/* Prints rows as they are measured, as tables, a summary or one JSON document. */
 #include "bench/bench.h"
 
 #include <inttypes.h>
@@ -17,7 +17,7 @@ static void print_json_string(const char *text) {
 
 void bench_report_begin(const bench *b) {
     int64_t threads = tn_configured(TN_SETTING_THREADS);
-    if (b->json)
+    if (b->style == BENCH_JSON)
         printf("{\"version\": \"%s\", \"quick\": %s, \"threads\": %" PRId64 ", \"rows\": [",
                tn_version(), b->quick ? "true" : "false", threads);
     else
@@ -27,7 +27,29 @@ void bench_report_begin(const bench *b) {
 }
 
 void bench_report_end(const bench *b) {
-    if (b->json) puts("\n]}");
+    if (b->style == BENCH_JSON) puts("\n]}");
+    if (b->style == BENCH_SUMMARY) puts("\nAdd --verbose to see every row.");
+}
+
+void bench_device_begin(bench *b) {
+    memset(&b->tally, 0, sizeof b->tally);
+    b->tally.least = INFINITY;
+    if (b->style == BENCH_JSON) return;
+    fputs("\n==== ", stdout);
+    cli_print_device(b->device);
+}
+
+void bench_device_end(const bench *b, bool passed) {
+    if (b->style != BENCH_SUMMARY) return;
+    const char *device = tn_device_name(b->device);
+    if (passed)
+        printf("\nOn %s, all %zu cases gave the right result.\n", device, b->tally.rows);
+    else
+        printf("\nOn %s, a workload failed; its message is above.\n", device);
+    if (b->tally.speed_ups)
+        printf("The joins and splits above were %.1f to %.1f times as fast as a copy call for each "
+               "array.\n",
+               b->tally.least, b->tally.most);
 }
 
 static void print_words(const bench_column *column, const char *words) {
@@ -37,7 +59,8 @@ static void print_words(const bench_column *column, const char *words) {
 void bench_table(bench *b, size_t count, const bench_column *columns) {
     b->columns = columns;
     b->column_count = count;
-    if (b->json) return;
+    if (b->style == BENCH_SUMMARY) printf("\n%s\n", b->title);
+    if (b->style != BENCH_TABLES) return;
     printf("\n%s on %s: %s\n", b->workload, tn_device_name(b->device), b->title);
     for (size_t i = 0; i < count; i++) print_words(&columns[i], columns[i].title);
     putchar('\n');
@@ -71,13 +94,26 @@ static void print_table_row(const bench *b, const bench_cell *cells) {
 }
 
 void bench_row(bench *b, const bench_cell *cells) {
-    (b->json ? print_json_row : print_table_row)(b, cells);
+    if (b->style == BENCH_JSON) print_json_row(b, cells);
+    if (b->style == BENCH_TABLES) print_table_row(b, cells);
     b->rows++;
+    b->tally.rows++;
+    fflush(stdout);
+}
+
+void bench_highlight(const bench *b, const char *work, double seconds, const char *format, ...) {
+    if (b->style != BENCH_SUMMARY) return;
+    char remark[80];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(remark, sizeof remark, format, arguments);
+    va_end(arguments);
+    printf("  %-36s %8s%s%s\n", work, cli_duration(seconds).text, remark[0] ? "   " : "", remark);
     fflush(stdout);
 }
 
 void bench_note(const bench *b, const char *format, ...) {
-    if (b->json) return;
+    if (b->style != BENCH_TABLES) return;
     va_list arguments;
     va_start(arguments, format);
     fputs("  ", stdout);

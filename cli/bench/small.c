@@ -12,18 +12,19 @@ typedef struct {
     bench_work *work;
     int first, step;
     double number;
+    const char *summarised; /* its remark in the summary, or NULL if it is left out */
 } call;
 
-static const call calls[] = {{"sum", sum, 3, 0, LENGTH},
-                             {"add", add, 2, 0, 0},
-                             {"add in place", add_in_place, 4, 0, 0},
-                             {"subtract", subtract, 0, 0, 0},
-                             {"subtract in place", subtract_in_place, 2, 0, 0},
-                             {"multiply", multiply, 1, 0, 0},
-                             {"multiply in place", multiply_in_place, 3, 0, 0},
-                             {"cumsum", cumsum, 1, 1, 0},
-                             {"cumsum in place", cumsum_in_place, 3, 3, 0},
-                             {"assign", assign, 1, 0, 0}};
+static const call calls[] = {{"sum", sum, 3, 0, LENGTH, "read as a number"},
+                             {"add", add, 2, 0, 0, "with making and releasing the result"},
+                             {"add in place", add_in_place, 4, 0, 0, ""},
+                             {"subtract", subtract, 0, 0, 0, NULL},
+                             {"subtract in place", subtract_in_place, 2, 0, 0, NULL},
+                             {"multiply", multiply, 1, 0, 0, NULL},
+                             {"multiply in place", multiply_in_place, 3, 0, 0, NULL},
+                             {"cumsum", cumsum, 1, 1, 0, NULL},
+                             {"cumsum in place", cumsum_in_place, 3, 3, 0, NULL},
+                             {"assign", assign, 1, 0, 0, NULL}};
 
 static tn_array *filled(const bench *b, float value) {
     float values[LENGTH];
@@ -45,6 +46,7 @@ static bool run_call(bench *b, const call *c, operands *o) {
     double seconds = bench_time(b, c->work, o);
     if (isnan(seconds)) return false;
     bench_row(b, (bench_cell[]){{.words = c->name}, {.number = seconds * 1e9}});
+    if (c->summarised) bench_highlight(b, c->name, seconds, "%s", c->summarised);
     return true;
 }
 

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import resource
 import subprocess
 from pathlib import Path
@@ -41,7 +42,7 @@ def save_all(arrays):
 
 def test_help_and_version():
     assert run("--version") == f"tenon {tenon.__version__}\n"
-    for command in ["devices", "show", "concat", "bench"]:
+    for command in ["devices", "show", "concat", "check", "bench"]:
         assert f"tenon {command}" in run("--help")
         assert run(command, "--help").startswith(f"usage: tenon {command}")
 
@@ -58,6 +59,11 @@ def test_help_and_version():
         ("concat -o b.npy", "at least one file"),
         ("concat a.npy -o", "'-o' needs a value"),
         ("concat --axis 1x -o b.npy a.npy", "not '1x'"),
+        ("concat --axis=0 -xo b.npy a.npy", "unknown option '-x'"),
+        ("concat -o --b.npy -xy a.npy", "unknown option '-x'"),
+        ("concat --stack=1 -o b.npy a.npy", "'--stack' takes no value"),
+        ("check scan", "unknown family 'scan'; the families are: copies maps"),
+        ("check --device", "'--device' needs a value"),
         ("bench --fast", "unknown option '--fast'"),
         ("bench con", "unknown workload 'con'"),
     ],
@@ -75,6 +81,8 @@ def test_devices_lists_the_cpu_and_the_components():
 def test_a_bad_variable_or_device_is_named():
     assert "TENON_THREADS" in run("devices", status=1, env=os.environ | {"TENON_THREADS": "x"})
     assert "abacus" in run("bench", "--device", "abacus", status=1)
+    for command in ["bench", "check"]:
+        assert "'a\\x1b[2J'" in run(command, "--device", "a\x1b[2J", status=1)
 
 
 def test_show_prints_dtype_shape_order_and_values():
@@ -148,9 +156,84 @@ def test_the_quick_bench_checks_every_workload_order_and_axis():
     for workload in joins:
         found = {(row["order"], row["axis"]) for row in rows if row["workload"] == workload}
         assert found == {(order, axis) for order in ["row", "column"] for axis in range(3)}
+    assert set(rows[0]) >= {
+        *("workload", "device", "hardware", "shape", "order", "axis", "arrays", "kilobytes"),
+        *("microseconds", "clone_microseconds", "of_bound", "clone_to_memcpy", "speed_up"),
+    }
+
+
+def test_the_quick_bench_is_a_short_summary_with_a_conclusion():
+    text = run("bench", "--quick", "--device", "cpu")
+    across = 4  # the lines that only a GPU has
+    assert len(text[text.index("====") :].splitlines()) + across <= 60
+    assert len(re.findall(r"\dx as fast as a copy call for each\n", text)) == 12
+    assert re.search(r"On cpu, all \d+ cases gave the right result", text)
+    assert "bound" not in text
+    assert "time/bound" in run("bench", "--quick", "--verbose", "--device", "cpu", "split-random")
 
 
 def test_bench_prints_tables_of_the_chosen_workloads():
     text = run("bench", "--device", "cpu", "small")
     assert "cumsum in place" in text
     assert "gemm" not in text
+
+
+def verdicts(report):
+    return dict(re.findall(r"^  (\w+) +(\w+) in \d+ of \d+ trials$", report, re.MULTILINE))
+
+
+def test_check_runs_every_family_and_reports_versions_and_times():
+    report = run("check", "--device", "cpu")
+    families = run("check", "none", status=2).split("are: ")[1].splitlines()[0].split()
+    assert verdicts(report) == dict.fromkeys(families, "right")
+    assert report.startswith(f"Tenon {tenon.__version__} on ")
+    assert "GFLOP/s" in report
+    assert report.endswith(": right.\n")
+    assert len(report.splitlines()) < 40
+
+
+def test_check_does_not_pass_without_a_device_to_check():
+    done = check_with(os.environ | {"TENON_LIBRARIES": "cuda=,opencl="})
+    assert done.returncode == 1
+    assert "no GPU or OpenCL device" in done.stderr
+    assert "right" not in done.stdout
+
+
+@pytest.fixture(scope="module")
+def with_fault(tmp_path_factory):
+    """Gives the environment in which OpenCL has one of the faults of faulty_opencl.c."""
+    if not any(str(device).startswith("opencl") for device in tenon.devices()):
+        pytest.skip("needs an OpenCL device")
+    library = tmp_path_factory.mktemp("driver") / "faulty.so"
+    source = Path(__file__).with_name("faulty_opencl.c")
+    flags = ["-shared", "-fPIC", "-Wl,--no-as-needed", "-lOpenCL"]
+    subprocess.run(["cc", source, *flags, "-o", library], check=True)
+    return lambda name: os.environ | {"TENON_LIBRARIES": f"cuda=,opencl={library}", "FAULT": name}
+
+
+def check_with(environment, *families):
+    command = [COMMAND, "check", *families]
+    return subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
+
+
+@pytest.mark.parametrize(
+    ("fault", "verdict", "detail"),
+    [
+        ("none", "right", "right in 14 of 14"),
+        ("lost-group", "wrong", r"arange, int64, \S+: \d+ of \d+ elements differ; element \d+ is "),
+        ("refused-launch", "failed", "arange, int64, 7x33: .*opencl"),
+    ],
+)
+def test_check_tells_a_right_device_from_a_wrong_or_failing_one(with_fault, fault, verdict, detail):
+    done = check_with(with_fault(fault), "creation")
+    assert verdicts(done.stdout) == {"creation": verdict}
+    assert re.search(detail, done.stdout)
+    assert re.search(rf"^Verdict on opencl:0, after \d+ s: {verdict}", done.stdout, re.MULTILINE)
+    assert done.returncode == (verdict != "right")
+
+
+def test_a_driver_cannot_steer_the_terminal_through_a_device_name(with_fault):
+    for command in ["devices", "check creation", "bench --device opencl --quick across"]:
+        text = run(*command.split(), env=with_fault("odd-name"))
+        assert "\\x1b[2J" in text
+        assert "\x1b" not in text
