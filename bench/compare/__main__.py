@@ -1,40 +1,18 @@
-"""Measures Tenon beside NumPy, PyTorch, Eigen and CLBlast, and beside the machine's limits."""
+"""Measures Tenon beside other libraries, and beside the machine's limits."""
 
 import argparse
 import os
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
-from . import report, solo, workloads
-from .model import Group, Outcome
+from . import report
+from .groups import GROUPS
 from .race import CompareError, Field, race
+from .results import Results, this_machine
 
 ROOT = Path(__file__).resolve().parents[2]
-
-
-def raced(group: Callable[[], Group]) -> Callable[[Field], Outcome]:
-    return lambda field: race(field, group())
-
-
-GROUPS: dict[str, Callable[[Field], Outcome]] = {
-    "limits": solo.limits,
-    "small-c": raced(workloads.small_c),
-    "bounds": lambda field: solo.bounds(field, "cpu"),
-    "small-python": raced(workloads.small_python),
-    "small-concat": raced(workloads.small_concat),
-    "foreign-concat": raced(workloads.foreign_concat),
-    "padding": raced(workloads.padding),
-    "bulky-concat": raced(workloads.bulky_concat),
-    "large": raced(workloads.large),
-    "gemm": raced(workloads.gemm),
-    "small-gemm": raced(workloads.small_gemm),
-    "rest": raced(workloads.rest),
-    "scaling": solo.scaling,
-    "opencl-bounds": lambda field: solo.bounds(field, "opencl"),
-    "opencl-gemm": raced(workloads.opencl_gemm),
-}
+DATA = ROOT / "docs" / "performance.json"
 
 
 def parse() -> argparse.Namespace:
@@ -42,40 +20,78 @@ def parse() -> argparse.Namespace:
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--rows", default="", metavar="TEXT", help="only rows whose name has TEXT")
     parser.add_argument(
-        "--write", action="store_true", help="update docs/performance.md, as a whole run does"
+        "--write", action="store_true", help="update the docs' figures, as a whole run does"
+    )
+    parser.add_argument(
+        "--redraw", action="store_true", help=f"measure nothing; remake the docs from {DATA.name}"
     )
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
+    parser.add_argument(
+        "--torch-python", default=sys.executable, metavar="PATH", help="a Python that has PyTorch"
+    )
     options = parser.parse_args()
     if unknown := set(options.groups) - set(GROUPS):
         parser.error(f"unknown group {min(unknown)!r}; the groups are {', '.join(GROUPS)}")
     if options.rows and options.write:
         parser.error("--write needs whole groups, so it cannot go with --rows")
+    if options.groups and options.write:
+        recorded = Results.load(DATA)
+        if not recorded.comparable(Results(this_machine(len(os.sched_getaffinity(0))))):
+            parser.error(
+                f"{DATA.name} is from another machine ({recorded.machine['Processor']}, "
+                f"{recorded.machine['Threads']} threads), so only a whole run can replace it"
+            )
     return options
+
+
+def redraw() -> None:
+    for path, text in report.files(ROOT, Results.load(DATA)):
+        path.write_text(text, encoding="utf-8")
+    print("\nWrote the figures of README.md, docs/performance.md and docs/plots.")
+
+
+def record(new: Results) -> None:
+    """Groups that did not run keep their figures, if those are from this machine."""
+    old = Results.load(DATA)
+    if not old.comparable(new):
+        old = Results({})
+    groups = old.groups | new.groups
+    merged = Results(old.machine | new.machine, {n: groups[n] for n in GROUPS if n in groups})
+    DATA.write_text(merged.text(), encoding="utf-8")
+    redraw()
 
 
 def main() -> int:
     options = parse()
-    field = Field(options.build.resolve(), len(os.sched_getaffinity(0)), options.rows)
-    outcomes: dict[str, Outcome] = {}
-    failed = False
+    if options.redraw:
+        redraw()
+        return 0
+    threads = len(os.sched_getaffinity(0))
+    field = Field(options.build.resolve(), threads, options.rows, options.torch_python)
+    results = Results(this_machine(threads))
+    failed = []
     for name in options.groups or GROUPS:
-        start = time.monotonic()
+        group, start = GROUPS[name], time.monotonic()
         print(f"\n{name}", flush=True)
         try:
-            outcomes[name] = GROUPS[name](field)
-            print(report.markdown(outcomes[name].table, aligned=True))
+            results.groups[name] = (
+                group.measure(field) if group.measure else race(field, group.rows)
+            )
+            print(report.markdown(report.rows_table(results.groups[name]), aligned=True))
             print(f"({time.monotonic() - start:.0f} s)")
         except CompareError as error:
             print(f"compare: {name}: {error}", file=sys.stderr)
-            failed = True
+            failed.append(name)
         finally:
             # No group inherits another's heap, caches or threads.
             field.close()
-    print(f"\n{report.markdown(report.summary(outcomes), aligned=True)}")
-    if options.write or not (options.groups or options.rows):
-        report.write(ROOT / "docs", outcomes, report.machine(field.threads, field.versions))
-        print("\nWrote docs/performance.md and docs/plots.")
-    return failed
+    results.machine |= sorted(field.versions.items())
+    print(f"\n{report.markdown(report.summary(results), aligned=True)}")
+    if results.groups and (options.write or not (options.groups or options.rows)):
+        record(results)
+    if failed:
+        print(f"compare: these groups failed: {' '.join(failed)}", file=sys.stderr)
+    return bool(failed)
 
 
 if __name__ == "__main__":

@@ -1,22 +1,11 @@
-"""What is compared: inputs, rows and groups of rows, and the tables that come of them."""
+"""What is compared: inputs, rows and groups of rows, and their measurements."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-# The contestants that are modules in C or C++. The others run Python source.
-NATIVE = ("tenon_c", "eigen", "clblast", "limits")
-TITLES = {
-    "tenon": "Tenon",
-    "tenon_c": "Tenon",
-    "tenon_opencl": "Tenon",
-    "numpy": "NumPy",
-    "torch": "PyTorch",
-    "eigen": "Eigen",
-    "clblast": "CLBlast",
-}
 
 Array = NDArray[Any]
 
@@ -26,8 +15,9 @@ class Input:
     """An array, or a list of `count` arrays, that is the same in every process.
 
     The values are "whole" (-4 to 4, so that sums and products are exact in any order), "real",
-    "ones", "tail" (zeros and then 1, 0, whose running sums stay finite however often they are
-    taken) or "indices" (below the size). In a list, a negative extent is random up to that size.
+    "zeros", "ones", "tail" (zeros and then 1, 0, whose running sums stay finite however often they
+    are taken) or "indices" (below the size). In a list, a negative extent is random up to that
+    size, and the same in every list of that length.
     """
 
     shape: tuple[int, ...]
@@ -38,14 +28,17 @@ class Input:
     def make(self, rng: np.random.Generator) -> Array | list[Array]:
         if self.count is None:
             return self._array(rng, self.shape)
+        sizes = np.random.default_rng(self.count)
         extents = [
-            rng.integers(1, 1 - n, self.count).tolist() if n < 0 else [n] * self.count
+            sizes.integers(1, 1 - n, self.count).tolist() if n < 0 else [n] * self.count
             for n in self.shape
         ]
         return [self._array(rng, shape) for shape in zip(*extents, strict=True)]
 
     def _array(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         array = np.zeros(shape, self.dtype)
+        if self.values == "zeros":
+            return array
         if self.values == "ones":
             array[...] = 1
         elif self.values == "tail":
@@ -65,14 +58,16 @@ class Input:
 @dataclass(frozen=True)
 class Row:
     """One workload. `code` has Tenon first, and for each contestant Python source or the name of a
-    native operation. Source that is not an expression leaves its result in `a`."""
+    native operation. Source without a value leaves its result in `out`, or else in `a`."""
 
     name: str
     inputs: dict[str, Input]
     code: dict[str, str]
     parts: tuple[str, ...] = ("",)  # the targets that it counts towards
     reference: str | None = None  # NumPy's source for the right result, if NumPy does not run
-    arrays_of: str | None = None  # the library whose arrays Tenon is given, if not its own
+    setup: dict[str, str] = field(default_factory=dict)  # source that runs once, untimed
+    native_out: Input | None = None  # memory for a native contestant's result; else the input `out`
+    slack: float = 1e-6  # an error that is allowed however small the element
     split: int = -1  # for a native contestant, the axes before this one are a matrix's rows
     flops: float = 0
 
@@ -84,27 +79,21 @@ class Target:
     part: str = ""
     mean: float | None = None
     worst: float | None = None
+    beside: str = ""  # a contestant's title, to take the place of the best peer
+
+
+@dataclass(frozen=True)
+class Measurement:
+    name: str
+    seconds: dict[str, float]  # of one call, by each contestant's title
+    parts: Sequence[str] = ("",)
+    figures: dict[str, float] = field(default_factory=dict)  # others, by their unit
 
 
 @dataclass(frozen=True)
 class Group:
-    rows: list[Row]
-    targets: list[Target]
+    """Rows to be raced, or else a function that takes a race.Field and measures in its own way."""
 
-
-@dataclass(frozen=True)
-class Speed:
-    """A row's speed as a multiple of what it is `beside`."""
-
-    row: str
-    ratio: float
-    beside: str
-    parts: tuple[str, ...] = ("",)
-
-
-@dataclass
-class Outcome:
-    table: list[list[str]]  # the first line is the head
-    speeds: list[Speed] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
     targets: list[Target] = field(default_factory=list)
-    beside: str = "the best peer"
+    measure: Callable[..., list[Measurement]] | None = None

@@ -3,7 +3,7 @@
 import math
 from html import escape
 
-from .model import Speed
+from .results import Speed
 
 LABELS, BARS, MARGIN, LINE, TOP = 330, 400, 50, 16, 44  # in pixels
 
@@ -34,6 +34,11 @@ def plot(title: str, speeds: list[Speed]) -> str:
         shapes += [
             text(LABELS - 8, y + 4, "end", speed.row),
             f'<path d="M{x_of(0)} {y}H{x_of(power)}" stroke="{colour}" stroke-width="11"/>',
-            text(x_of(max(power, 0)) + 4, y + 4, "start", f"{speed.ratio:.2f}"),
+            text(
+                x_of(max(power, 0)) + 4,
+                y + 4,
+                "start",
+                f"{speed.ratio:.{2 if speed.ratio < 100 else 0}f}",
+            ),
         ]
     return "\n".join([*shapes, "</svg>\n"])

@@ -6,18 +6,24 @@ import signal
 import statistics
 import subprocess
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .model import TITLES, Array, Group, Outcome, Row, Speed
+from .contestants import CONTESTANTS
+from .model import Array, Measurement, Row
 
 ROUNDS = 7
 BATCH_SECONDS = 0.008  # long beside a thread's waking, short beside the machine's drift
 WARMED_SECONDS = 0.03  # a call this long gains nothing from a warm-up
 ROW_SECONDS = 0.3  # a contestant that has used this much in three rounds sits out the rest
 LONG_SECONDS = 1.0  # a call this long is timed once
+SETTINGS = {
+    "JAX_PLATFORMS": "cpu",
+    "TORCHINDUCTOR_COMPILE_THREADS": "1",  # or it would leave processes that are not stopped
+}
 
 
 class CompareError(Exception):
@@ -27,14 +33,16 @@ class CompareError(Exception):
 class Worker:
     """A contestant's process. It is stopped between turns, so its idle threads cannot spin."""
 
-    def __init__(self, name: str, build: Path, threads: int) -> None:
-        variables = ["TENON_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"]
-        environment = os.environ | dict.fromkeys(variables, str(threads))
-        # Every worker makes its inputs with NumPy, but only one should start its threads.
-        environment["OPENBLAS_NUM_THREADS"] = str(threads if name == "numpy" else 1)
+    def __init__(self, name: str, field: "Field") -> None:
+        contestant, threads = CONTESTANTS[name], str(field.threads)
+        variables = ["TENON_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS"]
+        environment = os.environ | dict.fromkeys(variables, threads) | SETTINGS
+        # Every worker makes its inputs with NumPy, but few should start its threads.
+        environment["OPENBLAS_NUM_THREADS"] = threads if contestant.openblas else "1"
         self.name = name
+        python = field.torch_python if contestant.with_torch else sys.executable
         self.process = subprocess.Popen(
-            [sys.executable, "-m", f"{__package__}.worker", name, build, str(threads)],
+            [python, "-m", f"{__package__}.worker", name, field.build, threads],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
@@ -51,7 +59,7 @@ class Worker:
                 answer = pickle.load(self.process.stdout)
         except (EOFError, BrokenPipeError) as error:
             raise CompareError(
-                f"the process of {self.name} ended; see its message above"
+                f"the process of {self.name} ended with status {self.process.wait()}"
             ) from error
         self.process.send_signal(signal.SIGSTOP)
         return answer
@@ -64,37 +72,55 @@ class Worker:
 class Field:
     """The workers of one run, each started when it is first needed."""
 
-    def __init__(self, build: Path, threads: int, only: str) -> None:
-        self.build, self.threads, self.only = build, threads, only
+    def __init__(self, build: Path, threads: int, only: str, torch_python: str) -> None:
+        self.build, self.threads, self.only, self.torch_python = build, threads, only, torch_python
         self.workers: dict[str, Worker] = {}
         self.versions: dict[str, str] = {}
+        self.absent: set[str] = set()
+
+    def start(self, names: Collection[str]) -> list[str]:
+        """Starts workers side by side, and returns the names of those that can take part."""
+        new = [name for name in names if name not in self.workers]
+        self.workers |= {name: Worker(name, self) for name in new}
+        for name in new:
+            version = self.workers[name].ask(("version",))
+            if version is None:
+                print(f"{CONTESTANTS[name].title} was not found, and is left out.")
+                self.absent.add(name)
+            elif CONTESTANTS[name].version_of:
+                self.versions[CONTESTANTS[name].version_of] = version
+        return [name for name in names if name not in self.absent]
 
     def __getitem__(self, name: str) -> Worker:
-        if name not in self.workers:
-            self.workers[name] = Worker(name, self.build, self.threads)
-            self.versions[name] = self.workers[name].ask(("version",))
+        self.start([name])
         return self.workers[name]
 
-    def close(self) -> None:
-        while self.workers:
-            self.workers.popitem()[1].close()
+    def close(self, *names: str) -> None:
+        """Ends these workers, or all."""
+        for name in self.workers.keys() & (names or self.workers):
+            self.workers.pop(name).close()
 
 
-def agree(found: Array, expected: Array) -> bool:
+def agree(found: Array, expected: Array, slack: float) -> bool:
     if found.dtype != expected.dtype or found.size != expected.size:
         return False
     found, expected = found.ravel(), expected.ravel()
     if np.array_equal(found, expected):
         return True
-    return expected.dtype.kind in "fc" and np.allclose(found, expected, rtol=1e-4, atol=1e-6)
+    return expected.dtype.kind in "fc" and np.allclose(found, expected, rtol=1e-4, atol=slack)
 
 
-def load_and_check(field: Field, row: Row) -> None:
+def check(row: Row, name: str, found: Array, expected: Array) -> None:
+    if not agree(found, expected, row.slack):
+        raise CompareError(f"{row.name}: the result of {name} differs from NumPy's")
+
+
+def load_and_check(field: Field, row: Row, names: list[str]) -> None:
     expected = field["numpy"].ask(("load", row), ("result", None))
-    for name in row.code.keys() - {"numpy"}:
-        found = field[name].ask(("load", row), ("result", (expected.dtype.name, expected.size)))
-        if not agree(found, expected):
-            raise CompareError(f"{row.name}: the result of {name} differs from NumPy's")
+    for name in names:
+        if name != "numpy":
+            like = expected.dtype.name, expected.size
+            check(row, name, field[name].ask(("load", row), ("result", like)), expected)
 
 
 def time_turn(worker: Worker, repeats: int, expected: float) -> float:
@@ -122,27 +148,13 @@ def time_in_turn(workers: list[Worker]) -> list[float]:
     return [statistics.median(batches[worker]) / repeats[worker] for worker in workers]
 
 
-def duration(seconds: float) -> str:
-    for unit, scale in (("s", 1), ("ms", 1e3), ("µs", 1e6)):
-        if seconds * scale >= 0.9995:
-            return f"{seconds * scale:.3g} {unit}"
-    return f"{seconds * 1e9:.3g} ns"
-
-
-def race(field: Field, group: Group) -> Outcome:
-    rows = [row for row in group.rows if field.only in row.name]
-    names = list(dict.fromkeys(name for row in rows for name in row.code))
-    rated = any(row.flops for row in rows)
-    head = ["Row", *(TITLES[name] for name in names), "Speed", *["Tenon's GFLOP/s"] * rated]
-    outcome = Outcome([head], targets=group.targets)
-    for row in rows:
-        load_and_check(field, row)
-        seconds = dict(zip(row.code, time_in_turn([field[name] for name in row.code]), strict=True))
-        tenon, *peers = seconds
-        best = min(peers, key=seconds.__getitem__)
-        ratio = seconds[best] / seconds[tenon]
-        outcome.speeds.append(Speed(row.name, ratio, TITLES[best], row.parts))
-        times = [duration(seconds[name]) if name in seconds else "" for name in names]
-        rate = [f"{row.flops / seconds[tenon] / 1e9:.1f}"] * rated
-        outcome.table.append([row.name, *times, f"{ratio:.2f}x", *rate])
-    return outcome
+def race(field: Field, rows: list[Row]) -> list[Measurement]:
+    found = []
+    for row in (row for row in rows if field.only in row.name):
+        names = field.start(row.code)
+        load_and_check(field, row, names)
+        times = time_in_turn([field[name] for name in names])
+        seconds = {CONTESTANTS[name].title: time for name, time in zip(names, times, strict=True)}
+        rate = {"Tenon's GFLOP/s": round(row.flops / times[0] / 1e9, 1)} if row.flops else {}
+        found.append(Measurement(row.name, seconds, row.parts, rate))
+    return found

@@ -1,13 +1,15 @@
-"""Tables for the terminal, and the generated parts of docs/performance.md."""
+"""Tables for the terminal, and the generated parts of the README and docs/performance.md."""
 
-import os
-import platform
-import re
 import statistics
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
-from .model import TITLES, Outcome
+from .contestants import PLAIN, TENON
+from .groups import GROUPS, HEADLINES
+from .model import Measurement, Target
 from .plot import plot
+from .results import Results, Speed, rivals, speed, speeds
 
 Table = list[list[str]]
 
@@ -20,99 +22,140 @@ def markdown(table: Table, *, aligned: bool = False) -> str:
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
 
 
-def summary(outcomes: dict[str, Outcome]) -> Table:
-    def times(ratio: float | None) -> str:
-        return "" if ratio is None else f"{ratio:g}x"
+def duration(seconds: float) -> str:
+    for unit, scale in (("s", 1), ("ms", 1e3), ("µs", 1e6)):
+        if seconds * scale >= 0.9995:
+            return f"{seconds * scale:.3g} {unit}"
+    return f"{seconds * 1e9:.3g} ns"
 
-    table = [["Group", "Beside", "Geometric mean", "Target", "Worst row", "Target", "Met"]]
-    for name, outcome in outcomes.items():
-        for target in outcome.targets:
-            speeds = [speed for speed in outcome.speeds if target.part in speed.parts]
-            if not speeds:
+
+def times(ratio: float) -> str:
+    return f"{ratio:,.{0 if ratio >= 10 else 1 if ratio >= 2 else 2}f}x"
+
+
+def rows_table(rows: list[Measurement]) -> Table:
+    names = list(dict.fromkeys(who for row in rows for who in row.seconds))
+    figures = list(dict.fromkeys(figure for row in rows for figure in row.figures))
+    raced = bool(speeds(rows))
+    table = [["Row", *names, *["Speed"] * raced, *figures]]
+    for row in rows:
+        found = speed(row)
+        table.append(
+            [
+                row.name,
+                *(duration(row.seconds[who]) if who in row.seconds else "" for who in names),
+                *[times(found.ratio) if found else ""] * raced,
+                *(f"{row.figures[key]:,.1f}" if key in row.figures else "" for key in figures),
+            ]
+        )
+    return table
+
+
+def scaling_table(rows: list[Measurement]) -> Table:
+    table = [["Row", "Least n", "Time", "Growth to 10 n", "and to 100 n", "Memory at 100 n"]]
+    for name, sizes in groupby(rows, lambda row: row.name.split(", n = ")[0]):
+        least, middle, most = sizes
+        a, b, c = (row.seconds[TENON] for row in (least, middle, most))
+        n, memory = least.name.split(" = ")[1], f"{most.figures['MB']:.1f} MB"
+        table.append([name, n, duration(a), f"{b / a:.1f}x", f"{c / b:.1f}x", memory])
+    return table
+
+
+def beside(rows: list[Measurement], target: Target) -> str:
+    """Everyone that the target's rows were really measured against."""
+    chosen = [row for row in rows if target.part in row.parts]
+    return ", ".join(dict.fromkeys(who for row in chosen for who in rivals(row, target.beside)))
+
+
+def mean_and_worst(found: list[Speed]) -> tuple[float, Speed]:
+    return statistics.geometric_mean(s.ratio for s in found), min(found, key=lambda s: s.ratio)
+
+
+def summary(results: Results) -> Table:
+    table = [["Group", "Beside the best of", "Mean", "Target", "Worst row", "Target", "Met"]]
+    for name, rows in results.groups.items():
+        for target in GROUPS[name].targets:
+            if not (found := speeds(rows, target)):
                 continue
-            mean = statistics.geometric_mean(speed.ratio for speed in speeds)
-            worst = min(speeds, key=lambda speed: speed.ratio)
+            mean, worst = mean_and_worst(found)
             met = mean >= (target.mean or 0) and worst.ratio >= (target.worst or 0)
             table.append(
                 [
                     f"{name}: {target.part}" if target.part else name,
-                    outcome.beside,
-                    f"{mean:.2f}x",
-                    times(target.mean),
-                    f"{worst.ratio:.2f}x ({worst.row})",
-                    times(target.worst),
+                    beside(rows, target),
+                    times(mean),
+                    f"{target.mean:g}x" if target.mean else "",
+                    f"{times(worst.ratio)} ({worst.row})",
+                    f"{target.worst:g}x" if target.worst else "",
                     "" if not (target.mean or target.worst) else "yes" if met else "no",
                 ]
             )
     return table
 
 
-def losses(outcomes: dict[str, Outcome]) -> Table:
-    return [["Group", "Row", "Speed", "Beside"]] + [
-        [name, speed.row, f"{speed.ratio:.2f}x", speed.beside]
-        for name, outcome in outcomes.items()
-        for speed in sorted(outcome.speeds, key=lambda speed: speed.ratio)
-        if round(speed.ratio, 2) < 1
-    ]
+def losses(results: Results) -> Table:
+    table = [["Group", "Row", "Speed", "Beside"]]
+    for name, rows in results.groups.items():
+        found = speeds(rows) + speeds(rows, Target(beside=PLAIN))
+        for loss in sorted(found, key=lambda loss: loss.ratio):
+            if round(loss.ratio, 2) < 1:
+                table.append([name, loss.row, times(loss.ratio), loss.beside])
+    return table
 
 
-def machine(threads: int, versions: dict[str, str]) -> Table:
-    cpu = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
-    flags = cpu.get("flags", "").split()
-    vectors = "AVX-512" if "avx512f" in flags else "AVX2" if "avx2" in flags else platform.machine()
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    libraries = {TITLES.get(name, "C compiler"): version for name, version in versions.items()}
-    return [
-        ["Part", "Used"],
-        ["Processor", f"{cpu.get('model name', platform.processor())}, {vectors}"],
-        ["Threads for each library", str(threads)],
-        ["Memory", f"{memory / 2**30:.0f} GiB"],
-        ["System", platform.freedesktop_os_release()["PRETTY_NAME"]],
-        ["Python", platform.python_version()],
-        *map(list, sorted(libraries.items())),
-    ]
+def headlines(results: Results) -> str:
+    table = [["Workload", "Beside the fastest of", "Mean", "Worst row"]]
+    for workload, name, part in HEADLINES:
+        rows, target = results.groups.get(name, []), Target(part)
+        if found := speeds(rows, target):
+            mean, worst = mean_and_worst(found)
+            table.append([workload, beside(rows, target), times(mean), times(worst.ratio)])
+    machine = results.machine
+    return (
+        f"{markdown(table)}\n\nMeasured on {machine['Threads']} threads ({machine['Processor']})."
+    )
 
 
-class Page:
-    """A Markdown page whose generated blocks lie between <!-- name --> and <!-- /name -->."""
+def plot_of(name: str, found: list[Speed]) -> tuple[str, str]:
+    """A title and an SVG."""
+    names = {speed.beside for speed in found}
+    title = f"{name}: Tenon's speed beside {names.pop() if len(names) == 1 else 'the best peer'}"
+    if len(found) > MOST_PLOTTED:
+        found = sorted(found, key=lambda speed: speed.ratio)[:MOST_PLOTTED]
+        title += f", slowest {MOST_PLOTTED} rows"
+    return title, plot(title, found)
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.text = path, path.read_text(encoding="utf-8")
 
-    def _span(self, name: str) -> slice:
+def filled(page: Path, blocks: dict[str, str]) -> str:
+    """A Markdown page with new text between each <!-- name --> and <!-- /name -->."""
+    text = page.read_text(encoding="utf-8")
+    for name, content in blocks.items():
         opening = f"<!-- {name} -->\n"
-        return slice(self.text.index(opening) + len(opening), self.text.index(f"<!-- /{name} -->"))
-
-    def replace(self, name: str, content: str) -> None:
-        span = self._span(name)
-        self.text = f"{self.text[: span.start]}\n{content}\n\n{self.text[span.stop :]}"
-        self.path.write_text(self.text, encoding="utf-8")
-
-    def merge(self, name: str, table: Table, keys: list[str]) -> None:
-        """Replaces the lines whose first cell, up to a colon, is among the keys."""
-        old = [line[2:-2].split(" | ") for line in self.text[self._span(name)].strip().split("\n")]
-        kept = [line for line in old[2:] if line[0].split(":")[0] not in keys]
-        lines = sorted(kept + table[1:], key=lambda line: self._position(line[0].split(":")[0]))
-        self.replace(name, markdown([table[0], *lines]))
-
-    def _position(self, block: str) -> int:
-        return self.text.find(f"<!-- {block} -->")
+        start, stop = text.index(opening) + len(opening), text.index(f"<!-- /{name} -->")
+        text = f"{text[:start]}\n{content}\n\n{text[stop:]}"
+    return text
 
 
-def write(docs: Path, outcomes: dict[str, Outcome], about: Table) -> None:
-    page = Page(docs / "performance.md")
-    (docs / "plots").mkdir(exist_ok=True)
-    for name, outcome in outcomes.items():
-        content, speeds = markdown(outcome.table), outcome.speeds
-        if speeds:
-            title = f"{name}: Tenon's speed beside {outcome.beside}"
-            if len(speeds) > MOST_PLOTTED:
-                speeds = sorted(speeds, key=lambda speed: speed.ratio)[:MOST_PLOTTED]
-                title += f", slowest {MOST_PLOTTED} rows"
-            (docs / "plots" / f"{name}.svg").write_text(plot(title, speeds), encoding="utf-8")
-            folded = f"<details><summary>Times</summary>\n\n{content}\n\n</details>"
-            content = f"![{title}](plots/{name}.svg)\n\n{folded}"
-        page.replace(name, content)
-    page.merge("summary", summary(outcomes), list(outcomes))
-    page.merge("losses", losses(outcomes), list(outcomes))
-    page.merge("machine", about, [line[0] for line in about])
+def files(root: Path, results: Results) -> Iterator[tuple[Path, str]]:
+    """Every file that is made from the results, and its text."""
+    blocks = {
+        "summary": markdown(summary(results)),
+        "losses": markdown(losses(results)),
+        "machine": markdown([["Part", "Used"], *map(list, results.machine.items())]),
+    }
+    for name in GROUPS:
+        rows = results.groups.get(name, [])
+        if not rows:
+            blocks[name] = f"Not measured; `tools/compare --write {name}` does that."
+        elif found := speeds(rows):
+            title, picture = plot_of(name, found)
+            yield root / "docs" / "plots" / f"{name}.svg", picture
+            blocks[name] = f"![{title}](plots/{name}.svg)"
+            # A table this short says more than its plot, since it has the times.
+            if len(rows) <= 3:
+                blocks[name] += f"\n\n{markdown(rows_table(rows))}"
+        else:
+            blocks[name] = markdown((scaling_table if name == "scaling" else rows_table)(rows))
+    page, readme = root / "docs" / "performance.md", root / "README.md"
+    yield page, filled(page, blocks)
+    yield readme, filled(readme, {"headlines": headlines(results)})

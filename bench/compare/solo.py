@@ -4,51 +4,49 @@ import json
 import subprocess
 from collections.abc import Callable
 
-from .model import Input, Outcome, Row, Speed, Target
-from .race import CompareError, Field, Worker, duration, time_in_turn
+from .contestants import BOUND, CLONE, TENON
+from .model import Input, Measurement, Row
+from .race import CompareError, Field, time_in_turn
 
 FMA_FLOPS = 96 << 20  # in one repeat of native/limits.c
 
 
-def limits(field: Field) -> Outcome:
+def limits(field: Field) -> list[Measurement]:
     def seconds(operation: str, length: int) -> float:
         vector = Input((length,), values="ones")
         field["limits"].ask(("load", Row("", {"a": vector, "b": vector}, {"limits": operation})))
         return time_in_turn([field["limits"]])[0]
 
-    table = [["Limit", "Rate"]]
+    found = []
     for side in (512, 4096):
         size = 4 * side**2
-        rate = size / seconds("copy", side**2) / 1e9
-        table.append([f"memcpy of {size >> 20} MiB", f"{rate:.1f} GB/s copied"])
-    peak = FMA_FLOPS / seconds("fma", 1024) / 1e9
-    table.append(["float32 FMA (float64 is half)", f"{peak:.0f} GFLOP/s"])
-    return Outcome(table)
+        rate = {"GB/s copied": round(size / seconds("copy", side**2) / 1e9, 1)}
+        found.append(Measurement(f"memcpy of {size >> 20} MiB", {}, figures=rate))
+    peak = {"GFLOP/s": round(FMA_FLOPS / seconds("fma", 1024) / 1e9, 1)}
+    return [*found, Measurement("float32 FMA (float64 is half)", {}, figures=peak)]
 
 
-def bounds(field: Field, device: str) -> Outcome:
+def bounds(field: Field, device: str) -> list[Measurement]:
     """Concat and split beside their bounds, as the tenon command measures and checks them."""
     command = [str(field.build / "bin" / "tenon"), "bench", "--quick", "--json", "--device", device]
     done = subprocess.run([*command, "concat", "split"], stdout=subprocess.PIPE, check=False)
     if done.returncode:
         raise CompareError("tenon bench failed; see its message above")
-    outcome = Outcome([["Row", "Time", "Clone", "Bound", "Speed"]], beside="the bound")
-    clones: dict[float, Speed] = {}
+    found = []
+    clones: dict[float, Measurement] = {}
     for row in json.loads(done.stdout)["rows"]:
         call, clone = row["microseconds"] * 1e-6, row["clone_microseconds"] * 1e-6
         part = row["workload"].split("-")[0]
         name = f"{part} {row['arrays']:,} of {row['shape']}, {row['order']}, axis {row['axis']}"
         if row["clone_to_memcpy"]:
-            ratio = 1.3 / row["clone_to_memcpy"] + 100e-9 / clone
-            size = row["kilobytes"]
-            clones[size] = Speed(f"clone of {size:,.6g} kB", ratio, "its bound", ("clone",))
-        if row["of_bound"] and field.only in name:
-            outcome.speeds.append(Speed(name, 1 / row["of_bound"], "its bound", (part,)))
-            times = map(duration, (call, clone, call / row["of_bound"]))
-            outcome.table.append([name, *times, f"{1 / row['of_bound']:.2f}x"])
-    outcome.speeds += [clones[size] for size in sorted(clones) if field.only in clones[size].row]
-    outcome.targets = [Target(part, worst=1) for part in ("concat", "split", "clone")]
-    return outcome
+            size, allowed = row["kilobytes"], 1.3 * clone / row["clone_to_memcpy"] + 100e-9
+            seconds = {TENON: clone, BOUND: allowed}
+            clones[size] = Measurement(f"clone of {size:,.6g} kB", seconds, ("clone",))
+        if row["of_bound"]:
+            seconds = {TENON: call, CLONE: clone, BOUND: call / row["of_bound"]}
+            found.append(Measurement(name, seconds, (part,)))
+    found += [clones[size] for size in sorted(clones)]
+    return [row for row in found if field.only in row.name]
 
 
 def many(shape: tuple[int, ...]) -> Callable[[int], dict[str, Input]]:
@@ -73,19 +71,14 @@ SCALING: list[tuple[str, int, Callable[[int], dict[str, Input]], str]] = [
 ]
 
 
-def scaling(field: Field) -> Outcome:
-    table = [["Row", "n", "Time", "Growth", "Memory"]]
+def scaling(field: Field) -> list[Measurement]:
+    found = []
     for name, least, inputs, source in SCALING:
-        before = 0.0
         for n in (least, 10 * least, 100 * least) if field.only in name else ():
             # A new process has no freed memory in which a call could hide its needs.
-            worker = Worker("tenon", field.build, field.threads)
-            try:
-                memory = worker.ask(("load", Row(name, inputs(n), {"tenon": source})), ("memory",))
-                [seconds] = time_in_turn([worker])
-            finally:
-                worker.close()
-            growth = f"{seconds / before:.1f}x" if before else ""
-            table.append([name, f"{n:,}", duration(seconds), growth, f"{memory / 1e6:.1f} MB"])
-            before = seconds
-    return Outcome(table)
+            field.close()
+            row = Row(f"{name}, n = {n:,}", inputs(n), {"tenon": source})
+            memory = {"MB": round(field["tenon"].ask(("load", row), ("memory",)) / 1e6, 1)}
+            [seconds] = time_in_turn([field["tenon"]])
+            found.append(Measurement(row.name, {TENON: seconds}, figures=memory))
+    return found

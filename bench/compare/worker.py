@@ -9,13 +9,15 @@ import os
 import pickle
 import re
 import sys
+import time
 import timeit
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .model import NATIVE, Array, Row
+from .contestants import CONTESTANTS
+from .model import Array, Row
 
 SEED = 2024
 
@@ -30,17 +32,20 @@ def resident_bytes(key: str) -> int:
 
 
 class Interpreted:
-    """NumPy, PyTorch or Tenon, called from Python."""
+    """A library that is called from Python."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
-        self.library, _, device = name.partition("_")
-        self.device = device or "cpu"
-        self.xp = importlib.import_module(self.library)
+        self.name, contestant = name, CONTESTANTS[name]
+        self.library, self.device = contestant.library, contestant.device
+        self.owner = contestant.arrays or self.library
+        self.xp = importlib.import_module("jax.numpy" if self.library == "jax" else self.library)
+        if self.library == "jax":
+            # Each call is waited for, so handing it to another thread would only add to its time.
+            sys.modules["jax"].config.update("jax_cpu_enable_async_dispatch", False)
         self.names: dict[str, Any] = {}
 
     def version(self) -> str:
-        version = str(self.xp.__version__)
+        version = str(sys.modules[self.library].__version__)
         if self.library == "numpy":
             blas = self.xp.show_config("dicts")["Build Dependencies"]["blas"]
             return f"{version} ({blas['name']} {blas['version']})"
@@ -49,32 +54,31 @@ class Interpreted:
             return f"{version} (MKL {mkl[1]})" if mkl else f"{version} (without MKL)"
         return version
 
+    def _own(self, x: Array) -> Any:
+        if self.owner == "numpy":
+            return x
+        if self.owner == "jax":
+            return self.xp.asarray(x).block_until_ready()
+        return importlib.import_module(self.owner).asarray(x, device=self.device, copy=True)
+
     def load(self, row: Row) -> None:
         self.names.clear()
-        owner = (self.library == "tenon" and row.arrays_of) or self.library
-        library = importlib.import_module(owner)
-
-        def own(x: Array) -> Any:
-            return x if owner == "numpy" else library.asarray(x, device=self.device, copy=True)
-
         self.names = {"xp": self.xp}
         for name, x in make_inputs(row).items():
-            self.names[name] = [own(piece) for piece in x] if isinstance(x, list) else own(x)
-        self.source = row.code.get(self.name) or row.reference or ""
-        statement = self.source
+            self.names[name] = list(map(self._own, x)) if isinstance(x, list) else self._own(x)
+        exec(row.setup.get(self.name, ""), self.names)
+        statement = row.code.get(self.name) or row.reference or ""
+        has_value = isinstance(ast.parse(statement).body[0], ast.Expr)
+        self.code = compile(statement, row.name, "eval" if has_value else "exec")
         if self.device != "cpu":
             statement += "; a.device.synchronize()"
         # The inputs become locals of the timed loop, as in a user's function.
-        setup = "; ".join(f"{name} = names['{name}']" for name in self.names)
+        setup = "; ".join(f"{name} = names['{name}']" for name in self.names if name[0] != "_")
         self.timer = timeit.Timer(statement, setup, globals={"names": self.names})
 
-    def result(self, _like: tuple[str, int] | None) -> Array:
-        names = dict(self.names)
-        if isinstance(ast.parse(self.source).body[0], ast.Expr):
-            result = eval(self.source, names)
-        else:
-            exec(self.source, names)
-            result = names["a"]
+    def _to_numpy(self, result: Any) -> Array:
+        if isinstance(result, list | tuple):
+            return np.concat([self._to_numpy(part).ravel() for part in result])
         if "bfloat16" in str(getattr(result, "dtype", "")):
             result = self.xp.asarray(result, dtype=self.xp.float32)
         if self.device != "cpu":
@@ -82,6 +86,18 @@ class Interpreted:
         if isinstance(result, float | np.generic):
             return np.array(result, np.float32 if type(result) is float else None)
         return np.from_dlpack(result)
+
+    def timed_result(self) -> tuple[float, Array]:
+        names = dict(self.names)
+        start = time.perf_counter()
+        result = eval(self.code, names)
+        seconds = time.perf_counter() - start
+        return seconds, self._to_numpy(
+            names.get("out", names.get("a")) if result is None else result
+        )
+
+    def result(self, _like: tuple[str, int] | None) -> Array:
+        return self.timed_result()[1]
 
     def time(self, repeats: int) -> float:
         return self.timer.timeit(repeats)
@@ -106,6 +122,7 @@ class NativeJob(ctypes.Structure):
         ("dtype", ctypes.c_char_p),
         ("inputs", ctypes.POINTER(NativeInput)),
         ("count", ctypes.c_size_t),
+        ("out", ctypes.c_void_p),
         ("threads", ctypes.c_int64),
         ("repeats", ctypes.c_int64),
         ("result", ctypes.c_void_p),
@@ -113,22 +130,47 @@ class NativeJob(ctypes.Structure):
     )
 
 
+def aligned(x: Array) -> Array:
+    """A copy that starts on a cache line, as Tenon's own arrays do."""
+    block = np.empty(x.nbytes + 64, np.uint8)
+    copy = block[-block.ctypes.data % 64 :][: x.nbytes].view(x.dtype).reshape(x.shape)
+    copy[...] = x
+    return copy
+
+
+def blas_of(name: str) -> tuple[Path | None, bytes, bytes]:
+    """NumPy's or conda's PyTorch's BLAS, and what its functions' names start and end with."""
+    if name == "mkl":
+        return min(Path(sys.prefix).glob("lib/libmkl_rt.so*"), default=None), b"", b"_64"
+    bundled = Path(np.__file__).parents[1].glob("numpy.libs/libscipy_openblas64_*")
+    return min(bundled, default=None), b"scipy_", b"64_"
+
+
 class Native:
     """A module that follows native/contestant.h. Its loop and its clock are its own."""
 
     def __init__(self, name: str, build: Path, threads: int) -> None:
         self.name, self.threads = name, threads
-        self.module = ctypes.CDLL(f"{build}/bench/{name}.so")
+        self.module = ctypes.CDLL(f"{build}/bench/{CONTESTANTS[name].library}.so")
         self.module.compare_run.restype = ctypes.c_double
         self.module.compare_version.restype = ctypes.c_char_p
+        self.found = True
+        if CONTESTANTS[name].library == "blas":
+            path, prefix, suffix = blas_of(name)
+            self.found = bool(path and self.module.compare_open(bytes(path), prefix, suffix))
 
-    def version(self) -> str:
-        return str(self.module.compare_version().decode())
+    def version(self) -> str | None:
+        return self.module.compare_version().decode() if self.found else None
 
     def load(self, row: Row) -> None:
-        values = make_inputs(row).values()
+        values = make_inputs(row)
+        out = row.native_out or row.inputs.get("out")
+        self.out = aligned(np.zeros(out.shape, out.dtype)) if out else None
+        values.pop("out", None)
         self.arrays = [
-            x for value in values for x in (value if isinstance(value, list) else [value])
+            aligned(x)
+            for value in values.values()
+            for x in (value if isinstance(value, list) else [value])
         ]
         inputs = (NativeInput * len(self.arrays))()
         for i, x in enumerate(self.arrays):
@@ -138,7 +180,8 @@ class Native:
                 math.prod(x.shape[row.split :]),
             )
         operation, dtype = row.code[self.name].encode(), self.arrays[0].dtype.name.encode()
-        self.job = NativeJob(operation, dtype, inputs, len(inputs), self.threads)
+        address = None if self.out is None else self.out.ctypes.data
+        self.job = NativeJob(operation, dtype, inputs, len(inputs), address, self.threads)
 
     def result(self, like: tuple[str, int]) -> Array:
         result = np.empty(like[1], like[0])
@@ -163,14 +206,17 @@ def spread_threads(cpus: list[int]) -> None:
 
 
 def serve(name: str, build: Path, threads: int) -> None:
-    contestant = Native(name, build, threads) if name in NATIVE else Interpreted(name)
+    # Whatever a library prints must not get among the answers.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    contestant = Native(name, build, threads) if CONTESTANTS[name].native else Interpreted(name)
     cpus = sorted(os.sched_getaffinity(0))
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         method, arguments = pickle.load(sys.stdin.buffer)
-        if method == "time":
+        if method == "time" and CONTESTANTS[name].pinned:
             spread_threads(cpus)
-        pickle.dump(getattr(contestant, method)(*arguments), sys.stdout.buffer, protocol=5)
-        sys.stdout.buffer.flush()
+        pickle.dump(getattr(contestant, method)(*arguments), answers, protocol=5)
+        answers.flush()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 from .model import Group, Input, Row, Target
 
+Shapes = list[tuple[int, ...]]
+
 NEIGHBOURS = "neighbouring sizes"
 
 
@@ -34,21 +36,18 @@ def small_inputs(call: str, length: int) -> dict[str, Input]:
 
 
 def small_c() -> Group:
-    rows = []
-    for length in (256, 19, 100, 1000):
-        for call, code in SMALL_CALLS.items():
-            part = "" if length == 256 else "other lengths"
-            rows.append(
-                Row(
-                    f"{call}, {length}",
-                    small_inputs(call, length),
-                    dict.fromkeys(("tenon_c", "eigen"), call.replace(" ", "_")),
-                    (part, "scans") if "cumsum" in call else (part,),
-                    reference=code["numpy"],
-                )
-            )
-    targets = [Target("", 1.3, 0.6), Target("other lengths", 1.3, 0.6), Target("scans", 2, 0.6)]
-    return Group(rows, targets)
+    rows = [
+        Row(
+            f"{call}, {length}",
+            small_inputs(call, length),
+            dict.fromkeys(("tenon_c", "eigen", "eigen_array"), call.replace(" ", "_")),
+            ("", "scans") if "cumsum" in call else ("",),
+            reference=code["numpy"],
+        )
+        for length in (19, 100, 256, 1000)
+        for call, code in SMALL_CALLS.items()
+    ]
+    return Group(rows, [Target("", 1.3, 0.6), Target("scans", 2, 0.6)])
 
 
 def small_python() -> Group:
@@ -69,14 +68,13 @@ def concat(
     name = f"{count:,} of {by(shape)}" + (f", axis {axis}" if len(shape) > 1 else "")
     if arrays_of:
         name += f", {part}"
-        code = {library: code[library] for library in ("tenon", arrays_of)}
+        code = {f"tenon_on_{arrays_of}": code["tenon"], arrays_of: code[arrays_of]}
     return Row(
         name,
         {"xs": Input(shape, count=count)},
         code | ({"eigen": "concat"} if eigen else {}),
         (part,),
         reference=f"xp.concat(xs, {axis})",
-        arrays_of=arrays_of,
         split=axis,
     )
 
@@ -102,10 +100,16 @@ a = xp.zeros((len(xs), max(map(len, xs))), xp.float32)
 for i, x in enumerate(xs):
     a[i, : len(x)] = x
 """
+NUMPY_MASKED_PADDING = """\
+lengths = xp.fromiter(map(len, xs), xp.int32, len(xs))
+a = xp.zeros((len(xs), lengths.max()), xp.float32)
+a[xp.arange(a.shape[1], dtype=xp.int32) < lengths[:, None]] = xp.concat(xs)
+"""
 
 
 def padding() -> Group:
     code = spell("xp.stack_padded(xs)", NUMPY_PADDING, "xp.nn.utils.rnn.pad_sequence(xs, True)")
+    code["numpy_masked"] = NUMPY_MASKED_PADDING
     rows = [
         Row(f"{count:,} rows of up to {longest}", {"xs": Input((-longest,), count=count)}, code)
         for count, longest in [(64, 500), (4000, 60)]
@@ -153,16 +157,48 @@ LARGE_OPERATIONS = {
 }
 
 
+LARGE_OPERATIONS_INTO = {
+    "add": spell("xp.add(a, b, out=out)"),
+    "add row": spell("xp.add(a, b, out=out)"),
+    "add transposed": spell("xp.add(a, b.mT, out=out)"),
+    "exp": spell("xp.exp(a, out=out)"),
+    "transposed copy": spell("out[...] = a.mT", torch="out.copy_(a.mT)"),
+    "sum": spell("xp.sum(a, out=out)", "a.sum(out=out)", "xp.sum(a, (0, 1), out=out)"),
+    "sum axis 0": spell("xp.sum(a, axis=0, out=out)", "a.sum(0, out=out)", "xp.sum(a, 0, out=out)"),
+    "max axis 1": spell(
+        "xp.max(a, axis=1, out=out)", "a.max(1, out=out)", "xp.amax(a, 1, out=out)"
+    ),
+    "cumsum flat": spell(
+        "xp.cumulative_sum(xp.reshape(a, (-1,)), out=out)",
+        "a.ravel().cumsum(out=out)",
+        "xp.cumsum(a.ravel(), 0, out=out)",
+    ),
+    "cumsum axis 0": spell(
+        "xp.cumulative_sum(a, axis=0, out=out)", "a.cumsum(0, out=out)", "xp.cumsum(a, 0, out=out)"
+    ),
+}
+
+
+def large_row(name: str, n: int, part: str = "", *, into: bool = False) -> Row:
+    inputs = {"a": Input((n, n))}
+    if name.startswith("add"):
+        inputs["b"] = Input((n,) if name == "add row" else (n, n))
+    if into:
+        shapes = {"sum": (), "sum axis 0": (n,), "max axis 1": (n,), "cumsum flat": (n * n,)}
+        inputs["out"] = Input(shapes.get(name, (n, n)), values="zeros")
+    code = (LARGE_OPERATIONS_INTO if into else LARGE_OPERATIONS)[name]
+    return Row(f"{name}, {n}x{n}", inputs, code | {"eigen": name.replace(" ", "_")}, (part,))
+
+
 def large() -> Group:
-    rows = []
-    for n, part in [(512, ""), (4096, ""), (500, NEIGHBOURS), (4095, NEIGHBOURS)]:
-        for name, code in LARGE_OPERATIONS.items():
-            inputs = {"a": Input((n, n))}
-            if name.startswith("add"):
-                inputs["b"] = Input((n,) if name == "add row" else (n, n))
-            eigen = {"eigen": name.replace(" ", "_")}
-            rows.append(Row(f"{name}, {n}x{n}", inputs, code | eigen, (part,)))
+    sizes = [(512, ""), (4096, ""), (500, NEIGHBOURS), (4095, NEIGHBOURS)]
+    rows = [large_row(name, n, part) for n, part in sizes for name in LARGE_OPERATIONS]
     return Group(rows, [Target("", 2, 0.9), Target(NEIGHBOURS, 2, 0.9)])
+
+
+def large_out() -> Group:
+    rows = [large_row(name, n, into=True) for n in (512, 4096) for name in LARGE_OPERATIONS]
+    return Group(rows, [Target("", worst=0.9)])
 
 
 GEMM_DTYPES = ("float32", "float64", "complex64")
@@ -176,6 +212,7 @@ def product(dtype: str, shape: tuple[int, ...], code: dict[str, str], note: str,
         code,
         (part,),
         reference=code.get("numpy", "a @ b"),
+        native_out=Input(shape, dtype) if "tenon_c" in code else None,
         flops=(8 if dtype == "complex64" else 2) * batches * shape[-1] ** 3,
     )
 
@@ -192,11 +229,12 @@ def gemm() -> Group:
     return Group(rows, [Target("", 0.95, 0.85), Target(NEIGHBOURS, 0.95, 0.85)])
 
 
+SMALL_MATRICES: Shapes = [(12, 12), (32, 32), (64, 64), (1000, 4, 4), (1000, 16, 16)]
+ODD_MATRICES: Shapes = [(13, 13), (31, 31), (65, 65), (1000, 5, 5), (1000, 15, 15)]
+
+
 def small_gemm() -> Group:
-    cases = {
-        "": [(12, 12), (32, 32), (64, 64), (1000, 4, 4), (1000, 16, 16)],
-        NEIGHBOURS: [(13, 13), (31, 31), (65, 65), (1000, 5, 5), (1000, 15, 15)],
-    }
+    cases = {"": SMALL_MATRICES, NEIGHBOURS: ODD_MATRICES}
     rows = [
         product(dtype, shape, spell("a @ b"), "", part)
         for part in cases
@@ -204,6 +242,22 @@ def small_gemm() -> Group:
         for shape in cases[part]
     ]
     return Group(rows, [Target(part, 2, 1) for part in cases])
+
+
+def gemm_c() -> Group:
+    code = dict.fromkeys(("tenon_c", "openblas", "mkl", "eigen_matrix"), "matmul")
+    cases: dict[str, Shapes] = {
+        "small": SMALL_MATRICES,
+        NEIGHBOURS: ODD_MATRICES,
+        "large": [(512, 512), (1024, 1024)],
+    }
+    rows = [
+        product(dtype, shape, code, "", part)
+        for part in cases
+        for dtype in GEMM_DTYPES
+        for shape in cases[part]
+    ]
+    return Group(rows, [Target("small"), Target(NEIGHBOURS), Target("large", 0.95, 0.85)])
 
 
 def opencl_gemm() -> Group:

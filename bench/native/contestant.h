@@ -20,6 +20,7 @@ typedef struct {
     const char *operation, *dtype;
     const compare_input *inputs;
     size_t count;
+    void *out; /* memory for the result, in the rows that make no new array; else NULL */
     int64_t threads, repeats;
     void *result; /* receives the last result, unless it is NULL */
     size_t result_bytes;

@@ -1,4 +1,4 @@
-/* Tenon's small calls from C, through the shared library. */
+/* Tenon's small calls and matrix products from C, through the shared library. */
 #include "../../cli/bench/small_calls.h"
 #include "contestant.h"
 
@@ -25,7 +25,27 @@ static tn_array *array_of(const compare_input *input) {
     return tn_from_host(input->data, 1, &input->columns, TN_FLOAT32, TN_ROW_MAJOR, tn_cpu());
 }
 
+static double run_matmul(const compare_job *job) {
+    tn_dtype dtype = TN_BOOL;
+    while (tn_dtype_name(dtype) && strcmp(tn_dtype_name(dtype), job->dtype) != 0) dtype++;
+    const int64_t n = job->inputs[0].columns, shape[] = {job->inputs[0].rows / n, n, n};
+    const int single = shape[0] == 1;
+    tn_array *m[3];
+    for (int i = 0; i < 3; i++)
+        m[i] = tn_from_host(i < 2 ? job->inputs[i].data : job->out, 3 - single, shape + single,
+                            dtype, TN_ROW_MAJOR, tn_cpu());
+    tn_status status = TN_OK;
+    double start = compare_now();
+    for (int64_t i = 0; i < job->repeats && !status; i++) status = tn_matmul_into(m[2], m[0], m[1]);
+    double seconds = compare_now() - start;
+    if (job->result && !status)
+        status = tn_to_host(job->result, job->result_bytes, m[2], TN_ROW_MAJOR);
+    for (int i = 0; i < 3; i++) tn_release(m[i]);
+    return status ? -1 : seconds;
+}
+
 double compare_run(const compare_job *job) {
+    if (strcmp(job->operation, "matmul") == 0) return run_matmul(job);
     const compare_input *in = job->inputs;
     operands o = {array_of(&in[0]), array_of(&in[1]), array_of(&in[0]), 0};
     double seconds = -1;

@@ -1,4 +1,4 @@
-"""The manual's snippets run, its links lead somewhere, and its reference matches the header."""
+"""The manual's snippets run, its links lead somewhere, and its figures match their data."""
 
 import os
 import re
@@ -25,7 +25,7 @@ return tn_error_code();
 def snippets(language):
     fence = re.compile(rf"^```{language}\n(.*?)^```$", re.DOTALL | re.MULTILINE)
     return [
-        pytest.param(code, id=f"{page.name}-{number}")
+        pytest.param(code, id=f"{page.name}-{number}" + "-torch" * ("import torch" in code))
         for page in PAGES
         for number, code in enumerate(fence.findall(page.read_text(encoding="utf-8")))
     ]
@@ -42,6 +42,8 @@ def test_a_c_snippet_compiles_and_runs(code, tmp_path):
 
 @pytest.mark.parametrize("code", snippets("python"))
 def test_a_python_snippet_runs(code, tmp_path):
+    if "import torch" in code:
+        pytest.importorskip("torch")
     search = os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)
     environment = {**os.environ, "PYTHONPATH": search}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
@@ -59,6 +61,11 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
 
 
-def test_the_reference_is_what_the_header_gives():
-    made = subprocess.check_output([sys.executable, ROOT / "tools" / "reference.py"])
-    assert (ROOT / "docs" / "c-api.md").read_bytes() == made
+def test_the_published_figures_are_what_the_recorded_times_give(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "bench")
+    from compare import report, results
+
+    recorded = results.Results.load(ROOT / "docs" / "performance.json")
+    made = dict(report.files(ROOT, recorded))
+    assert [path for path in made if path.read_text(encoding="utf-8") != made[path]] == []
+    assert set((ROOT / "docs" / "plots").iterdir()) <= set(made)
