@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "core/header.h"
 #include "core/loops.h"
+#include "core/recorder.h"
 
 static tn_array none = {.references = 1, .flags = CORE_NONE};
 
@@ -127,6 +128,15 @@ static tn_array *new_on_device(const core_layout *layout, size_t bytes, tn_devic
     return x;
 }
 
+CORE_INLINE tn_array *new_dense(const char *function, const core_layout *layout, int64_t size,
+                                tn_device *device) {
+    const size_t bytes = (size_t)(size * core_item_size(layout->dtype));
+    tn_array *x = core_on_host(device) ? new_on_host(function, layout, bytes)
+                                       : new_on_device(layout, bytes, device);
+    if (x) core_note_made(x);
+    return x;
+}
+
 void core_layout_dense(core_layout *layout, int ndim, const int64_t *shape, tn_dtype dtype,
                        const int *axes) {
     layout->data = NULL;
@@ -154,9 +164,13 @@ tn_array *core_array_new(const char *function, int ndim, const int64_t *shape, t
 
     core_layout layout;
     core_layout_dense(&layout, ndim, shape, dtype, axes);
-    const size_t bytes = (size_t)(size * core_item_size(dtype));
-    return core_on_host(device) ? new_on_host(function, &layout, bytes)
-                                : new_on_device(&layout, bytes, device);
+    return new_dense(function, &layout, size, device);
+}
+
+tn_array *core_array_like(const char *function, const tn_array *x) {
+    core_layout layout;
+    core_layout_of(&layout, x);
+    return new_dense(function, &layout, x->size, x->device);
 }
 
 tn_array *core_array_in_order(const char *function, int ndim, const int64_t *shape, tn_dtype dtype,
@@ -203,7 +217,7 @@ bool core_may_self_overlap(const core_layout *layout) {
 tn_array *core_view(const tn_array *base, const core_layout *layout) {
     tn_array *view = core_header_new(layout, base->device, false);
     if (!view) return NULL;
-    view->owner = tn_retain(base->owner ? base->owner : base);
+    view->owner = tn_retain(core_root(base));
     view->flags |= base->flags & CORE_READ_ONLY;
     if (view->size == 0) view->data = base->data;
     if (view->flags & CORE_DENSE) return view;
@@ -213,8 +227,21 @@ tn_array *core_view(const tn_array *base, const core_layout *layout) {
     return view;
 }
 
+tn_array *core_anchor(const tn_array *x) {
+    core_layout layout;
+    core_layout_of(&layout, x);
+    tn_array *anchor = core_header_new(&layout, x->device, true);
+    if (!anchor) return NULL;
+    tn_array *root = anchor->owner = tn_retain(core_root(x));
+    anchor->flags |= x->flags & (CORE_UNWRITABLE | CORE_WEAK);
+    const core_memory *memory = core_memory_of(x);
+    *core_header_memory(anchor) =
+        memory ? *memory : (core_memory){.address = root->data, .bytes = core_bytes(root)};
+    return anchor;
+}
+
 const core_memory *core_memory_of(const tn_array *x) {
-    tn_array *root = x->owner ? x->owner : (tn_array *)x;
+    tn_array *root = core_root(x);
     return root->flags & CORE_EXTERNAL ? core_header_memory(root) : NULL;
 }
 

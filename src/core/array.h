@@ -56,6 +56,8 @@ tn_array *core_array_new(const char *function, int ndim, const int64_t *shape, t
                          const int *axes, tn_device *device);
 tn_array *core_array_in_order(const char *function, int ndim, const int64_t *shape, tn_dtype dtype,
                               tn_order order, tn_device *device);
+/* Another with the dtype, shape, strides and device of x, whose elements have no gaps. */
+tn_array *core_array_like(const char *function, const tn_array *x);
 
 void core_layout_of(core_layout *layout, const tn_array *x);
 /* A dense layout of a checked shape, with no data. `axes` is as for core_array_new. */
@@ -63,6 +65,15 @@ void core_layout_dense(core_layout *layout, int ndim, const int64_t *shape, tn_d
                        const int *axes);
 /* A view of base's memory, which the layout must stay within. It inherits CORE_READ_ONLY. */
 tn_array *core_view(const tn_array *base, const core_layout *layout);
+/* A view of all of x, as weak and as writable, which is the root of the views that are made of it.
+ * By that a recorder tells what comes from an argument. It carries a copy of x's core_memory. */
+tn_array *core_anchor(const tn_array *x);
+
+/* The array that a view of x holds on to. */
+static inline tn_array *core_root(const tn_array *x) {
+    return x->owner && !(x->flags & CORE_EXTERNAL) ? x->owner : (tn_array *)x;
+}
+
 /* The memory behind x, or NULL if its elements lie in a header's block. */
 const core_memory *core_memory_of(const tn_array *x);
 

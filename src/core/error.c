@@ -1,6 +1,7 @@
 /* The calling thread's record of its last failure. */
 #include "core/error.h"
 
+#include "core/recorder.h"
 #include "core/thread.h"
 #include "os/system.h"
 
@@ -34,6 +35,7 @@ void core_record(tn_status status, tn_cause cause, int code, const char *format,
     core_thread *self = core_thread_own();
     if (self) {
         self->error = error;
+        if (self->recorder) self->recorder->failed = true;
     } else {
         core_thread_starve(true);
     }

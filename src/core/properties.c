@@ -1,6 +1,7 @@
 /* What a program can ask about an array. */
 #include "core/array.h"
 #include "core/error.h"
+#include "core/recorder.h"
 
 CORE_INLINE bool present(const char *function, const tn_array *x) {
     if (CORE_LIKELY(x && !(x->flags & CORE_NONE))) return true;
@@ -21,7 +22,7 @@ tn_device *tn_device_of(const tn_array *x) { return present("device_of", x) ? x-
 
 void *tn_data(const tn_array *x) {
     if (!present("data", x)) return NULL;
-    if (x->flags & CORE_HOST) return x->data;
+    if (x->flags & CORE_HOST) return core_check_expose("data", x) ? NULL : x->data;
     core_fail(TN_ERROR_DEVICE, "data: x is on %s, not on the CPU; use tn_to_host or tn_memory_of",
               x->device->name);
     return NULL;

@@ -34,8 +34,10 @@ _Atomic int64_t core_shortcut_limit;
 
 static void store(tn_setting setting, int64_t value) {
     core_settings[setting] = value;
-    if (setting == TN_SETTING_ELEMENT_THRESHOLD)
-        core_shortcut_limit = value > CORE_LOOP_LIMIT / 2 ? CORE_LOOP_LIMIT : 2 * value - 1;
+    if (setting != TN_SETTING_ELEMENT_THRESHOLD) return;
+    static _Atomic int64_t counted; /* in core_shortcut_limit */
+    const int64_t limit = value > CORE_LOOP_LIMIT / 2 ? CORE_LOOP_LIMIT : 2 * value - 1;
+    core_shortcut_limit += limit - atomic_exchange(&counted, limit);
 }
 
 static bool in_range(tn_setting setting, int64_t value) {

@@ -18,6 +18,12 @@ static inline int64_t core_setting(tn_setting setting) {
 /* The most elements that a small call's shortcut takes: too few to be given to two threads. */
 extern CORE_HIDDEN _Atomic int64_t core_shortcut_limit;
 
+/* A recorder must see plans. So the limit is negative while any thread records, which spares the
+ * shortcuts a test of their own. Other threads then get the same bits the general way. */
+static inline void core_suspend_shortcuts(bool suspend) {
+    core_shortcut_limit += suspend ? -((int64_t)1 << 32) : (int64_t)1 << 32;
+}
+
 /* Sets the defaults, then applies the environment. Fails on a bad variable. */
 tn_status core_settings_start(void);
 tn_status core_settings_change(tn_setting setting, int64_t value);

@@ -22,6 +22,7 @@ typedef struct core_thread {
     _Atomic int64_t cached, in_use;
     /* The most that it may cache. Another thread zeroes it to ask for the cache back. */
     _Atomic int64_t allowance;
+    struct core_recorder *recorder; /* see core/recorder.h */
     void *free_lists[CORE_THREAD_CLASSES];
     /* Under the pool's lock. */
     int64_t granted;

@@ -1,6 +1,7 @@
 /* Arrays on other owners' memory, and describing an array's memory to others. */
 #include "core/error.h"
 #include "core/header.h"
+#include "core/recorder.h"
 
 #include <inttypes.h>
 
@@ -99,6 +100,7 @@ tn_array *tn_wrap(const tn_memory *memory, int ndim, const int64_t *shape, const
     if (memory->flags & TN_MEMORY_READ_ONLY) x->flags |= CORE_READ_ONLY;
     if (!(x->flags & CORE_DENSE) && core_may_self_overlap(&layout)) x->flags |= CORE_SELF_OVERLAP;
     core_device_retain(device);
+    core_note_wrapped(x);
     return x;
 }
 
@@ -106,11 +108,12 @@ tn_status tn_memory_of(tn_memory *memory, const tn_array *x) {
     if (core_check_array("memory_of", "x", x)) return core_failed();
     if (!memory) return core_fail(TN_ERROR_VALUE, "memory_of: memory is NULL");
     if (memory->struct_size != 0 && check_struct("memory_of", memory)) return core_failed();
+    if (core_check_expose("memory_of", x)) return core_failed();
     tn_memory found = {.struct_size = sizeof found,
                        .device = x->device,
                        .flags = x->flags & CORE_UNWRITABLE ? TN_MEMORY_READ_ONLY : 0};
     const core_memory *held = core_memory_of(x);
-    const tn_array *root = x->owner ? x->owner : x;
+    const tn_array *root = core_root(x);
     if (x->flags & CORE_HOST) {
         const bool foreign = held && held->address;
         found.handle = foreign ? held->address : root->data;

@@ -200,4 +200,30 @@ typedef struct plan_search {
     char *out;
 } plan_search;
 
+/* ---- transfer: between a stretch of a GPU's memory and host pieces, packed in their order */
+
+typedef struct {
+    bool download;
+    char *address;
+    size_t bytes;
+    int64_t count;
+    const plan_piece *table; /* only data and length count; pieces without data are passed over */
+    size_t per_length;       /* bytes for each unit of a piece's length */
+} plan_transfer;
+
+/* ---- host: code that has to read values, such as a check of indices */
+
+enum { PLAN_HOST_ARRAYS = 3 };
+
+/* A compiled function calls `run` again in each replay, with a copy of the facts and with arrays of
+ * the same layouts. No write moves across it, so it may fail. Its arrays need no notes. */
+typedef struct {
+    const char *function;
+    tn_status (*run)(const void *facts, tn_array *const *arrays);
+    const void *facts;
+    size_t fact_bytes;
+    tn_array *arrays[PLAN_HOST_ARRAYS]; /* none is empty; the last may be NULL */
+    bool writes_first;                  /* all of it; the rest are only read */
+} plan_host;
+
 #endif

@@ -3,22 +3,20 @@
 
 #include "ops/common/map.h"
 #include "plan/overlap.h"
+#include "plan/run.h"
 
 #include <string.h>
 
-static void copy_to_chunk(void *host, char *chunk, size_t offset, size_t bytes) {
-    memcpy(chunk, (char *)host + offset, bytes);
-}
-static void copy_from_chunk(void *host, char *chunk, size_t offset, size_t bytes) {
-    memcpy((char *)host + offset, chunk, bytes);
-}
-
-tn_status ops_read(scalar_value *value, tn_dtype dtype, const tn_array *x) {
+tn_status ops_read(const char *function, scalar_value *value, tn_dtype dtype, const tn_array *x) {
+    if (core_check_read(function, x)) return core_failed();
     scalar_value element;
     const size_t bytes = (size_t)core_item_size(x->dtype);
     if (x->flags & CORE_HOST) {
         memcpy(&element, x->data, bytes);
-    } else if (x->device->backend->download(x->device, x->data, bytes, copy_from_chunk, &element)) {
+    } else if (plan_execute_transfer(
+                   x->device,
+                   &(plan_transfer){true, x->data, bytes, 1,
+                                    &(plan_piece){.data = (char *)&element, .length = 1}, bytes})) {
         return core_failed();
     }
     *value = (scalar_value){0};
@@ -45,10 +43,12 @@ static bool same_bytes(const tn_array *out, const tn_array *x) {
 
 /* Between the CPU and a GPU, of two gapless arrays with the same bytes. */
 static tn_status transfer(tn_array *out, const tn_array *x) {
-    const size_t bytes = (size_t)(x->size * core_item_size(x->dtype));
-    if (x->flags & CORE_HOST)
-        return out->device->backend->upload(out->device, out->data, bytes, copy_to_chunk, x->data);
-    return x->device->backend->download(x->device, x->data, bytes, copy_from_chunk, out->data);
+    const bool download = !(x->flags & CORE_HOST);
+    const tn_array *here = download ? out : x, *there = download ? x : out;
+    const plan_piece piece = {.data = here->data, .length = x->size * core_item_size(x->dtype)};
+    core_note_operand(out), core_note_operand(x);
+    return plan_run_transfer(
+        there->device, &(plan_transfer){download, there->data, (size_t)piece.length, 1, &piece, 1});
 }
 
 /* x is packed where it is, crosses once, and is laid out, broadcast and cast where it arrives. */

@@ -20,7 +20,7 @@ tn_array *ops_contiguous(const char *function, const tn_array *x, tn_dtype dtype
 /* x's elements in row-major order along one axis: a view where the strides allow. x may be NULL. */
 tn_array *ops_flatten(const tn_array *x);
 /* x's first element, cast to dtype. On a GPU this waits. */
-tn_status ops_read(scalar_value *value, tn_dtype dtype, const tn_array *x);
+tn_status ops_read(const char *function, scalar_value *value, tn_dtype dtype, const tn_array *x);
 
 static inline bool ops_is_in_order(const tn_array *x, tn_order order) {
     return (order == TN_ROW_MAJOR && x->flags & CORE_ROW_MAJOR) ||

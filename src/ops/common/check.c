@@ -1,5 +1,6 @@
 /* Checks of axes, dtypes, devices and shapes. */
 #include "ops/common/check.h"
+#include "core/recorder.h"
 
 #include <string.h>
 
@@ -102,6 +103,7 @@ tn_status ops_check_fits(const char *function, const tn_array *x, tn_dtype dtype
     const bool negative = x->dtype == TN_INT64 && (int64_t)bits < 0;
     tn_integer_info range;
     if (tn_iinfo(&range, dtype)) return core_failed();
+    core_note_fits(x, dtype);
     if (negative ? (int64_t)bits >= range.min : bits <= range.max) return TN_OK;
     return core_fail_because(
         TN_ERROR_VALUE, TN_CAUSE_OVERFLOW, "%s: the scalar %s%" PRIu64 " does not fit %s", function,

@@ -55,6 +55,17 @@ static void simplify(plan_map *plan) {
     }
 }
 
+static CORE_COLD void note_operands(scalar_op op, tn_dtype dtype, const tn_array *out,
+                                    const tn_array *const *arrays) {
+    core_note_operand(out);
+    for (int i = 0; i < SCALAR_MAX_INPUTS; i++) {
+        if (arrays[i] && ops_is_weak(arrays[i]))
+            core_note_constant(i, arrays[i], scalar_input_dtype(op, dtype, i));
+        else
+            core_note_operand(arrays[i]);
+    }
+}
+
 tn_status ops_map(const char *function, scalar_op op, tn_dtype dtype, tn_array *out,
                   const ops_input *inputs) {
     if (out->size == 0) return TN_OK;
@@ -70,6 +81,7 @@ tn_status ops_map(const char *function, scalar_op op, tn_dtype dtype, tn_array *
         plan.out.strides[axis] = core_strides(out)[axis];
     }
 
+    const tn_array *arrays[SCALAR_MAX_INPUTS] = {NULL};
     tn_array *copies[SCALAR_MAX_INPUTS];
     int copy_count = 0;
     tn_status status = TN_OK;
@@ -79,11 +91,13 @@ tn_status ops_map(const char *function, scalar_op op, tn_dtype dtype, tn_array *
             x = copies[copy_count++] = ops_copy(function, x, x->dtype, x->device);
             status = ops_status(x);
         }
+        arrays[i] = x;
         if (!status)
             set_input(&plan.inputs[i], &inputs[i], x, out->ndim, scalar_input_dtype(op, dtype, i),
                       scalar_input_dtype(op, plan.dtype, i));
     }
     if (!status) {
+        if (core_recording()) note_operands(op, dtype, out, arrays);
         simplify(&plan);
         status = plan_run_map(out->device, &plan);
     }

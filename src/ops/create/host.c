@@ -1,4 +1,5 @@
 /* The way to and from a program's plain memory. */
+#include "core/recorder.h"
 #include "ops/common/assign.h"
 #include "ops/common/shortcut.h"
 
@@ -16,6 +17,7 @@ static tn_status exchange(const char *function, const void *data, const tn_array
                               .device = &core_host,
                               .handle = (void *)data,
                               .bytes = (size_t)count};
+    core_recorder *recorder = core_pause();
     tn_array *theirs = tn_wrap(&memory, 1, &count, NULL, TN_UINT8);
     tn_array *ours =
         theirs ? core_view(x, &(core_layout){x->data, TN_UINT8, 1, {count}, {1}}) : NULL;
@@ -24,6 +26,7 @@ static tn_status exchange(const char *function, const void *data, const tn_array
              : core_failed();
     tn_release(ours);
     tn_release(theirs);
+    core_resume(recorder);
     return status;
 }
 
@@ -31,6 +34,7 @@ tn_array *tn_from_host(const void *data, int ndim, const int64_t *shape, tn_dtyp
                        tn_order order, tn_device *device) {
     tn_array *result = core_array_in_order("from_host", ndim, shape, dtype, order, device);
     if (!result || result->size == 0) return result;
+    core_note_filled(result);
     return ops_finish("from_host",
                       ops_check_pointer("from_host", "data", data) ||
                           exchange("from_host", data, result, false),
@@ -45,7 +49,8 @@ tn_status tn_to_host(void *data, size_t bytes, const tn_array *x, tn_order order
                          "to_host: there is room for %zu bytes, but shape %s of %s needs %" PRId64,
                          bytes, OPS_SHAPE(x), core_dtype_name(x->dtype), needed);
     if (needed == 0) return TN_OK;
-    if (ops_check_pointer("to_host", "data", data)) return core_failed();
+    if (ops_check_pointer("to_host", "data", data) || core_check_read("to_host", x))
+        return core_failed();
     if (ops_is_in_order(x, order)) return exchange("to_host", data, x, true);
     tn_array *ordered = ops_copy_in_order("to_host", x, order);
     const tn_status status = ordered ? exchange("to_host", data, ordered, true) : core_failed();
@@ -61,7 +66,7 @@ tn_status tn_item(double *value, const tn_array *x) {
         return core_fail(TN_ERROR_SHAPE, "item: x has shape %s, but must have one element",
                          OPS_SHAPE(x));
     scalar_value element;
-    if (ops_read(&element, TN_FLOAT64, x)) return core_failed();
+    if (ops_read("item", &element, TN_FLOAT64, x)) return core_failed();
     *value = element.f64;
     return TN_OK;
 }

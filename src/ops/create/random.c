@@ -1,4 +1,5 @@
 /* Random numbers. Element i of a call comes from the Philox block of counter + i. */
+#include "core/recorder.h"
 #include "core/scope.h"
 #include "ops/common/assign.h"
 #include "ops/common/map.h"
@@ -12,14 +13,16 @@ static double rounded(double value, tn_dtype dtype) {
     return value;
 }
 
-static tn_array *new_sample(const char *function, const tn_rng *rng, int ndim, const int64_t *shape,
+static tn_array *new_sample(const char *function, tn_rng *rng, int ndim, const int64_t *shape,
                             tn_dtype dtype, tn_device *device) {
     if (ops_check_device(function, device) || ops_check_pointer(function, "rng", rng)) return NULL;
     if (!dtype) dtype = core_device_dtype(device, TN_FLOAT64);
     if (core_check_dtype(function, dtype) ||
         ops_check_kind(function, "dtype", dtype, TN_KIND_REAL_FLOATING))
         return NULL;
-    return core_array_new(function, ndim, shape, dtype, NULL, device);
+    tn_array *result = core_array_new(function, ndim, shape, dtype, NULL, device);
+    if (result) core_note_draw(rng, result->size);
+    return result;
 }
 
 static tn_status draw(const char *function, scalar_op op, const tn_rng *rng, double first,

@@ -35,7 +35,7 @@ static tn_status read_number(number *result, const char *argument, const tn_arra
         return core_failed();
     const bool integral = !core_is_floating(x->dtype);
     scalar_value value;
-    if (ops_read(&value, integral ? TN_INT64 : TN_FLOAT64, x)) return core_failed();
+    if (ops_read("arange", &value, integral ? TN_INT64 : TN_FLOAT64, x)) return core_failed();
     const wide_integer integer = x->dtype == TN_UINT64 ? (wide_integer)value.u64 : value.i64;
     *result = (number){integral, integer, integral ? (double)integer : value.f64};
     return TN_OK;
@@ -143,7 +143,7 @@ tn_array *tn_linspace(const tn_array *start, const tn_array *stop, int64_t num, 
     if (!dtype) dtype = usual;
     scalar_value first, last;
     if (ops_check_cast("linspace", start, dtype) || ops_check_cast("linspace", stop, dtype) ||
-        ops_read(&first, exact, start) || ops_read(&last, exact, stop))
+        ops_read("linspace", &first, exact, start) || ops_read("linspace", &last, exact, stop))
         return NULL;
 
     /* Integers are rounded down, as in NumPy. */

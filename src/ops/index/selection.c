@@ -23,9 +23,20 @@ static tn_status find_extreme(const char *function, plan_reduction kind, const t
     return status;
 }
 
-static tn_status check_bounds(const char *function, const ops_term *term, int64_t least,
+/* What the extremes of some arrays of indices are checked against. */
+typedef struct {
+    const char *function;
+    int64_t count;
+    struct index_limit {
+        int64_t extent;
+        int axis;
+        bool is_uint64;
+    } terms[TN_MAX_DIMS];
+} index_limits;
+
+static tn_status check_bounds(const char *function, const struct index_limit *term, int64_t least,
                               int64_t most) {
-    const bool wrapped = term->indices->dtype == TN_UINT64 && most < 0;
+    const bool wrapped = term->is_uint64 && most < 0;
     if (!wrapped && least >= -term->extent && most < term->extent) return TN_OK;
     const int64_t bad = wrapped || most >= term->extent ? most : least;
     const bool negative = !wrapped && bad < 0;
@@ -35,30 +46,44 @@ static tn_status check_bounds(const char *function, const ops_term *term, int64_
                      term->axis, term->extent);
 }
 
-/* The extremes of all terms are read back together, so that a GPU is waited for once. */
-static tn_status check_terms(const ops_selection *selection, tn_scope *scope) {
-    const char *function = selection->function;
-    const ops_term *doubtful[TN_MAX_DIMS];
-    int64_t count = 0;
-    for (int i = 0; i < selection->count; i++) {
-        if (selection->terms[i].indices->size == 0) return TN_OK;
-        if (!selection->terms[i].trusted) doubtful[count++] = &selection->terms[i];
-    }
-    if (count == 0) return TN_OK;
-    const tn_array *bounds = tn_defer(
-        scope, core_array_new(function, TN_DIMS(2 * count), TN_INT64, NULL, selection->x->device));
-    for (int64_t i = 0; i < count; i++) {
-        if (!bounds || find_extreme(function, PLAN_MIN, doubtful[i]->indices, bounds, 2 * i) ||
-            find_extreme(function, PLAN_MAX, doubtful[i]->indices, bounds, 2 * i + 1))
-            return core_failed();
-    }
+static tn_status check_extremes(const void *facts, tn_array *const *arrays) {
+    const index_limits *limits = facts;
     int64_t values[2 * TN_MAX_DIMS];
-    if (tn_to_host(values, sizeof values, bounds, TN_ROW_MAJOR)) return core_failed();
-    for (int64_t i = 0; i < count; i++) {
-        if (check_bounds(function, doubtful[i], values[2 * i], values[2 * i + 1]))
+    if (tn_to_host(values, sizeof values, arrays[0], TN_ROW_MAJOR)) return core_failed();
+    for (int64_t i = 0; i < limits->count; i++) {
+        if (check_bounds(limits->function, &limits->terms[i], values[2 * i], values[2 * i + 1]))
             return core_failed();
     }
     return TN_OK;
+}
+
+/* The extremes of all terms are read back together, so that a GPU is waited for once. */
+static tn_status check_terms(const ops_selection *selection, tn_scope *scope) {
+    const char *function = selection->function;
+    const tn_array *doubtful[TN_MAX_DIMS];
+    index_limits limits;
+    limits.function = function;
+    int64_t count = 0;
+    for (int i = 0; i < selection->count; i++) {
+        const ops_term *term = &selection->terms[i];
+        if (term->indices->size == 0) return TN_OK;
+        if (term->trusted) continue;
+        doubtful[count] = term->indices;
+        limits.terms[count++] =
+            (struct index_limit){term->extent, term->axis, term->indices->dtype == TN_UINT64};
+    }
+    if (count == 0) return TN_OK;
+    limits.count = count;
+    tn_device *device = selection->x->device;
+    tn_array *bounds =
+        tn_defer(scope, core_array_new(function, TN_DIMS(2 * count), TN_INT64, NULL, device));
+    for (int64_t i = 0; i < count; i++) {
+        if (!bounds || find_extreme(function, PLAN_MIN, doubtful[i], bounds, 2 * i) ||
+            find_extreme(function, PLAN_MAX, doubtful[i], bounds, 2 * i + 1))
+            return core_failed();
+    }
+    return plan_run_host(
+        device, &(plan_host){function, check_extremes, &limits, sizeof limits, {bounds}, false});
 }
 
 /* One term of int64 indices that stands for all of them. Its indices are NULL on failure. */
@@ -116,6 +141,7 @@ static tn_status run(const ops_selection *selection, const ops_term *term, const
                   (int64_t *[]){plan.dense.strides, plan.indexed.strides, plan.index.strides},
                   NULL);
     tn_device *device = selection->x->device;
+    core_note_operand(dense), core_note_operand(selection->x), core_note_operand(term->indices);
     return scatter ? plan_run_scatter(device, &plan) : plan_run_gather(device, &plan);
 }
 
@@ -203,10 +229,11 @@ tn_array *ops_positions(const char *function, const tn_array *x) {
     tn_array *mask = ops_contiguous(function, x, TN_BOOL, x->device);
     tn_array *counted = tn_count_nonzero(mask, TN_ALL_AXES, false);
     scalar_value count;
-    tn_array *result = !counted || ops_read(&count, TN_INT64, counted)
+    tn_array *result = !counted || ops_read(function, &count, TN_INT64, counted)
                            ? NULL
                            : core_array_new(function, 1, &count.i64, TN_INT64, NULL, x->device);
     if (result && result->size > 0) {
+        core_note_operand(mask), core_note_operand(result);
         const plan_compact plan = {mask->data, mask->size, result->data, result->size};
         result = ops_finish(function, plan_run_compact(x->device, &plan), result, NULL);
     }

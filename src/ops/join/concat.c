@@ -3,10 +3,12 @@
  */
 #include "ops/join/concat.h"
 
+#include "core/recorder.h"
 #include "ops/join/route.h"
 #include "ops/join/tabulate.h"
 
 static tn_status run(const ops_list *list, tn_array *whole, bool split, bool overlap) {
+    core_note_pieces(list->count, list->arrays);
     ops_route route;
     ops_route_begin(&route, list->function, whole, split, list->device, overlap, list->count);
     while (ops_route_wants_table(&route))
@@ -56,6 +58,7 @@ static tn_array *join_or_split(const char *function, ops_joining joining, tn_arr
     const bool plain = has_room && ops_tabulate_alike(&list, whole, &table, &order) &&
                        (!whole || ops_table_reaches(&table.plan, arrays[0]->device, whole));
     if (plain) {
+        core_note_pieces(count, arrays);
         const tn_array *first = arrays[0];
         result = whole ? whole
                        : core_array_in_order(function, list.shape.ndim, list.shape.extents,

@@ -1,5 +1,6 @@
 /* Joints: a list of pieces whose table is built, and on a GPU uploaded, once. */
 #include "core/pool.h"
+#include "core/recorder.h"
 #include "ops/join/concat.h"
 #include "ops/join/route.h"
 #include "ops/join/tabulate.h"
@@ -135,6 +136,7 @@ static tn_array *new_whole(const char *function, const tn_joint *joint, tn_dtype
 
 static tn_status run(const char *function, const tn_joint *joint, const tn_array *whole,
                      bool split) {
+    core_note_pieces(joint->list.count, joint->list.arrays);
     plan_pieces plan = joint->table.plan;
     if (!needs_stand_in(joint, whole))
         return ops_run_table(function, &plan, joint->list.device, whole, split);

@@ -5,43 +5,20 @@
 #include "plan/run.h"
 #include "plan/table.h"
 
-#include <string.h>
-
-/* A walk over plain host pieces as one stream of bytes. */
-typedef struct {
-    const plan_piece *piece;
-    size_t done;       /* bytes of that piece */
-    size_t per_length; /* bytes for each unit of a piece's length */
-    bool unpack;
-} packer;
-
-static void pack(void *context, char *chunk, size_t offset, size_t bytes) {
-    (void)offset;
-    packer *walk = context;
-    while (bytes > 0) {
-        const size_t left =
-            walk->piece->data ? (size_t)walk->piece->length * walk->per_length - walk->done : 0;
-        const size_t step = left < bytes ? left : bytes;
-        if (step > 0) {
-            char *data = walk->piece->data + walk->done;
-            memcpy(walk->unpack ? data : chunk, walk->unpack ? chunk : data, step);
-        }
-        chunk += step;
-        bytes -= step;
-        walk->done = step == left ? 0 : walk->done + step;
-        walk->piece += step == left;
-    }
-}
-
 static tn_dtype piece_dtype(const plan_pieces *plan) { return __builtin_ctz(plan->dtypes); }
 
-static tn_status stream(const plan_pieces *plan, tn_device *device, char *address,
-                        int64_t elements) {
+/* To or from the start of `there`. */
+static tn_status stream(const plan_pieces *plan, const tn_array *there, int64_t elements) {
     const int64_t item = core_item_size(piece_dtype(plan));
-    packer walk = {plan->table, 0, (size_t)(plan->rows * item), plan->split};
-    const size_t bytes = (size_t)(elements * item);
-    return plan->split ? device->backend->download(device, address, bytes, pack, &walk)
-                       : device->backend->upload(device, address, bytes, pack, &walk);
+    core_note_operand(there);
+    return plan_run_transfer(
+        there->device, &(plan_transfer){plan->split, there->data, (size_t)(elements * item),
+                                        plan->count, plan->table, (size_t)(plan->rows * item)});
+}
+
+static tn_status run_there(const plan_pieces *plan, const tn_array *packed, const tn_array *whole) {
+    core_note_operand(packed), core_note_operand(whole);
+    return plan_run_pieces(whole->device, plan);
 }
 
 /* Whether the packed pieces are the very bytes of the whole. */
@@ -53,8 +30,9 @@ static bool packs_to_whole(const plan_pieces *plan) {
     return next >= 0;
 }
 
-tn_status ops_run_packed(const char *function, const plan_pieces *plan, tn_device *device) {
-    if (packs_to_whole(plan)) return stream(plan, device, plan->whole, plan->size);
+tn_status ops_run_packed(const char *function, const plan_pieces *plan, const tn_array *whole) {
+    tn_device *device = whole->device;
+    if (packs_to_whole(plan)) return stream(plan, whole, plan->size);
     int64_t elements = 0;
     for (int64_t i = 0; i < plan->count; i++)
         elements += plan->table[i].data ? plan->table[i].length * plan->rows : 0;
@@ -75,11 +53,9 @@ tn_status ops_run_packed(const char *function, const plan_pieces *plan, tn_devic
         plan_pieces there = *plan;
         there.table = table.entries;
         if (plan->split) {
-            failed =
-                plan_run_pieces(device, &there) || stream(plan, device, packed->data, elements);
+            failed = run_there(&there, packed, whole) || stream(plan, packed, elements);
         } else {
-            failed =
-                stream(plan, device, packed->data, elements) || plan_run_pieces(device, &there);
+            failed = stream(plan, packed, elements) || run_there(&there, packed, whole);
         }
     }
     tn_release(packed);

@@ -7,6 +7,6 @@
 /* Whether the pieces are plain, and of one dtype that the GPU has. */
 bool ops_can_pack(const plan_pieces *plan, const tn_device *device);
 /* Only the pieces' own elements cross; the GPU interleaves, casts and pads. */
-tn_status ops_run_packed(const char *function, const plan_pieces *plan, tn_device *device);
+tn_status ops_run_packed(const char *function, const plan_pieces *plan, const tn_array *whole);
 
 #endif

@@ -1,5 +1,6 @@
 /* Ragged arrays to one padded batch and back. The padding is pieces too, so it takes no pass of its
  * own. */
+#include "core/recorder.h"
 #include "ops/common/assign.h"
 #include "ops/join/list.h"
 #include "ops/join/route.h"
@@ -101,6 +102,7 @@ static tn_status tabulate(const ragged *list, plan_table *table, const core_layo
 static tn_status run(const char *function, const ragged *list, const tn_array *whole,
                      tn_device *device, bool overlap) {
     const size_t capacity = list->count * (list->pad ? whole->ndim : 1);
+    if (list->arrays) core_note_pieces(list->count, list->arrays);
     ops_route route;
     ops_route_begin(&route, function, whole, !list->pad, device, overlap, capacity);
     while (ops_route_wants_table(&route))
@@ -115,7 +117,7 @@ static tn_status read_fill(const char *function, ragged *list, const tn_array *f
     if (ops_is_none(fill)) return TN_OK;
     if (ops_check_scalar(function, "fill", fill) || ops_check_cast(function, fill, dtype))
         return core_failed();
-    return ops_read(&list->fill, dtype, fill);
+    return ops_read(function, &list->fill, dtype, fill);
 }
 
 static tn_status check_count(const char *function, const char *argument, const tn_array *whole,

@@ -152,7 +152,7 @@ static tn_array *repeat(const tn_array *x, const tn_array *repeats, int axis, tn
     }
     if (repeats->size > 1) return repeat_each(x, repeats, axis, scope);
     scalar_value count = {0};
-    if (repeats->size == 1 && ops_read(&count, TN_INT64, repeats)) return NULL;
+    if (repeats->size == 1 && ops_read("repeat", &count, TN_INT64, repeats)) return NULL;
     int64_t times[TN_MAX_DIMS];
     for (int i = 0; i < x->ndim; i++) times[i] = i == axis ? count.i64 : 1;
     return multiply_out("repeat", x, x->ndim, times, true);

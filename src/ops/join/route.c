@@ -16,8 +16,8 @@ tn_status ops_run_table(const char *function, plan_pieces *plan, tn_device *devi
     plan->whole = whole->data;
     plan->dtype = whole->dtype;
     plan->split = split;
-    if (device != whole->device && plan->dtypes)
-        return ops_run_packed(function, plan, whole->device);
+    if (device != whole->device && plan->dtypes) return ops_run_packed(function, plan, whole);
+    core_note_operand(whole);
     return plan_run_pieces(whole->device, plan);
 }
 

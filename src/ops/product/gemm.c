@@ -156,6 +156,7 @@ static tn_status multiply(const product *job, tn_array *out, tn_scope *scope) {
             (int64_t *[]){plan.out.strides, plan.a.strides, plan.b.strides, plan.c.strides}, NULL);
         fold_batch(&plan);
     }
+    core_note_operand(out), core_note_operand(a), core_note_operand(b), core_note_operand(c);
     return plan_run_gemm(job->device, &plan);
 }
 

@@ -62,6 +62,7 @@ static tn_status run(const ops_reduction *job, tn_array *out) {
                   finds_index(job->kind) ? NULL : shifts);
     if (!finds_index(job->kind)) move_start(&plan, shifts);
     plan.divisor = divisor_of(job, plan.reduced.size);
+    core_note_operand(out), core_note_operand(x), core_note_operand(y);
     return plan_run_reduce(out->device, &plan);
 }
 

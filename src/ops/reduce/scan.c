@@ -29,6 +29,7 @@ static tn_status run(plan_reduction kind, tn_dtype dtype, tn_array *out, const t
         plan.out.strides[i] = core_strides(out)[i];
     }
     plan_simplify(&plan.kept, 2, (int64_t *[]){plan.x.strides, plan.out.strides}, NULL);
+    core_note_operand(out), core_note_operand(x);
     return plan_run_scan(out->device, &plan);
 }
 

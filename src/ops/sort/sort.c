@@ -21,6 +21,8 @@ tn_status ops_sort(const char *function, tn_array **values, tn_array **indices, 
                             x->data,
                             values ? (*values)->data : NULL,
                             indices ? (*indices)->data : NULL};
+    core_note_operand(x);
+    core_note_operand(values ? *values : NULL), core_note_operand(indices ? *indices : NULL);
     return plan_run_sort(x->device, &plan);
 }
 
@@ -64,6 +66,7 @@ tn_array *ops_search(const char *function, const tn_array *sorted, const tn_arra
     tn_array *needles = haystack ? ops_contiguous(function, values, dtype, device) : NULL;
     tn_array *result = needles ? ops_new_like(function, needles, TN_INT64, device) : NULL;
     if (result && result->size > 0) {
+        core_note_operand(haystack), core_note_operand(needles), core_note_operand(result);
         const plan_search plan = {dtype,          right,         haystack->size, needles->size,
                                   haystack->data, needles->data, result->data};
         result = ops_finish(function,
