@@ -1,4 +1,5 @@
-/* Runs a transfer, as one stream of bytes through the back end's staging memory. */
+/* Runs a transfer. Several pieces go as one stream of bytes through the back end's staging memory;
+ * a single one is handed over whole, since the back end may need no staging for it. */
 #include "plan/run.h"
 
 #include <string.h>
@@ -29,6 +30,11 @@ static void move(void *context, char *chunk, size_t offset, size_t bytes) {
 }
 
 tn_status plan_execute_transfer(tn_device *device, const plan_transfer *plan) {
+    char *only = plan->count == 1 ? plan->table->data : NULL;
+    if (only) {
+        return plan->download ? device->backend->copy_out(device, only, plan->address, plan->bytes)
+                              : device->backend->copy_in(device, plan->address, only, plan->bytes);
+    }
     walk at = {plan, plan->table, 0};
     return plan->download ? device->backend->download(device, plan->address, plan->bytes, move, &at)
                           : device->backend->upload(device, plan->address, plan->bytes, move, &at);

@@ -34,6 +34,8 @@ gpu_program(processes test_processes.c)
 gpu_program(cuda test_cuda.c)
 gpu_program(faults test_faults.c tour.c)
 gpu_program(groups test_groups.c)
+gpu_program(floats test_floats.c)
+gpu_program(copies test_copies.c)
 add_executable(gpu_probe probe.c)
 add_library(dying_write MODULE dying_write.c)
 add_library(failing_opencl SHARED failing_opencl.c)
@@ -43,6 +45,7 @@ target_compile_options(failing_opencl PRIVATE -fno-sanitize=all)
 target_include_directories(failing_opencl PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(failing_opencl PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(gpu_cuda PRIVATE cuda_standin)
+target_link_libraries(gpu_copies PRIVATE cuda_standin)
 target_link_libraries(gpu_groups PRIVATE failing_opencl)
 target_link_libraries(gpu_faults PRIVATE cuda_standin failing_opencl)
 target_compile_definitions(gpu_processes PRIVATE PROBE="$<TARGET_FILE:gpu_probe>"
@@ -55,7 +58,11 @@ tenon_test(gpu_processes.opencl gpu_processes opencl ${on_opencl})
 tenon_test(gpu_faults.opencl gpu_faults opencl TENON_TEST_DEVICES=opencl TENON_GEMM=builtin
            TENON_LIBRARIES=cuda=,opencl=$<TARGET_FILE:failing_opencl>)
 tenon_test(gpu_groups.opencl gpu_groups opencl TENON_TEST_DEVICES=opencl TENON_GEMM=builtin
-           TENON_TEST=gpu-shapes TENON_LIBRARIES=cuda=,opencl=$<TARGET_FILE:failing_opencl>)
+           TENON_TEST=gpu-shapes TENON_KERNEL_CACHE=
+           TENON_LIBRARIES=cuda=,opencl=$<TARGET_FILE:failing_opencl>)
+tenon_test(gpu_floats.gpu gpu_floats gpu TENON_TEST_DEVICES=cuda,opencl)
+tenon_test(gpu_floats.plain gpu_floats opencl TENON_TEST_DEVICES=opencl OPENCL_PLAIN_FLOATS=1
+           TENON_LIBRARIES=cuda=,opencl=$<TARGET_FILE:failing_opencl>)
 
 # ---- Oclgrind, with one buffer for each array, since an overrun inside a slab cannot be seen
 
@@ -93,6 +100,7 @@ on_standin(gpu_kernels.standin gpu_kernels TENON_TEST=gpu-shapes,separate-buffer
            TENON_CACHE_BYTES=0)
 on_standin(gpu_kernels.standin_wide gpu_kernels STANDIN_ORDER=reverse
            TENON_TEST=gpu-shapes,wide-indices)
+on_standin(gpu_copies.standin gpu_copies TENON_TEST_DEVICES=cuda:0 STANDIN_DEVICES=2)
 on_standin(gpu_cuda.standin gpu_cuda STANDIN_GIB=1024)
 foreach(target gpu_faults gpu_memory gpu_processes)
   on_standin(${target}.standin ${target})

@@ -179,6 +179,26 @@ GPU_TEST(an_adopted_device_lives_until_its_last_array_is_released) {
     assert_fails(tn_device_adopt(api, NULL, NULL), TN_ERROR_VALUE, "NULL");
 }
 
+GPU_TEST(a_move_between_devices_of_one_context_is_one_copy_unless_it_overlaps) {
+    const char *api = strstr(tn_device_name(test_device), "cuda") ? "cuda" : "opencl";
+    tn_device *device =
+        tn_device_adopt(api, tn_device_context(test_device), tn_device_queue(test_device));
+    const tn_array *x = keep(upload_pattern(1000, 4));
+    test_mark_counters();
+    const tn_array *moved = keep(tn_to_device(x, device));
+    tn_device_release(device);
+    assert_counted(TN_COUNTER_TRANSFERS, 0);
+    assert_counted(TN_COUNTER_WAITS, 0);
+    assert_int_equal(tn_device_counter(device, TN_COUNTER_LAUNCHES), 1);
+    assert_true(has_pattern(moved, 4));
+
+    tn_memory memory = memory_of(keep(tn_slice(x, 0, 1, TN_END, 1)));
+    memory.device = device;
+    tn_array *tail = keep(tn_wrap(&memory, TN_DIMS(999), NULL, TN_UINT8));
+    assert_ok(tn_assign(tail, keep(tn_slice(x, 0, 0, 999, 1))));
+    assert_true(has_pattern(tail, 4));
+}
+
 static void *churn(void *number) {
     const uint32_t seed = (uint32_t)(uintptr_t)number;
     bool right = true;

@@ -176,6 +176,29 @@ GPU_TEST(a_loop_that_exports_ahead_of_the_device_is_warm_and_its_reader_sees_eac
     for (int turn = 0; turn < TURNS; turn++) assert_true(seen[turn] == 2 * (float)(turn + 1));
 }
 
+GPU_TEST(a_move_to_another_queue_follows_its_writer_and_one_to_another_context_arrives) {
+    cl_device_id device = hardware();
+    cl_context contexts[] = {context(), clCreateContext(NULL, 1, &device, NULL, NULL, NULL)};
+    const tn_array *x = test_vector(TN_FLOAT32, 21);
+    keep(tn_add(x, x));
+    for (int i = 0; i < TEST_COUNT(contexts); i++) {
+        cl_command_queue queue = clCreateCommandQueue(contexts[i], device, 0, NULL);
+        tn_device *other = tn_device_adopt("opencl", contexts[i], queue);
+        cl_event gate = hold_back(tn_device_queue(test_device));
+        tn_array *sum = tn_add(x, x);
+        /* The way through the host waits. */
+        if (i == 1) let_go(gate);
+        tn_array *moved = tn_to_device(sum, other);
+        tn_release(sum);
+        test_vector(TN_FLOAT32, 8);
+        if (i == 0) let_go(gate);
+        assert_values(keep(moved), 42);
+        tn_device_release(other);
+        clReleaseCommandQueue(queue);
+    }
+    clReleaseContext(contexts[1]);
+}
+
 GPU_TEST(inputs_in_more_buffers_than_a_launch_takes_are_joined) {
     tn_array *pieces[300];
     for (int i = 0; i < TEST_COUNT(pieces); i++) {

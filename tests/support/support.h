@@ -63,6 +63,11 @@ extern tn_device *test_device;
 bool test_exhaustive(void);
 /* Always true where cases are cheap; elsewhere on the first call and on about one in `one_in`. */
 bool test_sample(int one_in);
+/* Whether the device rounds quotients and square roots correctly. Otherwise they may err by 3 ulps.
+ */
+bool test_divides_exactly(tn_dtype dtype);
+/* Whether the device may take this number for zero, or give zero in its place. */
+bool test_may_flush(long double number, tn_dtype dtype);
 /* Allows this many CPU threads, and lets them share the smallest job. */
 void test_use_threads(int threads);
 /* Names the case that a loop has reached, for the report of a failure. */
@@ -108,7 +113,7 @@ double test_epsilon(tn_dtype dtype);
 typedef enum {
     TEST_SMALL,  /* whole numbers from -4 (or 0) to 4: many ties, and short sums are exact */
     TEST_FINITE, /* integers over their whole range, floats between -4 and 4 */
-    TEST_SPECIAL /* floats of any size too, mixed with limits, zeros, infinities and NaN */
+    TEST_SPECIAL /* floats of any size that the device keeps, limits, zeros, infinities and NaN */
 } test_spread;
 
 /* The generator restarts at each test. */

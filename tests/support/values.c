@@ -172,6 +172,8 @@ test_value test_random_value(tn_dtype dtype, test_spread spread) {
     if (!is_integer(dtype)) {
         test_value value = {random_float(dtype, spread), 0};
         if (dtype >= TN_COMPLEX64) value.im = random_float(dtype, spread);
+        if (test_may_flush(value.re, dtype)) value.re = 0;
+        if (test_may_flush(value.im, dtype)) value.im = 0;
         return test_round(value, dtype);
     }
     const int64_t choice = spread == TEST_SPECIAL ? test_random_between(0, 7) : 7;

@@ -41,8 +41,16 @@ static bool same_bytes(const tn_array *out, const tn_array *x) {
     return true;
 }
 
-/* Between the CPU and a GPU, of two gapless arrays with the same bytes. */
+static bool between_gpus(const tn_array *out, const tn_array *x) {
+    return !((x->flags | out->flags) & CORE_HOST);
+}
+
+/* Of two gapless arrays with the same bytes. */
 static tn_status transfer(tn_array *out, const tn_array *x) {
+    if (between_gpus(out, x)) {
+        return out->device->backend->copy_across(out->device, out->data, x->device, x->data,
+                                                 (size_t)(x->size * core_item_size(x->dtype)));
+    }
     const bool download = !(x->flags & CORE_HOST);
     const tn_array *here = download ? out : x, *there = download ? x : out;
     const plan_piece piece = {.data = here->data, .length = x->size * core_item_size(x->dtype)};
@@ -53,7 +61,8 @@ static tn_status transfer(tn_array *out, const tn_array *x) {
 
 /* x is packed where it is, crosses once, and is laid out, broadcast and cast where it arrives. */
 static tn_status cross(const char *function, tn_array *out, const tn_array *x) {
-    const bool through_host = !(x->flags & CORE_HOST) && !(out->flags & CORE_HOST);
+    /* A recorded plan has one GPU. */
+    const bool through_host = between_gpus(out, x) && core_recording();
     const bool lacking = core_device_dtype(out->device, x->dtype) != x->dtype;
     tn_array *step;
     if (through_host) {
