@@ -149,6 +149,23 @@ tn_status tn_where_into(tn_array *out, const tn_array *condition, const tn_array
     return OPS_INTO("where", out, where(out, condition, a, b));
 }
 
+/* A bound of a wider integer dtype may lie outside the result's range, where a cast would wrap it.
+ * The result gets the nearest value that it has. */
+static tn_array *clip_and_saturate(job *work, scalar_op op, tn_dtype dtype, tn_dtype result) {
+    tn_array *out = work->out;
+    tn_integer_info range;
+    work->out = NULL;
+    tn_array *clipped = tn_iinfo(&range, result) ? NULL : run(work, op, dtype, dtype);
+    if (!clipped) return NULL;
+    begin(work, "clip", out);
+    const tn_status status = add(work, "x", clipped);
+    work->inputs[1] = ops_integer(range.min);
+    work->inputs[2] = ops_integer((int64_t)range.max);
+    tn_array *saturated = status ? NULL : run(work, SCALAR_OP_CLIP, dtype, result);
+    tn_release(clipped);
+    return saturated;
+}
+
 /* The result has x's dtype, unless a bound is of a higher kind; then it promotes, as in NumPy. */
 static tn_array *clip(tn_array *out, const tn_array *x, const tn_array *min, const tn_array *max) {
     job work;
@@ -162,6 +179,8 @@ static tn_array *clip(tn_array *out, const tn_array *x, const tn_array *min, con
                              core_is_floating(x->dtype) == core_is_floating(dtype);
     scalar_op op = work.count == 3 ? SCALAR_OP_CLIP : SCALAR_OP_COPY;
     if (work.count == 2) op = ops_is_none(max) ? SCALAR_OP_MAXIMUM : SCALAR_OP_MINIMUM;
+    if (same_family && dtype != x->dtype && !core_is_floating(dtype))
+        return clip_and_saturate(&work, op, dtype, x->dtype);
     return run(&work, op, dtype, same_family ? x->dtype : dtype);
 }
 

@@ -2,9 +2,12 @@
  * own. */
 #include "core/recorder.h"
 #include "ops/common/assign.h"
+#include "ops/create/number.h"
 #include "ops/join/list.h"
 #include "ops/join/route.h"
 #include "plan/overlap.h"
+
+#include <math.h>
 
 /* Either arrays, or rows in plain host memory. */
 typedef struct {
@@ -110,6 +113,22 @@ static tn_status run(const char *function, const ragged *list, const tn_array *w
     return ops_route_run(&route);
 }
 
+/* Padding that is not the value asked for would pass for data, so an integer fill is not cast. */
+static tn_status read_exact_fill(const char *function, ragged *list, const tn_array *fill) {
+    ops_number number;
+    if (ops_read_number(function, "fill", &number, fill)) return core_failed();
+    if (!number.whole || !ops_dtype_holds(list->fill_dtype, number.integer))
+        return core_fail_because(
+            TN_ERROR_VALUE,
+            number.whole || fabs(number.real) > 0x1p64 ? TN_CAUSE_OVERFLOW : TN_CAUSE_OTHER,
+            "%s: fill is %.*Lg, which is not a value of %s", function, number.whole ? 20 : 15,
+            number.whole ? (long double)number.integer : number.real,
+            core_dtype_name(list->fill_dtype));
+    const uint64_t bits = (uint64_t)number.integer;
+    scalar_convert(&list->fill, list->fill_dtype, &bits, TN_UINT64);
+    return TN_OK;
+}
+
 static tn_status read_fill(const char *function, ragged *list, const tn_array *fill,
                            tn_dtype dtype) {
     list->pad = true;
@@ -117,7 +136,8 @@ static tn_status read_fill(const char *function, ragged *list, const tn_array *f
     if (ops_is_none(fill)) return TN_OK;
     if (ops_check_scalar(function, "fill", fill) || ops_check_cast(function, fill, dtype))
         return core_failed();
-    return ops_read(function, &list->fill, dtype, fill);
+    return core_is_floating(dtype) ? ops_read(function, &list->fill, dtype, fill)
+                                   : read_exact_fill(function, list, fill);
 }
 
 static tn_status check_count(const char *function, const char *argument, const tn_array *whole,

@@ -47,10 +47,9 @@ tn_array *tn_isin(const tn_array *a, const tn_array *b, bool invert) {
     tn_scope scope;
     core_scope_begin(&scope);
     const tn_dtype dtype = ops_promoted(&operands, device);
-    const bool across_signs =
-        core_is_floating(dtype) && !core_is_floating(a->dtype) && !core_is_floating(b->dtype);
-    const tn_status status = across_signs ? find_across_signs(result, a, b, invert, &scope)
-                                          : find_members(result, a, b, invert, dtype, &scope);
+    const tn_status status = ops_is_across_signs(dtype, a, b)
+                                 ? find_across_signs(result, a, b, invert, &scope)
+                                 : find_members(result, a, b, invert, dtype, &scope);
     core_scope_end(&scope);
     return ops_finish("isin", status, result, NULL);
 }

@@ -79,6 +79,27 @@ tn_array *ops_search(const char *function, const tn_array *sorted, const tn_arra
     return result;
 }
 
+/* A signed integer and a uint64 promote to float64, which would make unequal values equal. The
+ * search is made in 64 bits of `sorted`'s own sign instead. A value that has no such form reads as
+ * a negative int64, and lies before all elements if it is signed and after them if it is not. */
+static tn_array *search_across_signs(const tn_array *sorted, const tn_array *values, bool right) {
+    const char *function = "searchsorted";
+    const bool values_signed = sorted->dtype == TN_UINT64;
+    tn_array *result = ops_search(function, sorted, values, right,
+                                  values_signed ? TN_UINT64 : TN_INT64, sorted->device);
+    if (!result) return NULL;
+    tn_array *beyond = ops_new_like(function, result, TN_BOOL, result->device);
+    const bool failed =
+        !beyond ||
+        ops_map(function, SCALAR_OP_LESS, TN_INT64, beyond,
+                OPS_INPUTS(ops_array(values), ops_integer(0))) ||
+        ops_map(function, SCALAR_OP_WHERE, TN_INT64, result,
+                OPS_INPUTS(ops_array(beyond), ops_integer(values_signed ? 0 : sorted->size),
+                           ops_array(result)));
+    tn_release(beyond);
+    return ops_finish(function, failed, result, NULL);
+}
+
 static tn_array *in_order(const tn_array *x, const tn_array *sorter) {
     if (ops_is_none(sorter)) return tn_retain(x);
     ops_operands operands = {.device = x->device, .first = "x"};
@@ -102,8 +123,12 @@ tn_array *tn_searchsorted(const tn_array *x, const tn_array *values, tn_side sid
     if (side != TN_SIDE_LEFT && side != TN_SIDE_RIGHT)
         return ops_refuse(TN_ERROR_VALUE, "searchsorted: %d is not a side", side);
     tn_array *sorted = in_order(x, sorter);
-    tn_array *result = ops_search("searchsorted", sorted, values, side == TN_SIDE_RIGHT,
-                                  ops_promoted(&operands, x->device), x->device);
+    if (!sorted) return NULL;
+    const tn_dtype dtype = ops_promoted(&operands, x->device);
+    const bool right = side == TN_SIDE_RIGHT;
+    tn_array *result = ops_is_across_signs(dtype, x, values)
+                           ? search_across_signs(sorted, values, right)
+                           : ops_search("searchsorted", sorted, values, right, dtype, x->device);
     tn_release(sorted);
     return result;
 }

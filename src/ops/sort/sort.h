@@ -15,4 +15,9 @@ tn_status ops_sort(const char *function, tn_array **values, tn_array **indices, 
 tn_array *ops_search(const char *function, const tn_array *sorted, const tn_array *values,
                      bool right, tn_dtype dtype, tn_device *device);
 
+/* Whether two integer arrays promote to this floating dtype, as a signed one and a uint64 do. */
+static inline bool ops_is_across_signs(tn_dtype promoted, const tn_array *a, const tn_array *b) {
+    return core_is_floating(promoted) && !core_is_floating(a->dtype) && !core_is_floating(b->dtype);
+}
+
 #endif
