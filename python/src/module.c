@@ -29,8 +29,8 @@ static bool fill(PyObject *module) {
     Py_DECREF(bases);
     return PyModule_AddObjectRef(module, "AxisError", py_axis_error) == 0 &&
            PyModule_AddStringConstant(module, "__version__", tn_version()) == 0 &&
-           py_add_array_type(module) && py_add_dtype_type(module) && py_add_device_type(module) &&
-           py_add_joint_type(module);
+           py_make_anchor_type() && py_add_array_type(module) && py_add_dtype_type(module) &&
+           py_add_device_type(module) && py_add_joint_type(module);
 }
 
 PyMODINIT_FUNC PyInit__tenon(void);

@@ -1,22 +1,29 @@
 """NumPy's dispatch protocols, through which Dask computes on its chunks.
 
 A NumPy function that has a twin in Tenon runs in Tenon, on the arrays' device. Any other runs in
-NumPy on the memory of CPU arrays, and is refused for a GPU's. Either way, arrays come back as Tenon
-arrays.
+NumPy on the memory of CPU arrays, and is refused for a GPU's. So does a call on the CPU that the
+twin would answer differently, or refuses. Either way, arrays come back as Tenon arrays.
 """
 
 import functools
 import inspect
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from . import _tenon as tn
+from ._agreement import LISTS, function_agrees, is_importable, leaves, ufunc_agrees
 from ._tenon import Array, Device
 from ._twins import FUNCTIONS, UFUNC_NAMES
 
 _signature = functools.cache(inspect.signature)
+_CPU, _BFLOAT16 = Device("cpu"), tn.DType("bfloat16")
+_REFUSALS = TypeError, ValueError, IndexError, OverflowError
+
+
+class AxisError(np.exceptions.AxisError, tn.AxisError):
+    """What a NumPy function raises for a Tenon array: it is caught as either library's."""
 
 
 def to_numpy(x: Array, dtype: Any, copy: bool | None) -> Any:
@@ -37,18 +44,14 @@ def _map(function: Callable[[Any], Any], value: Any) -> Any:
     return rebuild(_map(function, item) for item in value)
 
 
-def _is_importable(value: object) -> bool:
-    return type(value) is np.ndarray and value.dtype.char in "?bBhHiIlLqQefdFD"
-
-
 def _bring(device: Device, operands: Any) -> Any:
     """Uploads the NumPy arrays and scalars among the operands of a call on a GPU."""
 
     def upload(value: Any) -> Any:
-        hosted = _is_importable(value) or isinstance(value, np.number | np.bool)
+        hosted = is_importable(value) or isinstance(value, np.number | np.bool)
         return tn.asarray(value, device=device) if hosted else value
 
-    return operands if device == "cpu" else _map(upload, operands)
+    return operands if device is _CPU else _map(upload, operands)
 
 
 def _run_in_numpy(
@@ -64,7 +67,7 @@ def _run_in_numpy(
         return lowered
 
     def lift(value: Any) -> Any:
-        if not _is_importable(value):
+        if not is_importable(value):
             return value
         original = originals.get(id(value))
         if isinstance(original, Array) or (original is not None and "out" in kwargs):
@@ -79,6 +82,45 @@ def _is_foreign_type(kind: type) -> bool:
     return kind is not Array and kind is not np.ndarray
 
 
+def _suits_numpy(values: Iterable[Any]) -> bool:
+    """Whether NumPy can read all the arrays and dtypes among a call's arguments."""
+    for x in leaves(values):
+        if type(x) is Array:
+            if x.device is not _CPU or x.dtype is _BFLOAT16:
+                return False
+        elif x is _BFLOAT16 or (type(x) is str and x == "bfloat16"):
+            return False
+    return True
+
+
+def _stand_aside(
+    function: Callable[..., Any], device: Device, args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> Any:
+    """NumPy's answer in place of a twin's, which is a 0-d array where NumPy's is a scalar."""
+    try:
+        result = _run_in_numpy(function, device, args, kwargs)
+    except np.exceptions.AxisError as error:
+        raise AxisError(*error.args) from None
+    if isinstance(result, np.number | np.bool) and result.dtype.char not in "gGm":
+        return tn.asarray(result, device=device, copy=True)
+    return result
+
+
+def _as_array(value: Any, device: Device, numbers: bool = False) -> Any:
+    """A list, and with `numbers` a Python number, as the array that NumPy would make of it."""
+    if isinstance(value, LISTS) or (numbers and type(value) in (bool, int, float, complex)):
+        return tn.asarray(value, device=device)
+    return value
+
+
+def _operands_as_arrays(function: Any, arguments: dict[str, Any], device: Device) -> None:
+    for name in arguments.keys() & {"a", "b", "condition", "x", "y", "indices", "repeats"}:
+        arguments[name] = _as_array(arguments[name], device, numbers=name in ("a", "b"))
+    if isinstance(arguments.get("arrays"), LISTS):
+        numbers = function is np.stack
+        arguments["arrays"] = [_as_array(x, device, numbers) for x in arguments["arrays"]]
+
+
 def serve_function(
     x: Array,
     function: Callable[..., Any],
@@ -88,37 +130,106 @@ def serve_function(
 ) -> Any:
     if any(map(_is_foreign_type, types)):
         return NotImplemented
+    if function is np.result_type:
+        return function(*(np.dtype(x.dtype) if isinstance(x, Array) else x for x in args))
     twin = FUNCTIONS.get(function)
-    if twin:
-        try:
-            _signature(twin).bind(*args, **kwargs)
-        except TypeError:
-            pass  # an option that the twin lacks
-        else:
-            rest = dict(kwargs)
-            out = {"out": rest.pop("out")} if "out" in rest else {}
-            return twin(*_bring(x.device, tuple(args)), **_bring(x.device, rest), **out)
-    return _run_in_numpy(function, x.device, args, kwargs)
+    if not twin:
+        return _run_in_numpy(function, x.device, args, kwargs)
+    try:
+        arguments = _signature(twin).bind(*args, **kwargs).arguments
+    except TypeError:  # an option that the twin lacks
+        return _run_in_numpy(function, x.device, args, kwargs)
+
+    out = arguments.get("out")
+    has_choice = _suits_numpy(arguments.values())
+    try:
+        _operands_as_arrays(function, arguments, x.device)
+        if not has_choice or function_agrees(function, arguments):
+            # What is written to a copy of `out` would be lost.
+            placed = _bring(x.device, arguments | {"out": None})
+            return twin(**{name: out if name == "out" else placed[name] for name in arguments})
+    except _REFUSALS as error:
+        if not has_choice and isinstance(error, tn.AxisError):
+            raise AxisError(str(error)) from None
+        if not has_choice:
+            raise
+    result = _stand_aside(function, x.device, args, kwargs)
+    return result if out is None else out
+
+
+def _kind_of(operand: Any) -> str | type:
+    """The name of an operand's dtype, or the type of a number that NumPy takes as weak."""
+    if type(operand) in (int, float, complex):
+        return type(operand)
+    return (operand.dtype if isinstance(operand, Array) else tn.result_type(operand)).name
+
+
+def _find_casts(
+    ufunc: Any, twin: Any, kinds: tuple[Any, ...], out: Any, dtype: Any
+) -> tuple[Any, ...]:
+    """The dtype to which each input must be cast, or None, for the twin to compute as NumPy does.
+    It raises what NumPy would for these dtypes."""
+    if "bfloat16" in (*kinds, out, dtype):
+        return (dtype,) * len(kinds)
+    given = tuple(np.dtype(kind) if isinstance(kind, str) else kind for kind in (*kinds, out))
+    options = {"signature": (*[None] * len(kinds), dtype)} if dtype else {}
+    *loop, result = ufunc.resolve_dtypes(given, **options)
+    samples = [
+        tn.empty((0, 0), dtype=k, device="cpu") if isinstance(k, str) else k() for k in kinds
+    ]
+    return (None,) * len(kinds) if not dtype and twin(*samples).dtype == result else tuple(loop)
+
+
+_casts = functools.lru_cache(maxsize=1024)(_find_casts)
+
+
+def _call_twin(
+    ufunc: Any, twin: Any, inputs: list[Any], out: Any, dtype: Any, device: Device
+) -> Any:
+    casts = _casts(
+        ufunc,
+        twin,
+        tuple(map(_kind_of, inputs)),
+        None if out is None else _kind_of(out),
+        None if dtype is None else tn.DType(dtype).name,
+    )
+    inputs = [
+        x if cast is None else tn.asarray(x, dtype=cast, device=device)
+        for x, cast in zip(_bring(device, inputs), casts, strict=True)
+    ]
+    if ufunc is np.power and tn.result_type(*inputs).kind == "i":
+        exponent = inputs[1]
+        if exponent < 0 if isinstance(exponent, int) else tn.any(tn.less(exponent, 0)):
+            raise ValueError("power: an integer cannot be raised to a negative integer power")
+    return twin(*inputs, out=out)
 
 
 def serve_ufunc(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    ufunc, method, *inputs = args
-    operands = [*inputs, *kwargs.get("out", ())]
+    ufunc, method, *given = args
+    function = getattr(ufunc, method)
+    operands = [*given, *kwargs.get("out", ())]
     if any(_is_foreign_type(type(x)) and hasattr(x, "__array_ufunc__") for x in operands):
         return NotImplemented
-    device = next((x.device for x in operands if isinstance(x, Array)), Device("cpu"))
-    if method == "__call__" and ufunc is np.add and "dtype" in kwargs:
-        # Dask sums the blocks of a matrix product so.
-        kwargs = dict(kwargs)
-        if (dtype := kwargs.pop("dtype")) is not None:
-            inputs = [tn.asarray(x, dtype=dtype, device=device) for x in inputs]
+    device = next((x.device for x in operands if isinstance(x, Array)), _CPU)
     name = ufunc.__name__
     twin = getattr(tn, UFUNC_NAMES.get(name, name), None)
-    if (
+    # Dask sums the blocks of a matrix product with a dtype.
+    options = {"out", "dtype"} if ufunc is np.add else {"out"}
+    if not (
         twin
         and getattr(np, name, None) is ufunc
         and method == "__call__"
-        and set(kwargs) <= {"out"}
+        and set(kwargs) <= options
     ):
-        return twin(*_bring(device, inputs), out=kwargs.get("out", [None])[0])
-    return _run_in_numpy(getattr(ufunc, method), device, inputs, kwargs)
+        return _run_in_numpy(function, device, given, kwargs)
+
+    out, dtype = kwargs.get("out", [None])[0], kwargs.get("dtype")
+    has_choice = _suits_numpy([operands, dtype])
+    try:
+        inputs = [_as_array(x, device) for x in given]
+        if not has_choice or ufunc_agrees(ufunc, inputs, out):
+            return _call_twin(ufunc, twin, inputs, out, dtype, device)
+    except _REFUSALS:
+        if not has_choice:
+            raise
+    return _stand_aside(function, device, given, kwargs)

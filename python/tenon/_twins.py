@@ -1,15 +1,16 @@
 """Tenon's twins of NumPy's functions, with NumPy's parameter names and defaults.
 
 A twin leaves out the options that Tenon lacks, and a call that uses one does not reach it.
+_agreement.py says for which other calls it stands aside.
 """
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from . import _tenon as tn
+from ._agreement import is_row_major
 from ._tenon import Array
 
 Function = Callable[..., Any]
@@ -48,16 +49,41 @@ def _scan(function: Function) -> Function:
     )
 
 
+def _axes_in_memory(a: Array, order: str, ndim: int) -> list[int]:
+    """The axes of a new array that is like a, from the outermost in memory to the innermost."""
+    if order not in ("K", "A", "C", "F"):
+        raise ValueError(f"order must be 'K', 'A', 'C' or 'F', not {order!r}")
+    axes = list(range(ndim))
+    if order == "C" or (order != "F" and is_row_major(a)) or (order == "K" and ndim != a.ndim):
+        return axes
+    if order == "F" or is_row_major(a.T):
+        return axes[::-1]
+    return axes if order == "A" else sorted(axes, key=lambda axis: -abs(a.strides[axis]))
+
+
 def _like(function: Function) -> Function:
     def twin(a: Array, dtype: Any = None, order: str = "K", *, shape: Any = None) -> Any:
-        return function(
-            a.shape if shape is None else shape,
+        extents = a.shape if shape is None else tn.broadcast_shapes(shape)
+        axes = _axes_in_memory(a, order, len(extents))
+        stored = function(
+            [extents[axis] for axis in axes],
             dtype=a.dtype if dtype is None else dtype,
             device=a.device,
-            order="F" if order == "F" else "C",
         )
+        return tn.moveaxis(stored, range(len(axes)), axes)
 
     return twin
+
+
+_empty_like = _like(tn.empty)
+
+
+def _full_like(
+    a: Array, fill_value: Any, dtype: Any = None, order: str = "K", *, shape: Any = None
+) -> Any:
+    result = _empty_like(a, dtype, order, shape=shape)
+    result[...] = fill_value
+    return result
 
 
 def _transpose(a: Array, axes: Any = None) -> Array:
@@ -68,10 +94,6 @@ def _dot(a: Any, b: Any) -> Array:
     if np.ndim(a) == 0 or np.ndim(b) == 0:
         return tn.multiply(a, b)
     return tn.tensordot(a, b, axes=(-1, -2 if np.ndim(b) > 1 else -1))
-
-
-def _numpy_dtypes(function: Function) -> Function:
-    return lambda *args: function(*(np.dtype(x.dtype) if isinstance(x, Array) else x for x in args))
 
 
 FUNCTIONS: dict[Function, Function] = {
@@ -93,17 +115,15 @@ FUNCTIONS: dict[Function, Function] = {
     np.std: _spread(tn.std),
     np.cumsum: _scan(tn.cumulative_sum),
     np.cumprod: _scan(tn.cumulative_prod),
-    np.empty_like: _like(tn.empty),
+    np.empty_like: _empty_like,
     np.zeros_like: _like(tn.zeros),
     np.ones_like: _like(tn.ones),
-    np.full_like: lambda a, fill_value, dtype=None, order="K", *, shape=None: _like(
-        functools.partial(tn.full, fill_value=fill_value)
-    )(a, dtype, order, shape=shape),
+    np.full_like: _full_like,
     np.concatenate: lambda arrays, axis=0, out=None: tn.concat(arrays, axis=axis, out=out),
     np.stack: lambda arrays, axis=0, out=None: tn.stack(arrays, axis=axis, out=out),
     np.transpose: _transpose,
     np.reshape: lambda a, shape: tn.reshape(a, shape),
-    np.ravel: lambda a: tn.reshape(a, -1),
+    np.ravel: lambda a: a.ravel(),
     np.broadcast_to: lambda array, shape: tn.broadcast_to(array, shape),
     np.expand_dims: lambda a, axis: tn.expand_dims(a, axis),
     np.squeeze: lambda a, axis=None: tn.squeeze(a, axis),
@@ -116,12 +136,11 @@ FUNCTIONS: dict[Function, Function] = {
     np.sort: lambda a, axis=-1: tn.sort(
         tn.reshape(a, -1) if axis is None else a, axis=-1 if axis is None else axis
     ),
-    np.copy: lambda a: tn.asarray(a, copy=True),
+    np.copy: lambda a: _full_like(a, a),
     np.dot: _dot,
     np.tensordot: lambda a, b, axes=2: tn.tensordot(a, b, axes=axes),
     np.shape: lambda a: a.shape,
     np.ndim: lambda a: a.ndim,
     np.size: lambda a: a.size,
-    np.result_type: _numpy_dtypes(np.result_type),
     np.iscomplexobj: lambda x: x.dtype.kind == "c",
 }

@@ -16,6 +16,19 @@ class SupportsBuffer(Protocol):
     def __buffer__(self, flags: int, /) -> memoryview: ...
 
 
+class SupportsArray(Protocol):
+    """A pandas object, or another that NumPy can read."""
+
+    def __array__(self) -> Any: ...
+
+
+class SupportsArrayInterface(Protocol):
+    """A Pillow image."""
+
+    @property
+    def __array_interface__(self) -> Any: ...
+
+
 class SupportsDType(Protocol):
     """A NumPy dtype."""
 
@@ -26,7 +39,9 @@ class SupportsDType(Protocol):
 
 
 Output: TypeAlias = Array | SupportsDLPack | SupportsBuffer
-ArrayLike: TypeAlias = Output | complex | list[Any] | tuple[Any, ...]
+ArrayLike: TypeAlias = (
+    Output | SupportsArray | SupportsArrayInterface | complex | list[Any] | tuple[Any, ...]
+)
 Axis: TypeAlias = SupportsIndex
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]

@@ -141,6 +141,52 @@ def test_torch_tensors_are_inputs_and_outputs(torch):
 
 
 def test_torch_tensors_whose_memory_is_not_their_value_are_refused(torch):
-    for x in torch.tensor([1j]).conj(), torch.eye(2).to_sparse():
+    conjugated = torch.tensor([5 + 7j]).conj()
+    cases = (
+        (conjugated, "resolve_conj"),
+        (conjugated.imag, "resolve_neg"),
+        (torch.eye(2).to_sparse(), "layout"),
+    )
+    for x, advice in cases:
+        for take in tn.asarray, tn.sum, lambda x: tn.Joint([x]), lambda x: tn.add(1, 1, out=x):
+            with pytest.raises(BufferError, match=advice):
+                take(x)
         with pytest.raises(BufferError):
-            tn.asarray(x)
+            tn.from_dlpack(x)
+    assert tn.asarray(conjugated.imag.resolve_neg()).tolist() == [-7]
+
+
+def test_torch_parameters_are_shared_whatever_their_dtype(torch):
+    parameters = [torch.nn.Parameter(torch.ones(1, dtype=d)) for d in (torch.float32, torch.cfloat)]
+    for parameter in parameters:
+        tn.Joint([parameter]).write(tn.asarray([2.0]))
+        assert parameter.tolist() == [2]
+
+
+@pytest.mark.parametrize("symbol", ["+", "-", "*", "/", "//", "%", "**", "&", "|", "^", "<<", ">>"])
+def test_a_torch_tensor_is_updated_in_place(torch, symbol):
+    values = np.array([12, 7], np.float64 if symbol == "/" else np.int64)
+    expected = eval(f"values {symbol} np.array([3, 2])")
+    tensor = torch.tensor(values)
+    names = {"tensor": tensor, "x": tn.asarray([2, 3])[::-1]}
+    assert_same(eval(f"tensor {symbol} x", names), expected)
+    exec(f"tensor {symbol}= x", names)
+    assert names["tensor"] is tensor and tensor.tolist() == expected.tolist()
+
+
+def test_torch_takes_an_array_as_a_value_or_a_size(torch):
+    tensor, x = torch.zeros(2, 2), tn.asarray([1.0, 2.0])
+    tensor[0] = x
+    tensor[1] -= x
+    assert tensor.tolist() == [[1, 2], [-1, -2]]
+    assert_same(tensor @ x, [5.0, -5.0])
+    assert_same(tensor == x, [[True, True], [False, False]])
+    assert torch.zeros(tn.asarray(3)).shape == (3,)
+    assert tensor.view(tn.asarray(4), -1).shape == (4, 1)
+
+
+def test_torch_gets_a_copy_of_a_reversed_array(torch):
+    x = tn.flip(tn.reshape(tn.arange(4), (2, 2)), axis=1)
+    assert torch.from_dlpack(x).tolist() == torch.as_tensor(x).tolist() == [[1, 0], [3, 2]]
+    with pytest.raises(BufferError, match="reversed"):
+        torch.from_dlpack(x, copy=False)

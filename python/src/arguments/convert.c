@@ -73,6 +73,14 @@ bool py_to_axis(py_call *call, const char *name, PyObject *object, int *axis) {
            narrow_axis(call, name, value, axis);
 }
 
+PyObject *py_items_of(py_call *call, const char *name, PyObject *sequence) {
+    if (PyList_Check(sequence) || PyTuple_Check(sequence) || PyRange_Check(sequence) ||
+        PyObject_CheckBuffer(sequence))
+        return py_hold_object(call, PySequence_Tuple(sequence));
+    return py_hold_object(
+        call, py_call_python("tenon._foreign", "items", "(ssO)", call->function, name, sequence));
+}
+
 static bool to_integers(py_call *call, const char *name, PyObject *object, py_shape *list,
                         PyObject *overflow) {
     bool tuple = PyTuple_CheckExact(object);
@@ -89,6 +97,8 @@ static bool to_integers(py_call *call, const char *name, PyObject *object, py_sh
                        TN_MAX_DIMS);
     list->count = count < 0 ? 1 : (int)count;
     if (count < 0) return to_integer(call, name, object, &list->values[0], overflow);
+    if (!tuple && !PyList_CheckExact(object)) object = py_items_of(call, name, object);
+    if (!object) return false;
     for (int i = 0; i < count; i++) {
         PyObject *item =
             tuple ? py_share(PyTuple_GetItem(object, i)) : PySequence_GetItem(object, i);

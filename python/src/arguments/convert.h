@@ -23,6 +23,8 @@ bool py_to_diagonal(py_call *call, const char *name, PyObject *object, int64_t *
 bool py_to_double(py_call *call, const char *name, PyObject *object, double *value);
 bool py_to_complex(py_call *call, const char *name, PyObject *object, double value[2]);
 bool py_to_axis(py_call *call, const char *name, PyObject *object, int *axis);
+/* A sequence's items as a tuple, which the call holds. Of a table, they are the rows. */
+PyObject *py_items_of(py_call *call, const char *name, PyObject *sequence);
 /* An integer or a sequence of them. */
 bool py_to_shape(py_call *call, const char *name, PyObject *object, py_shape *shape);
 bool py_to_axes(py_call *call, const char *name, PyObject *object, py_axes *axes);

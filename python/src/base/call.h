@@ -54,6 +54,7 @@ static inline void py_begin(py_call *call, const char *function) {
     call->huge_integers = 0;
     call->borrows = call->holds = false;
     call->latest = NULL;
+    call->out = NULL;
     call->thread = NULL;
 }
 

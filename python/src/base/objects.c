@@ -11,20 +11,27 @@ tn_device *py_cpu;
 static py_array *spares;
 static int spare_count;
 
+static void attach(py_array *object) {
+    object->anchor = Py_XNewRef(py_anchor_of(object->array));
+    if (object->anchor) PyObject_GC_Track(object);
+}
+
 PyObject *py_wrap(tn_array *x) {
     if (PY_UNLIKELY(!x)) return py_raise();
     py_array *object = spares;
     if (object) {
         spares = (py_array *)object->weak_references;
         spare_count--;
-    } else if (object = PyObject_Malloc(sizeof *object), !object) {
+        PyObject_Init(&object->base, py_array_type);
+    } else if (object = PyObject_GC_New(py_array, py_array_type), !object) {
         py_release(x);
-        return PyErr_NoMemory();
+        return NULL;
     }
     object->array = x;
     object->weight = 0;
-    object->weak_references = NULL;
-    return PyObject_Init(&object->base, py_array_type);
+    object->weak_references = object->anchor = NULL;
+    if (PY_UNLIKELY(py_anchor_count)) attach(object);
+    return &object->base;
 }
 
 PyObject *py_wrap_all(size_t count, tn_array *const *arrays) {
@@ -46,16 +53,24 @@ void py_release(tn_array *x) {
 
 void py_deallocate_array(PyObject *self) {
     py_array *object = (py_array *)self;
+    if (PY_UNLIKELY(object->anchor)) PyObject_GC_UnTrack(self);
     if (PY_UNLIKELY(object->weak_references)) PyObject_ClearWeakRefs(self);
     py_release(object->array);
+    if (PY_UNLIKELY(object->anchor)) Py_DECREF(object->anchor);
     if (spare_count < MOST_SPARES) {
         object->weak_references = (PyObject *)spares;
         spares = object;
         spare_count++;
     } else {
-        PyObject_Free(object);
+        PyObject_GC_Del(object);
     }
     Py_DECREF((PyObject *)py_array_type);
+}
+
+int py_traverse_array(PyObject *self, visitproc visit, void *arg) {
+    Py_VISIT(py_array_type);
+    Py_VISIT(((py_array *)self)->anchor);
+    return 0;
 }
 
 PyObject *py_integer_tuple(int count, const int64_t *values, int64_t scale) {

@@ -2,7 +2,7 @@
 #ifndef TENON_PYTHON_OBJECTS_H
 #define TENON_PYTHON_OBJECTS_H
 
-#include "base/errors.h"
+#include "base/anchor.h"
 
 #define PY_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -18,6 +18,7 @@ typedef struct {
     uint32_t weight;           /* 1 + the number of elements, or 0 if not yet known */
     uint32_t shape_hash;       /* equal for equal shapes */
     PyObject *weak_references; /* in a spare object, the next one */
+    PyObject *anchor;          /* usually NULL; the collector tracks only an object that has one */
 } py_array;
 
 extern PyTypeObject *py_array_type;
@@ -39,8 +40,9 @@ PyObject *py_wrap_all(size_t count, tn_array *const *arrays);
 /* tn_release for a thread that holds the GIL: another owner's deleter may run Python code, which
  * must not meet a pending exception. */
 void py_release(tn_array *x);
-/* The Array type's tp_dealloc. */
+/* The Array type's tp_dealloc and tp_traverse. */
 void py_deallocate_array(PyObject *self);
+int py_traverse_array(PyObject *self, visitproc visit, void *arg);
 /* A tuple of integers, each multiplied by `scale`. */
 PyObject *py_integer_tuple(int count, const int64_t *values, int64_t scale);
 /* A dict of integers. */

@@ -22,8 +22,8 @@ PyObject *py_asarray(py_call *call, PyObject *obj, tn_dtype dtype, tn_device *de
     py_import import = {0};
     if (py_is_array(obj))
         import.array = py_array_of(obj);
-    else if (!py_is_number(obj) && !PyList_CheckExact(obj) &&
-             py_import_any(call, "obj", obj, &import) == PY_FAILED)
+    else if (!py_is_number(obj) && !PyList_CheckExact(obj) && !PyTuple_CheckExact(obj) &&
+             py_import_values(call, "obj", obj, &import) == PY_FAILED)
         return NULL;
     /* Another library's host array goes to the default device, as Python's own values do. */
     bool stays = import.array && (py_is_array(obj) || copy == TN_COPY_NEVER ||
@@ -31,15 +31,17 @@ PyObject *py_asarray(py_call *call, PyObject *obj, tn_dtype dtype, tn_device *de
     if (!device && stays) device = tn_device_of(import.array);
     if (!device && !py_to_placement(call, "device", Py_None, &device)) return NULL;
     if (!import.array) {
-        import = (py_import){py_from_nested(call, obj, dtype, device), true};
+        import = (py_import){.array = py_from_nested(call, obj, dtype, device), .copied = true};
         if (!import.array) return NULL;
     }
 
     const tn_array *x = import.array;
     bool reorders = order >= 0 && !py_is_dense(x, order);
-    if (copy == TN_COPY_NEVER && (import.copied || reorders))
+    if (copy == TN_COPY_NEVER && (import.copied || import.indirect || reorders))
         return py_fail(call, PyExc_ValueError, "%s needs a copy, but copy is False",
-                       import.copied ? "obj" : "the order");
+                       import.copied || import.indirect ? "obj" : "the order");
+    /* The result is the caller's own, whether the library gave a copy or a read-only view. */
+    if (import.indirect) copy = TN_COPY_ALWAYS;
     if (import.copied) copy = TN_COPY_IF_NEEDED;
     if (copy != TN_COPY_ALWAYS && !reorders && device == tn_device_of(x) &&
         (!dtype || dtype == tn_dtype_of(x)))
@@ -50,9 +52,11 @@ PyObject *py_asarray(py_call *call, PyObject *obj, tn_dtype dtype, tn_device *de
 
 PyObject *py_from_dlpack(py_call *call, PyObject *x, tn_device *device, tn_copying copy) {
     py_import import = {0};
+    py_traits traits;
     if (py_is_array(x))
         import.array = py_array_of(x);
-    else if (!py_import_by_method(call, x, device && copy != TN_COPY_NEVER, &import))
+    else if (!py_traits_of(x, &traits) || !py_vet(call, "x", x, &traits) ||
+             !py_import_by_method(call, x, device && copy != TN_COPY_NEVER, &import))
         return NULL;
     if (!device) device = tn_device_of(import.array);
     bool moves = device != tn_device_of(import.array);
@@ -116,6 +120,7 @@ PyObject *py_ones(py_call *call, const py_shape *shape, tn_dtype dtype, tn_devic
 
 PyObject *py_full(py_call *call, const py_shape *shape, const tn_array *fill_value, tn_dtype dtype,
                   tn_device *device, int order) {
+    if (!py_check_fits(call, "fill_value", fill_value, dtype)) return NULL;
     py_shape stored;
     py_shape_in_memory(&stored, shape, order);
     py_expect(call, py_elements(shape));
@@ -138,6 +143,7 @@ PyObject *py_ones_like(py_call *call, const tn_array *x, tn_dtype dtype, tn_devi
 
 PyObject *py_full_like(py_call *call, const tn_array *x, const tn_array *fill_value, tn_dtype dtype,
                        tn_device *device) {
+    if (!py_check_fits(call, "fill_value", fill_value, dtype ? dtype : tn_dtype_of(x))) return NULL;
     return PY_NEW(call, tn_full_like(x, fill_value, dtype, device ? device : tn_device_of(x)));
 }
 

@@ -82,7 +82,7 @@ PyObject *py_split(py_call *call, const tn_array *x, PyObject *sizes, int axis) 
         py_fail_type(call, "sizes", "a sequence of integers", sizes);
         return NULL;
     }
-    PyObject *items = py_hold_object(call, PySequence_Tuple(sizes));
+    PyObject *items = py_items_of(call, "sizes", sizes);
     if (!items) return NULL;
     size_t count = (size_t)Py_SIZE(items);
     int64_t *extents = py_scratch(call, count, sizeof *extents);
@@ -102,7 +102,16 @@ PyObject *py_split_like(py_call *call, const tn_array *x, const py_list *like) {
     return py_wrap_all(like->count, results);
 }
 
+/* An empty list has no dtype, so it serves where integers are needed. */
+static const tn_array *as_integers(py_call *call, const tn_array *x) {
+    return tn_size(x) == 0
+               ? py_hold(call, PY_MAKE(call, tn_empty_like(x, TN_INT64, tn_device_of(x))))
+               : x;
+}
+
 PyObject *py_repeat(py_call *call, const tn_array *x, const tn_array *repeats, int axis) {
+    repeats = as_integers(call, repeats);
+    if (!repeats) return NULL;
     py_expect(call, (double)tn_size(x) * py_estimate(call, repeats, 1));
     return PY_NEW(call, tn_repeat(x, repeats, axis));
 }
@@ -128,11 +137,13 @@ PyObject *py_tile(py_call *call, const tn_array *x, const py_shape *repetitions)
 }
 
 PyObject *py_take(py_call *call, const tn_array *x, const tn_array *indices, int axis) {
-    return PY_NEW(call, tn_take(x, indices, axis));
+    indices = as_integers(call, indices);
+    return indices ? PY_NEW(call, tn_take(x, indices, axis)) : NULL;
 }
 
 PyObject *py_take_along_axis(py_call *call, const tn_array *x, const tn_array *indices, int axis) {
-    return PY_NEW(call, tn_take_along_axis(x, indices, axis));
+    indices = as_integers(call, indices);
+    return indices ? PY_NEW(call, tn_take_along_axis(x, indices, axis)) : NULL;
 }
 
 PyObject *py_clip(py_call *call, const tn_array *x, const tn_array *min, const tn_array *max,
@@ -160,7 +171,9 @@ PyObject *py_array_reshape(py_call *call, PyObject *self, PyObject *shape) {
 
 PyObject *py_array_ravel(py_call *call, PyObject *self) {
     static const py_shape flat = {1, {-1}};
-    return py_reshape(call, py_operand(call, self), &flat, TN_COPY_IF_NEEDED);
+    const tn_array *x = py_operand(call, self);
+    return py_reshape(call, x, &flat,
+                      py_is_dense(x, TN_ROW_MAJOR) ? TN_COPY_NEVER : TN_COPY_ALWAYS);
 }
 
 PyObject *py_array_squeeze(py_call *call, PyObject *self, const py_axes *axis) {

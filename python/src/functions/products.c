@@ -1,8 +1,27 @@
 /* Matrix products. */
 #include "calls.h"
 
+#include <math.h>
+
 PyObject *py_matmul(py_call *call, const tn_array *a, const tn_array *b, tn_array *out) {
     return PY_EITHER(call, out, tn_matmul, tn_matmul_into, a, b);
+}
+
+/* The library takes a factor as a double. An integer product is exact, so it refuses one that the
+ * double would round. */
+static bool check_unrounded(py_call *call, const char *name, PyObject *factor, double value,
+                            size_t count, tn_array *const *operands) {
+    if (!(fabs(value) >= 0x1p53) || isinf(value) || PyComplex_Check(factor) ||
+        !tn_isdtype(tn_result_type(count, operands), TN_KIND_INTEGRAL))
+        return true;
+    PyObject *given = py_hold_object(call, PyNumber_Long(factor));
+    PyObject *rounded = given ? py_hold_object(call, PyLong_FromDouble(value)) : NULL;
+    int same = rounded ? PyObject_RichCompareBool(given, rounded, Py_EQ) : -1;
+    if (same != 0) return same > 0;
+    return py_fail(
+        call, PyExc_OverflowError,
+        "%s is %S, which has more than 53 significant bits; multiply the product by it instead",
+        name, given);
 }
 
 PyObject *py_gemm(py_call *call, const tn_array *a, const tn_array *b, const tn_array *c,
@@ -10,11 +29,15 @@ PyObject *py_gemm(py_call *call, const tn_array *a, const tn_array *b, const tn_
     double first[2] = {1, 0}, second[2] = {c != tn_none(), 0};
     if (alpha && !py_to_complex(call, "alpha", alpha, first)) return NULL;
     if (beta && !py_to_complex(call, "beta", beta, second)) return NULL;
-    if (first[1] == 0 && second[1] == 0)
-        return PY_EITHER(call, out, tn_gemm, tn_gemm_into, first[0], a, op_a, b, op_b, second[0],
-                         c);
-    return PY_EITHER(call, out, tn_gemm_complex, tn_gemm_complex_into, first, a, op_a, b, op_b,
-                     second, c);
+    if (first[1] != 0 || second[1] != 0)
+        return PY_EITHER(call, out, tn_gemm_complex, tn_gemm_complex_into, first, a, op_a, b, op_b,
+                         second, c);
+    tn_array *const *operands = (tn_array *const *)(const tn_array *[]){a, b, c};
+    size_t count = second[0] != 0 && c != tn_none() ? 3 : 2;
+    if ((alpha && !check_unrounded(call, "alpha", alpha, first[0], count, operands)) ||
+        (beta && !check_unrounded(call, "beta", beta, second[0], count, operands)))
+        return NULL;
+    return PY_EITHER(call, out, tn_gemm, tn_gemm_into, first[0], a, op_a, b, op_b, second[0], c);
 }
 
 PyObject *py_vecdot(py_call *call, const tn_array *a, const tn_array *b, int axis, tn_array *out) {

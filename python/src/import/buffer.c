@@ -35,11 +35,18 @@ static size_t part_size(tn_dtype dtype) {
     return tn_dtype_size(dtype) / (dtype == TN_COMPLEX64 || dtype == TN_COMPLEX128 ? 2 : 1);
 }
 
+/* The rest of this file sees only its first member. */
+typedef struct {
+    Py_buffer view;
+    PyObject *anchor;
+} loan;
+
 static Py_buffer *borrow_buffer(PyObject *object, int flags) {
-    Py_buffer *view = PyMem_Malloc(sizeof *view);
-    if (!view) return (Py_buffer *)PyErr_NoMemory();
-    if (PyObject_GetBuffer(object, view, flags) == 0) return view;
-    PyMem_Free(view);
+    loan *lent = PyMem_Malloc(sizeof *lent);
+    if (!lent) return (Py_buffer *)PyErr_NoMemory();
+    lent->anchor = NULL;
+    if (PyObject_GetBuffer(object, &lent->view, flags) == 0) return &lent->view;
+    PyMem_Free(lent);
     return NULL;
 }
 
@@ -48,6 +55,7 @@ static Py_buffer *borrow_buffer(PyObject *object, int flags) {
 static void return_buffer(void *view) {
     if (!Py_IsInitialized()) return;
     PyGILState_STATE state = PyGILState_Ensure();
+    if (((loan *)view)->anchor) py_end_loan(((loan *)view)->anchor);
     PyBuffer_Release(view);
     PyMem_Free(view);
     PyGILState_Release(state);
@@ -101,7 +109,8 @@ static bool explain_refusal(py_call *call, const char *name, PyObject *object) {
     return false;
 }
 
-bool py_import_buffer(py_call *call, const char *name, PyObject *object, py_import *import) {
+bool py_import_buffer(py_call *call, const char *name, PyObject *object, const py_traits *traits,
+                      py_import *import) {
     Py_buffer *view = borrow_buffer(object, PyBUF_RECORDS_RO);
     if (!view) return explain_refusal(call, name, object);
     const char *format = view->format ? view->format : "B";
@@ -139,12 +148,17 @@ bool py_import_buffer(py_call *call, const char *name, PyObject *object, py_impo
     }
     bool strided = view->strides && view->len;
     import->copied = view->len && (!aligned || (swapped && view->itemsize > 1));
-    if (import->copied || !view->len)
+    if (import->copied || !view->len) {
         import->array = copy_buffer(call, view, &shape, dtype, swapped);
-    else
-        import->array =
-            wrap_buffer(call, view, before, strided ? before + after : (size_t)view->len, &shape,
-                        strided ? strides : NULL, dtype);
+        return import->array;
+    }
+    if (traits->has_attributes && view->obj == object &&
+        !py_begin_loan(&((loan *)view)->anchor, object, (char *)view->buf - before)) {
+        return_buffer(view);
+        return false;
+    }
+    import->array = wrap_buffer(call, view, before, strided ? before + after : (size_t)view->len,
+                                &shape, strided ? strides : NULL, dtype);
     return import->array;
 }
 

@@ -79,25 +79,6 @@ bool py_import_by_method(py_call *call, PyObject *object, bool to_host, py_impor
     return true;
 }
 
-/* The exchange table of the object's type, or NULL. A list's items share one look-up. */
-static const dl_exchange *exchange_table(PyObject *object) {
-    static PyObject *known_type;
-    static const dl_exchange *known_table;
-    PyObject *type = (PyObject *)Py_TYPE(object);
-    if (type == known_type) return known_table;
-    PyObject *capsule = PyObject_GetAttrString(type, "__dlpack_c_exchange_api__");
-    const dl_exchange *table =
-        capsule ? PyCapsule_GetPointer(capsule, "dlpack_exchange_api") : NULL;
-    PyErr_Clear();
-    Py_XDECREF(capsule);
-    while (table && table->major != DL_MAJOR) table = table->older;
-    PyObject *forgotten = known_type;
-    known_type = py_share(type);
-    known_table = table;
-    Py_XDECREF(forgotten);
-    return table;
-}
-
 /* Whether the call has already ordered its work after the producer's current stream, which the
  * table does not do. */
 static bool is_ordered(const py_call *call, const dl_tensor *tensor) {
@@ -111,20 +92,32 @@ static bool is_ordered(const py_call *call, const dl_tensor *tensor) {
     return tensor->device_type == DL_CPU;
 }
 
-static py_outcome import_by_table(py_call *call, const dl_exchange *table, PyObject *object,
-                                  py_import *import) {
+/* The deleter may run Python code, which must not meet a pending exception. */
+static void discard(dl_versioned *tensor) {
+    PyObject *type = NULL, *value = NULL, *traceback = NULL;
+    PyErr_Fetch(&type, &value, &traceback);
+    if (tensor->deleter) tensor->deleter(tensor);
+    PyErr_Restore(type, value, traceback);
+}
+
+static py_outcome import_by_table(py_call *call, const char *name, PyObject *object,
+                                  const py_traits *traits, py_import *import) {
+    const dl_exchange *table = traits->table;
     dl_versioned *tensor = NULL;
     if (table->managed_from_object(object, &tensor) != 0) {
         /* __dlpack__ has the better account of a refusal. */
         PyErr_Clear();
         return PY_DECLINED;
     }
-    /* PyTorch's table gives a lazily conjugated tensor's memory as it is; __dlpack__ refuses. */
-    bool usable = tensor->major == DL_MAJOR && tensor->tensor.code != DL_COMPLEX &&
-                  is_ordered(call, &tensor->tensor);
+    bool usable = tensor->major == DL_MAJOR && is_ordered(call, &tensor->tensor);
+    /* PyTorch's table gives a lazily conjugated tensor's memory as it is. */
+    bool refused = usable && traits->lazy && tensor->tensor.code == DL_COMPLEX &&
+                   !py_vet_conjugate(call, name, object);
     const char *first = usable ? first_element(&tensor->tensor) : NULL;
-    tn_array *x = usable ? tn_from_dlpack((struct DLManagedTensorVersioned *)tensor) : NULL;
-    if (!x && tensor->deleter) tensor->deleter(tensor);
+    tn_array *x =
+        usable && !refused ? tn_from_dlpack((struct DLManagedTensorVersioned *)tensor) : NULL;
+    if (!x) discard(tensor);
+    if (refused) return PY_FAILED;
     if (!usable) return PY_DECLINED;
     return finish_import(call, x, first, import) ? PY_CONVERTED : PY_FAILED;
 }
@@ -144,9 +137,10 @@ static bool note_lender(py_call *call, const dl_exchange *table, tn_device *devi
     return true;
 }
 
-py_outcome py_import_dlpack(py_call *call, PyObject *object, py_import *import) {
-    const dl_exchange *table = exchange_table(object);
-    py_outcome outcome = table ? import_by_table(call, table, object, import) : PY_DECLINED;
+py_outcome py_import_dlpack(py_call *call, const char *name, PyObject *object,
+                            const py_traits *traits, py_import *import) {
+    const dl_exchange *table = traits->table;
+    py_outcome outcome = table ? import_by_table(call, name, object, traits, import) : PY_DECLINED;
     if (outcome != PY_DECLINED) return outcome;
     if (PyType_Check(object) || !PyObject_HasAttrString(object, "__dlpack__")) return PY_DECLINED;
     if (!py_import_by_method(call, object, false, import)) return PY_FAILED;

@@ -1,23 +1,32 @@
-/* Arrays on other libraries' memory. They come by the buffer protocol, DLPack's C exchange table
- * or __dlpack__, in that order. The call holds each array that these functions give. */
+/* Arrays from other libraries' objects. They come by the buffer protocol, DLPack's C exchange
+ * table,
+ * __dlpack__ or NumPy's protocols, in that order. The call holds each array that these functions
+ * give. */
 #ifndef TENON_PYTHON_FOREIGN_H
 #define TENON_PYTHON_FOREIGN_H
 
 #include "arguments/convert.h"
+#include "import/traits.h"
 
 /* What a conversion that may decline came to. */
 typedef enum { PY_FAILED, PY_CONVERTED, PY_DECLINED } py_outcome;
 
 typedef struct {
     tn_array *array;
-    bool copied; /* because the elements were misaligned or in another byte order */
+    bool copied;   /* because the elements were misaligned or in another byte order */
+    bool indirect; /* by NumPy's protocols, so the memory may be the object's or not */
 } py_import;
 
-/* By the buffer protocol or by DLPack, whichever the object has. */
+/* The object's own memory, by the buffer protocol or by DLPack, whichever it has. */
 py_outcome py_import_any(py_call *call, const char *name, PyObject *object, py_import *import);
-bool py_import_buffer(py_call *call, const char *name, PyObject *object, py_import *import);
+/* The same, or else what the object holds according to NumPy's protocols. */
+py_outcome py_import_values(py_call *call, const char *name, PyObject *object, py_import *import);
+
+bool py_import_buffer(py_call *call, const char *name, PyObject *object, const py_traits *traits,
+                      py_import *import);
 /* Declines an object that has neither the exchange table nor __dlpack__. */
-py_outcome py_import_dlpack(py_call *call, PyObject *object, py_import *import);
+py_outcome py_import_dlpack(py_call *call, const char *name, PyObject *object,
+                            const py_traits *traits, py_import *import);
 
 /* Each dtype in the struct module's notation, or NULL. */
 extern const char *const py_formats[TN_COMPLEX128 + 1];
@@ -25,6 +34,10 @@ extern const char *const py_formats[TN_COMPLEX128 + 1];
 /* An array on the bytes of a dense buffer, or on a copy of them if they are read-only or
  * misaligned. */
 tn_array *py_import_bytes(py_call *call, PyObject *object, const py_shape *shape, tn_dtype dtype);
+
+/* Refuses a 0-d x that is NaN or out of range if dtype is an integer one, as a Python number would
+ * be. Any other x, and a dtype that is not given, pass. */
+bool py_check_fits(py_call *call, const char *name, const tn_array *x, tn_dtype dtype);
 
 /* x itself if it is on the device, else a copy there. */
 tn_array *py_bring(py_call *call, const tn_array *x, tn_device *device);

@@ -10,6 +10,7 @@ typedef struct {
     py_shape shape;
     tn_dtype wide;         /* what the numbers are read as */
     tn_dtype requested;    /* if given, `wide` is fixed; else it widens as numbers require */
+    tn_dtype integers;     /* if given, what integers become when nothing is requested */
     tn_integer_info range; /* that integers must be in */
     bool overflowed;
     char *next;
@@ -50,7 +51,7 @@ static read_outcome read_integer(reader *r, PyObject *integer) {
     long long value = PyLong_AsLongLongAndOverflow(integer, &beyond);
     uint64_t bits = (uint64_t)value;
     bool fits = !beyond && value >= r->range.min && (value < 0 || bits <= r->range.max);
-    if (beyond > 0 && r->wide == TN_INT64 && !r->requested) {
+    if (beyond > 0 && r->wide == TN_INT64 && !r->requested && !r->integers) {
         r->wide = TN_UINT64;
         return READ_AGAIN;
     }
@@ -143,12 +144,13 @@ static read_outcome survey(reader *r, PyObject *object) {
 /* Reads lists of numbers into a host array of r->wide. */
 static read_outcome read_numbers(reader *r, PyObject *object, tn_array **host) {
     read_outcome outcome = survey(r, object);
+    tn_dtype narrow = r->requested ? r->requested : r->integers;
     while (outcome == READ_AGAIN) {
         *host = py_hold(r->call,
                         tn_empty(r->shape.count, r->shape.values, r->wide, TN_ROW_MAJOR, py_cpu));
         if (!*host) return READ_FAILED;
         if (tn_isdtype(r->wide, TN_KIND_INTEGRAL) &&
-            tn_iinfo(&r->range, r->requested ? r->requested : r->wide) != TN_OK) {
+            tn_iinfo(&r->range, narrow ? narrow : r->wide) != TN_OK) {
             py_raise();
             return READ_FAILED;
         }
@@ -190,34 +192,58 @@ static tn_array *stack_items(py_call *call, PyObject *items, tn_dtype dtype, tn_
     return py_hold(call, PY_MAKE(call, tn_stack(count, arrays, 0)));
 }
 
+/* An item that is an array. One of no axes stands for a number, and must fit as a number must. */
+static tn_array *place_item(py_call *call, const tn_array *x, tn_dtype dtype, tn_device *device) {
+    return py_check_fits(call, "an element", x, dtype) ? place(call, x, dtype, device) : NULL;
+}
+
+static tn_array *from_sequence(reader *r, PyObject *object, tn_device *device, int depth) {
+    py_call *call = r->call;
+    tn_array *host = NULL;
+    read_outcome outcome = read_numbers(r, object, &host);
+    if (outcome == READ_IRREGULAR) {
+        PyObject *items = py_hold_object(call, PySequence_Tuple(object));
+        return items ? stack_items(call, items, r->requested, device, depth) : NULL;
+    }
+    if (outcome != READ_DONE) return NULL;
+    return place(call, host, r->integers && r->wide == TN_INT64 ? r->integers : r->requested,
+                 device);
+}
+
 static tn_array *from_nested(py_call *call, PyObject *object, tn_dtype dtype, tn_device *device,
                              int depth) {
     if (depth > TN_MAX_DIMS) {
         fail_depth(call);
         return NULL;
     }
-    if (py_is_array(object)) return place(call, py_operand(call, object), dtype, device);
+    if (py_is_array(object)) return place_item(call, py_operand(call, object), dtype, device);
     if (!py_is_number(object) && !is_list(object)) {
         py_import import = {0};
-        py_outcome outcome = py_import_any(call, "an element", object, &import);
+        py_outcome outcome = py_import_values(call, "an element", object, &import);
         if (outcome == PY_FAILED) return NULL;
-        if (outcome == PY_CONVERTED) return place(call, import.array, dtype, device);
+        if (outcome == PY_CONVERTED) return place_item(call, import.array, dtype, device);
         if (PyUnicode_Check(object) || !PySequence_Check(object) || PySequence_Size(object) < 0) {
             py_fail_type(call, "an element", "a number, an array or a sequence", object);
             return NULL;
         }
-        object = py_hold_object(call, PySequence_Tuple(object));
+        object = py_items_of(call, "an element", object);
         if (!object) return NULL;
     }
-    reader r = {.call = call, .requested = dtype};
-    tn_array *host = NULL;
-    read_outcome outcome = read_numbers(&r, object, &host);
-    if (outcome != READ_IRREGULAR)
-        return outcome == READ_DONE ? place(call, host, dtype, device) : NULL;
-    PyObject *items = py_hold_object(call, PySequence_Tuple(object));
-    return items ? stack_items(call, items, dtype, device, depth) : NULL;
+    return from_sequence(&(reader){.call = call, .requested = dtype}, object, device, depth);
 }
 
 tn_array *py_from_nested(py_call *call, PyObject *object, tn_dtype dtype, tn_device *device) {
     return from_nested(call, object, dtype, device, 0);
+}
+
+tn_array *py_from_list(py_call *call, PyObject *object, tn_dtype integers, tn_device *device) {
+    return from_sequence(&(reader){.call = call, .integers = integers}, object, device, 0);
+}
+
+bool py_is_blank(PyObject *object) {
+    for (int depth = 0; depth < TN_MAX_DIMS && is_list(object); depth++) {
+        if (Py_SIZE(object) == 0) return true;
+        object = item_at(object, 0);
+    }
+    return false;
 }

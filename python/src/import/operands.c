@@ -48,21 +48,32 @@ bool py_admit_huge(py_call *call, tn_dtype dtype, const py_list *list, size_t co
     return py_fail(call, PyExc_OverflowError, "an integer does not fit 64 bits");
 }
 
+static bool is_list(PyObject *object) { return PyList_Check(object) || PyTuple_Check(object); }
+
+/* Nested lists go where the latest operand is. Empty ones have no dtype, and take that operand's.
+ */
+static tn_array *from_list(py_call *call, const char *name, PyObject *object, tn_dtype integers) {
+    tn_device *device = call->latest ? tn_device_of(call->latest) : NULL;
+    if (!device && !py_to_placement(call, name, Py_None, &device)) return NULL;
+    tn_array *x = call->latest && py_is_blank(object)
+                      ? py_from_nested(call, object, tn_dtype_of(call->latest), device)
+                      : py_from_list(call, object, integers, device);
+    if (x) py_count_array(call, x);
+    return x;
+}
+
 py_outcome py_try_operand(py_call *call, const char *name, PyObject *object, const tn_array **x) {
     if (py_is_number(object)) {
         *x = weak_scalar(call, object);
         return *x ? PY_CONVERTED : PY_FAILED;
     }
-    py_import import = {0};
-    if (PyList_Check(object) || PyTuple_Check(object)) {
-        tn_device *device = call->latest ? tn_device_of(call->latest) : NULL;
-        if (!device && !py_to_placement(call, name, Py_None, &device)) return PY_FAILED;
-        import.array = py_from_nested(call, object, TN_DEFAULT_DTYPE, device);
-        if (!import.array) return PY_FAILED;
-    } else {
-        py_outcome outcome = py_import_any(call, name, object, &import);
-        if (outcome != PY_CONVERTED) return outcome;
+    if (is_list(object)) {
+        *x = from_list(call, name, object, TN_DEFAULT_DTYPE);
+        return *x ? PY_CONVERTED : PY_FAILED;
     }
+    py_import import = {0};
+    py_outcome outcome = py_import_values(call, name, object, &import);
+    if (outcome != PY_CONVERTED) return outcome;
     py_count_array(call, import.array);
     *x = import.array;
     return PY_CONVERTED;
@@ -141,6 +152,41 @@ static void name_item(py_call *call, const char *name, Py_ssize_t index, PyObjec
     Py_XDECREF(traceback);
 }
 
+/* Python's lists among the pieces have no dtype of their own, so they must not drag the others into
+ * float64. Empty ones take the dtype of a piece that has one, and where one list needs uint64, the
+ * integers of all become that. */
+static bool agree(py_call *call, PyObject *items, py_list *list) {
+    tn_dtype common = TN_DEFAULT_DTYPE;
+    bool needs_unsigned = false, floating = false;
+    for (Py_ssize_t i = 0; i < Py_SIZE(items); i++) {
+        PyObject *item = PyTuple_GetItem(items, i);
+        if (py_is_blank(item)) continue;
+        tn_dtype dtype = tn_dtype_of(list->arrays[i]);
+        if (!common && !py_is_number(item)) common = dtype;
+        needs_unsigned |= dtype == TN_UINT64 && is_list(item);
+        floating |= !tn_isdtype(dtype, TN_KIND_BOOL | TN_KIND_INTEGRAL);
+    }
+    needs_unsigned &= !floating;
+    for (Py_ssize_t i = 0; common && i < Py_SIZE(items); i++) {
+        PyObject *item = PyTuple_GetItem(items, i);
+        tn_dtype dtype = tn_dtype_of(list->arrays[i]);
+        bool blank = py_is_blank(item);
+        tn_dtype wanted = needs_unsigned ? TN_UINT64 : common;
+        if (blank ? dtype == wanted : !(needs_unsigned && dtype == TN_INT64 && is_list(item)))
+            continue;
+        list->arrays[i] = py_from_nested(call, item, wanted, tn_device_of(list->arrays[i]));
+        if (!list->arrays[i]) return false;
+    }
+    return true;
+}
+
+/* The dtype of the call's `out` if that is an integer one. It was the last operand before the list.
+ */
+static tn_dtype stored_integers(const py_call *call) {
+    tn_dtype dtype = call->out ? tn_dtype_of(call->latest) : TN_DEFAULT_DTYPE;
+    return tn_isdtype(dtype, TN_KIND_INTEGRAL) ? dtype : TN_DEFAULT_DTYPE;
+}
+
 static bool to_list(py_call *call, const char *name, PyObject *object, py_list *list,
                     bool outputs) {
     if (PyList_CheckExact(object) || PyTuple_CheckExact(object)) {
@@ -151,15 +197,21 @@ static bool to_list(py_call *call, const char *name, PyObject *object, py_list *
         return false;
     }
     /* The tuple keeps the items alive whatever becomes of the sequence. */
-    PyObject *items = py_hold_object(call, PySequence_Tuple(object));
+    PyObject *items = py_items_of(call, name, object);
     if (!items || !make_room(call, list, Py_SIZE(items))) return false;
     double bound = call->bound;
     uint8_t huge_integers = call->huge_integers;
+    tn_dtype integers = stored_integers(call);
+    bool has_lists = false;
     for (Py_ssize_t i = 0; i < Py_SIZE(items); i++) {
         PyObject *item = PyTuple_GetItem(items, i);
         tn_array **x = &list->arrays[i];
         if (py_is_array(item)) {
             *x = py_operand(call, item);
+        } else if (!outputs && (PyList_CheckExact(item) || PyTuple_CheckExact(item))) {
+            has_lists = true;
+            *x = from_list(call, name, item, integers);
+            if (!*x) return false;
         } else if (!(outputs ? py_to_other_output(call, name, item, x)
                              : py_to_other_operand(call, name, item, (const tn_array **)x))) {
             name_item(call, name, i, item, outputs);
@@ -169,7 +221,7 @@ static bool to_list(py_call *call, const char *name, PyObject *object, py_list *
             return py_fail(call, PyExc_OverflowError, "%s[%zd] does not fit 64 bits", name, i);
     }
     call->bound = bound; /* pieces do not broadcast */
-    return true;
+    return !has_lists || agree(call, items, list);
 }
 
 bool py_to_operands(py_call *call, const char *name, PyObject *object, py_list *list) {

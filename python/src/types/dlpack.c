@@ -17,6 +17,7 @@ static void destroy_capsule(PyObject *capsule) {
 }
 
 static PyObject *make_capsule(const tn_array *x, bool versioned, bool copied) {
+    py_pin(x);
     if (versioned) {
         dl_versioned *tensor = (dl_versioned *)tn_to_dlpack(x);
         if (!tensor) return py_raise_as(PyExc_BufferError);
@@ -47,6 +48,21 @@ static bool precede_consumer(py_call *call, tn_device *device, PyObject *stream)
     return PY_RUN(call, tn_synchronize(device));
 }
 
+static bool runs_backwards(const tn_array *x) {
+    for (int axis = 0; tn_size(x) > 0 && axis < tn_ndim(x); axis++)
+        if (tn_strides(x)[axis] < 0 && tn_shape(x)[axis] > 1) return true;
+    return false;
+}
+
+/* PyTorch ends the process when it is given a negative stride, which other consumers take in place.
+ * The protocol does not say who asks, but the calling frame does. */
+static bool is_called_by_torch(void) {
+    PyObject *globals = PyEval_GetGlobals();
+    PyObject *module = globals ? PyDict_GetItemString(globals, "__name__") : NULL;
+    return module && PyUnicode_Check(module) &&
+           PyUnicode_CompareWithASCIIString(module, "torch.utils.dlpack") == 0;
+}
+
 PyObject *py_array_dlpack(py_call *call, PyObject *self, PyObject *stream, PyObject *max_version,
                           PyObject *dl_device, tn_copying copy) {
     const tn_array *x = py_array_of(self);
@@ -62,6 +78,12 @@ PyObject *py_array_dlpack(py_call *call, PyObject *self, PyObject *stream, PyObj
     if (copied && copy == TN_COPY_NEVER)
         return py_fail(call, PyExc_BufferError, "moving to %s needs a copy, but copy is False",
                        tn_device_name(device));
+    if (!copied && runs_backwards(x) && is_called_by_torch()) {
+        if (copy == TN_COPY_NEVER)
+            return py_fail(call, PyExc_BufferError,
+                           "PyTorch needs a copy of a reversed array, but copy is False");
+        copied = true;
+    }
     if (device != py_cpu) py_expect_wait(call);
     if (copied) {
         py_operand(call, self);

@@ -131,11 +131,16 @@ static PyObject *assign(py_call *call, PyObject *self, PyObject *key, PyObject *
     if (!object) return py_fail(call, PyExc_ValueError, "an array's elements cannot be deleted");
     if (!to_subscript(call, x, key, &s)) return NULL;
     if (!is_one_element(x, &s) || tn_device_of(x) != py_cpu) py_operand(call, self);
-    if (PyList_CheckExact(object) || PyTuple_CheckExact(object))
+    if (!py_is_array(object) && !py_is_number(object) &&
+        (PyList_Check(object) || PyTuple_Check(object)))
         value = py_from_nested(call, object, tn_dtype_of(x), tn_device_of(x));
     else if (!py_to_operand(call, "value", object, &value))
         return NULL;
     if (!value) return NULL;
+    /* The library checks a Python integer, and an Array is cast. */
+    if (!PyLong_CheckExact(object) && !py_is_array(object) &&
+        !py_check_fits(call, "value", value, tn_dtype_of(x)))
+        return NULL;
     if (call->huge_integers && !py_admit_huge(call, tn_dtype_of(x), NULL, 0, NULL)) return NULL;
     /* tn_assign does not drop a value's leading axes of extent 1, as a subscript does. */
     if (is_everything(x, &s) && tn_ndim(value) <= tn_ndim(x))

@@ -1,18 +1,32 @@
 /* The operators of the Array type. */
 #include "calls.h"
+#include "import/nested.h"
 #include "types/slots.h"
 
 typedef tn_array *binary_function(const tn_array *a, const tn_array *b);
 typedef tn_status into_function(tn_array *out, const tn_array *a, const tn_array *b);
 
+/* A table or a lazy array, which is read only through NumPy's protocols, is left to compute a
+ * result of its own kind. */
+static py_outcome look_at(PyObject *other) {
+    py_traits traits;
+    if (py_is_number(other) || PyObject_CheckBuffer(other) || PyList_Check(other) ||
+        PyTuple_Check(other))
+        return PY_CONVERTED;
+    if (!py_traits_of(other, &traits)) return PY_FAILED;
+    return traits.has_operators && !traits.table ? PY_DECLINED : PY_CONVERTED;
+}
+
 /* Converts two operands, at least one of which is an Array. That one goes first, so that nested
  * lists land on its device. */
-static py_outcome to_mixed_operands(py_call *call, PyObject *left, PyObject *right,
+static py_outcome to_mixed_operands(py_call *call, PyObject *left, PyObject *right, bool in_place,
                                     const tn_array **a, const tn_array **b) {
     bool reflected = !py_is_array(left);
     *(reflected ? b : a) = py_operand(call, reflected ? right : left);
-    py_outcome outcome =
-        py_try_operand(call, "an operand", reflected ? left : right, reflected ? a : b);
+    PyObject *other = reflected ? left : right;
+    py_outcome outcome = in_place || PyFloat_CheckExact(other) ? PY_CONVERTED : look_at(other);
+    if (outcome == PY_CONVERTED)
+        outcome = py_try_operand(call, "an operand", other, reflected ? a : b);
     if (outcome == PY_CONVERTED && call->huge_integers &&
         !py_admit_huge(call, TN_DEFAULT_DTYPE, NULL, TN_ARRAYS(*a, *b)))
         return PY_FAILED;
@@ -29,7 +43,7 @@ static inline PyObject *operate(const char *name, PyObject *left, PyObject *righ
         a = py_operand(&call, left);
         b = py_operand(&call, right);
     } else {
-        py_outcome outcome = to_mixed_operands(&call, left, right, &a, &b);
+        py_outcome outcome = to_mixed_operands(&call, left, right, into, &a, &b);
         if (outcome != PY_CONVERTED)
             return py_end(&call, outcome == PY_DECLINED ? py_share(Py_NotImplemented) : NULL);
     }

@@ -1,8 +1,9 @@
-/* The Array methods by which pickle, NumPy and code written for the standard deal with an array.
- * Dask computes through NumPy's protocols, not the standard. tenon/_numpy.py serves them, and is
- * imported only when NumPy calls. */
+/* The Array methods by which pickle, NumPy, PyTorch and code written for the standard deal with an
+ * array. Dask computes through NumPy's protocols, not the standard. tenon/_numpy.py serves them,
+ * and is imported only when NumPy calls. */
 #include "calls.h"
 #include "import/foreign.h"
+#include "types/slots.h"
 
 static const char numpy_module[] = "tenon._numpy";
 
@@ -44,6 +45,15 @@ PyObject *py_array_array_ufunc(PyObject *self, PyObject *args, PyObject *kwargs)
                           kwargs ? py_share(kwargs) : PyDict_New());
 }
 
+static PyObject *serve_torch(PyObject *type, PyObject *args) {
+    return py_call_python("tenon._torch", "serve_function", "O", args);
+}
+
+const PyMethodDef py_torch_function = {
+    "__torch_function__", serve_torch, METH_VARARGS | METH_CLASS,
+    "__torch_function__($type, func, types, args=(), kwargs=None, /)\n--\n\n"
+    "Serves a PyTorch function that updates a tensor from a Tenon array."};
+
 static void release_array(void *x) { tn_release(x); }
 
 /* The memory of a dense host array, as a 1-d array of bytes. */
@@ -56,6 +66,7 @@ static tn_array *bytes_of(const tn_array *x) {
                         .flags = py_is_read_only(x) ? TN_MEMORY_READ_ONLY : 0,
                         .release = release_array,
                         .context = tn_retain(x)};
+    py_pin(x);
     tn_array *view = tn_wrap(&memory, 1, &bytes, NULL, TN_UINT8);
     if (!view) tn_release(memory.context);
     return view;
