@@ -12,7 +12,10 @@
  * sin, fma, fabs and the like without a suffix, on arguments of one type. Contraction is off.
  *
  * A loop that must be unrolled has a constant bound, not a function's argument: LLVM may unroll it
- * in part before inlining, and its arrays then stay in memory. */
+ * in part before inlining, and its arrays then stay in memory.
+ *
+ * For Mesa's sake (see below), write such a loop with `for`; and between two branches do not set a
+ * member of a struct, copy the struct whole, and set that member again. */
 #ifdef GPU_CUDA
 
 typedef long long int64_t;
@@ -37,8 +40,10 @@ typedef unsigned long long uint64_t;
 #define GROUP_ID blockIdx.x
 #define GROUP_COUNT gridDim.x
 
-/* Every work-item of the group must reach it. It orders the group's local and global memory. */
+/* Every work-item of the group must reach it. The first orders the group's local memory, and the
+ * second its global memory too. */
 #define BARRIER() __syncthreads()
+#define GLOBAL_BARRIER() __syncthreads()
 /* On a uint32_t in local or global memory. Its value is the old one. */
 #define ATOMIC_ADD(pointer, value) atomicAdd(pointer, value)
 
@@ -74,14 +79,32 @@ typedef long int64_t;
 typedef unsigned long uint64_t;
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-/* Constant arguments specialise a function only once it is inlined. Oclgrind, which compiles to
- * SPIR, cannot run what inlining makes of a function that returns a struct. */
-#ifdef __SPIR__
+/* Constant arguments specialise a function only once it is inlined. Oclgrind cannot run what
+ * inlining makes of a function that returns a struct. */
+#ifdef GPU_OCLGRIND
 #define FUNCTION static inline
 #else
 #define FUNCTION static inline __attribute__((always_inline))
 #endif
 #define TABLE __constant
+
+/* Mesa (seen in 25.0) does not count the copy of a struct as a read, and so drops a store to a
+ * member if another follows in the same basic block. Once it has unrolled a loop, only the last
+ * turn keeps the structs that it made. A branch that it cannot decide keeps the turns apart.
+ *
+ * Mesa has no macro of its own, but it alone targets SPIR and hides the macros that say so. */
+#if defined(__is_target_arch) && !defined(__SPIR__) && !defined(__SPIRV__)
+#if __is_target_arch(spirv64) || __is_target_arch(spir64) || __is_target_arch(spir)
+FUNCTION int opaque_zero(void) {
+    volatile int zeros[2];
+    zeros[0] = zeros[1] = 0;
+    return zeros[get_work_dim() & 1];
+}
+// clang-format off
+#define for(...) for (__VA_ARGS__) if (opaque_zero()) {} else
+// clang-format on
+#endif
+#endif
 
 #define GLOBAL __global
 #define LOCAL __local
@@ -95,8 +118,10 @@ typedef unsigned long uint64_t;
 /* A lone work-item waits for nobody, and a CPU's compiler would split its loops at each barrier. */
 #if GROUP_SIZE == 1
 #define BARRIER()
+#define GLOBAL_BARRIER()
 #else
-#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define GLOBAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 #define ATOMIC_ADD(pointer, value) atomic_add(pointer, value)
 
