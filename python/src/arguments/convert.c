@@ -77,6 +77,8 @@ PyObject *py_items_of(py_call *call, const char *name, PyObject *sequence) {
     if (PyList_Check(sequence) || PyTuple_Check(sequence) || PyRange_Check(sequence) ||
         PyObject_CheckBuffer(sequence))
         return py_hold_object(call, PySequence_Tuple(sequence));
+    /* A lazy sequence may compute its items on a GPU. */
+    py_doubt_lenders(call);
     return py_hold_object(
         call, py_call_python("tenon._foreign", "items", "(ssO)", call->function, name, sequence));
 }

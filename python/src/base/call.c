@@ -62,8 +62,12 @@ py_lender *py_lender_of(py_call *call, tn_device *device, bool *added) {
         return NULL;
     }
     *added = true;
-    call->lenders[call->lender_count] = (py_lender){device, NULL};
+    call->lenders[call->lender_count] = (py_lender){.device = device};
     return &call->lenders[call->lender_count++];
+}
+
+void py_doubt_lenders(py_call *call) {
+    for (int i = 0; call->holds && i < call->lender_count; i++) call->lenders[i].followed = false;
 }
 
 /* Keeps the lenders from touching their memory before the work that the call queued is done. */

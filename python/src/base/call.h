@@ -8,6 +8,7 @@
 #define TENON_PYTHON_CALL_H
 
 #include "base/objects.h"
+#include "shared/dlpack_abi.h"
 
 enum {
     /* Elements from which a call lets go of the GIL. That costs about 50 ns, or up to the
@@ -23,7 +24,9 @@ enum {
 /* A GPU on which another library has lent the call an array. */
 typedef struct {
     tn_device *device;
-    void *stream; /* the other library's, or NULL if it is not known */
+    void *stream;             /* the other library's, or NULL if it is not known */
+    const dl_exchange *table; /* the other library's, or NULL */
+    bool followed;            /* the device waits for all that the table's stream holds */
 } py_lender;
 
 typedef struct {
@@ -74,6 +77,9 @@ void *py_scratch(py_call *call, size_t count, size_t size);
 /* The lender's record for a device, whose stream the call's work precedes when it ends; without a
  * stream the host waits. `added` says whether the record is new. */
 py_lender *py_lender_of(py_call *call, tn_device *device, bool *added);
+
+/* Follows Python code that may have queued more work on the lenders' streams. */
+void py_doubt_lenders(py_call *call);
 
 void py_measure(py_array *object, const tn_array *x);
 

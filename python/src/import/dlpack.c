@@ -1,9 +1,8 @@
-/* Arrays from other libraries by DLPack: through the C exchange table, which is looked up once for
- * each type, or through __dlpack__.
+/* Arrays from other libraries by DLPack: through the C exchange table, or else through __dlpack__,
+ * which PyTorch refuses for a parameter and for a tensor off its current device.
  *
- * The table does not synchronise, so on a GPU the first array of a call goes through
- * __dlpack__(stream=) and the rest through the table. When the call ends, the lender's stream is
- * made to wait for Tenon's. */
+ * The table does not synchronise. So once in each call Tenon's stream is made to wait for the
+ * lender's current one, by an event, and when the call ends the lender's waits for Tenon's. */
 #include "import/dlpack.h"
 
 /* The minor version that producers are told. It adds only dtypes, which are refused by name. */
@@ -79,17 +78,9 @@ bool py_import_by_method(py_call *call, PyObject *object, bool to_host, py_impor
     return true;
 }
 
-/* Whether the call has already ordered its work after the producer's current stream, which the
- * table does not do. */
-static bool is_ordered(const py_call *call, const dl_tensor *tensor) {
-    for (int i = 0; call->holds && i < call->lender_count; i++) {
-        int32_t type = 0, id = 0;
-        if (call->lenders[i].stream &&
-            tn_device_to_dlpack(&type, &id, call->lenders[i].device) == TN_OK &&
-            type == tensor->device_type && id == tensor->device_id)
-            return true;
-    }
-    return tensor->device_type == DL_CPU;
+/* Whether Tenon can order its work on the tensor without the producer's help. */
+static bool is_orderable(const dl_tensor *tensor) {
+    return tensor->device_type == DL_CPU || tensor->device_type == DL_CUDA;
 }
 
 /* The deleter may run Python code, which must not meet a pending exception. */
@@ -109,7 +100,7 @@ static py_outcome import_by_table(py_call *call, const char *name, PyObject *obj
         PyErr_Clear();
         return PY_DECLINED;
     }
-    bool usable = tensor->major == DL_MAJOR && is_ordered(call, &tensor->tensor);
+    bool usable = tensor->major == DL_MAJOR && is_orderable(&tensor->tensor);
     /* PyTorch's table gives a lazily conjugated tensor's memory as it is. */
     bool refused = usable && traits->lazy && tensor->tensor.code == DL_COMPLEX &&
                    !py_vet_conjugate(call, name, object);
@@ -122,28 +113,36 @@ static py_outcome import_by_table(py_call *call, const char *name, PyObject *obj
     return finish_import(call, x, first, import) ? PY_CONVERTED : PY_FAILED;
 }
 
-/* Notes that the object's library lends the call memory on a GPU, and its stream if it tells. */
-static bool note_lender(py_call *call, const dl_exchange *table, tn_device *device) {
-    int32_t type = 0, id = 0;
+bool py_follow_lender(py_call *call, const dl_exchange *table, tn_device *device) {
     bool added = false;
-    void *stream = NULL;
     py_lender *lender = py_lender_of(call, device, &added);
     if (!lender) return false;
+    if (lender->followed && lender->table == table) return true;
+    int32_t type = 0, id = 0;
+    void *stream = NULL;
     if (table && tn_device_to_dlpack(&type, &id, device) == TN_OK && type == DL_CUDA) {
         if (table->current_stream(type, id, &stream) != 0) return false;
         if (!stream) stream = py_stream_handle(PY_LEGACY_STREAM);
+        py_expect_wait(call);
+        if (!PY_RUN(call, tn_device_follow(device, stream))) return false;
     }
     lender->stream = added || lender->stream == stream ? stream : NULL;
+    lender->table = table;
+    lender->followed = true;
     return true;
 }
 
 py_outcome py_import_dlpack(py_call *call, const char *name, PyObject *object,
                             const py_traits *traits, py_import *import) {
-    const dl_exchange *table = traits->table;
-    py_outcome outcome = table ? import_by_table(call, name, object, traits, import) : PY_DECLINED;
-    if (outcome != PY_DECLINED) return outcome;
-    if (PyType_Check(object) || !PyObject_HasAttrString(object, "__dlpack__")) return PY_DECLINED;
-    if (!py_import_by_method(call, object, false, import)) return PY_FAILED;
+    py_outcome outcome =
+        traits->table ? import_by_table(call, name, object, traits, import) : PY_DECLINED;
+    if (outcome == PY_FAILED) return outcome;
+    if (outcome == PY_DECLINED) {
+        if (PyType_Check(object) || !PyObject_HasAttrString(object, "__dlpack__"))
+            return PY_DECLINED;
+        if (!py_import_by_method(call, object, false, import)) return PY_FAILED;
+    }
     tn_device *device = tn_device_of(import->array);
-    return device == py_cpu || note_lender(call, table, device) ? PY_CONVERTED : PY_FAILED;
+    return device == py_cpu || py_follow_lender(call, traits->table, device) ? PY_CONVERTED
+                                                                             : PY_FAILED;
 }

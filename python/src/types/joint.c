@@ -1,11 +1,13 @@
 /* The Joint type. */
 #include "calls.h"
+#include "import/dlpack.h"
 #include "types/slots.h"
 
 typedef struct {
     PyObject base;
     tn_joint *joint;
-    int64_t work; /* the weights of the arrays */
+    int64_t work;     /* the weights of the arrays */
+    py_lender lender; /* of the arrays, if its stream is known; each use is ordered against it */
 } joint_object;
 
 PyObject *py_joint_new(py_call *call, PyObject *self, const py_list *arrays, int axis) {
@@ -27,6 +29,8 @@ PyObject *py_joint_new(py_call *call, PyObject *self, const py_list *arrays, int
     }
     object->joint = joint;
     object->work = work;
+    if (call->holds && call->lender_count == 1 && call->lenders[0].stream)
+        object->lender = call->lenders[0];
     return &object->base;
 }
 
@@ -41,21 +45,23 @@ static void deallocate(PyObject *self) {
     Py_DECREF(joint_type);
 }
 
-/* The object's joint, counted as an operand. */
+/* The object's joint, counted as an operand, or NULL. */
 static tn_joint *joint_of(py_call *call, PyObject *self) {
     const joint_object *object = (joint_object *)self;
     call->work += object->work;
-    return object->joint;
+    const py_lender *lender = &object->lender;
+    return !lender->table || py_follow_lender(call, lender->table, lender->device) ? object->joint
+                                                                                   : NULL;
 }
 
 PyObject *py_joint_read(py_call *call, PyObject *self, tn_array *out) {
     const tn_joint *joint = joint_of(call, self);
-    return PY_EITHER(call, out, tn_joint_read, tn_joint_read_into, joint);
+    return joint ? PY_EITHER(call, out, tn_joint_read, tn_joint_read_into, joint) : NULL;
 }
 
 PyObject *py_joint_write(py_call *call, PyObject *self, const tn_array *x) {
     tn_joint *joint = joint_of(call, self);
-    return PY_DO(call, tn_joint_write(joint, x));
+    return joint ? PY_DO(call, tn_joint_write(joint, x)) : NULL;
 }
 
 bool py_add_joint_type(PyObject *module) {
