@@ -1,5 +1,7 @@
-/* Turns a driver's buffers into addresses and back. Where handles are opaque, each buffer gets a
- * number. The same handle always gets the same one, so overlap is seen across wrapped arrays. */
+/* Turns a driver's buffers into addresses and back. On CUDA an address is the device pointer. Where
+ * handles are opaque it is a buffer's number above a 40-bit offset. One handle always gets one
+ * number, and a sub-buffer that of its parent, so views and overlap are the same arithmetic
+ * everywhere, across wrapped arrays too. */
 #include "gpu/runtime/state.h"
 #include "os/containers.h"
 

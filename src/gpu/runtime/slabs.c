@@ -1,5 +1,6 @@
 /* Free blocks are binned by size and merge with their neighbours, so taking and giving cost the
- * same at any number of arrays. */
+ * same at any number of arrays. Slabs double the heap up to 256 MiB, so that one OpenCL launch
+ * reaches all pieces. Small and large blocks have separate slabs. */
 #include "gpu/runtime/slabs.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-/* Transfers, through a few pages of pinned memory. Small stages share a page. Pages are filled in
- * turn, and one event for each says when it may be filled again. */
+/* Transfers, through four pinned pages of 4 MiB. Small stages share a page. Pages are filled in
+ * turn, and one event for each, not one for each upload, says when it may be filled again. */
 #include "gpu/runtime/memory.h"
 #include "gpu/runtime/state.h"
 
