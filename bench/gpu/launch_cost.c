@@ -1,5 +1,6 @@
 /* The host's time for a small call on CUDA, beside a raw launch of an empty kernel on the same
- * stream. */
+ * stream. A thread has no current context until some library makes one so, and Tenon then pushes
+ * and pops its own round each launch. */
 #include <cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,8 +69,12 @@ int main(void) {
     const double raw = fastest(raw_launch);
     printf("| call from C | host µs | over a raw launch (target: 0.5) |\n|---|--:|--:|\n");
     printf("| cuLaunchKernel, no arguments | %.2f | |\n", raw);
-    const double into = fastest(add_into), fresh = fastest(add);
-    printf("| tn_add_into | %.2f | %.2f |\n", into, into - raw);
-    printf("| tn_add and tn_release | %.2f | %.2f |\n", fresh, fresh - raw);
+    for (int current = 1; current >= 0; current--) {
+        if (!current && cuCtxSetCurrent(NULL)) fail();
+        const char *context = current ? "context current" : "no context (the default)";
+        const double into = fastest(add_into), fresh = fastest(add);
+        printf("| tn_add_into, %s | %.2f | %.2f |\n", context, into, into - raw);
+        printf("| tn_add and tn_release, %s | %.2f | %.2f |\n", context, fresh, fresh - raw);
+    }
     return EXIT_SUCCESS;
 }

@@ -1,12 +1,32 @@
 """Each library's usual way to do what the workloads ask. A method that prepares returns a call."""
 
-from collections.abc import Callable, Sequence
+import ctypes
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
 import tenon as tn
 
 Call = Callable[[], Any]
+
+# Adam's. The rate is large enough for a check to see one step.
+RATE, DECAY, SQUARE_DECAY, EPSILON = 0.1, 0.9, 0.999, 1e-8
+
+
+def adam_update(xp: Any, p: Any, g: Any, m: Any, v: Any, rate: Any, scale: Any) -> None:
+    m *= DECAY
+    m += (1 - DECAY) * g
+    v *= SQUARE_DECAY
+    v += (1 - SQUARE_DECAY) * g * g
+    p -= rate * m / (xp.sqrt(v) * scale + EPSILON)
+
+
+def adam_factors() -> Iterator[tuple[float, float]]:
+    """The rate and the scale of each step, which correct for starting from zero."""
+    for step in itertools.count(1):
+        yield RATE / (1 - DECAY**step), (1 - SQUARE_DECAY**step) ** -0.5
 
 
 class Library:
@@ -17,6 +37,10 @@ class Library:
         self.xp = xp
         self.wait = wait
         self.description = f"{xp.__name__} {xp.__version__}"
+
+    def in_use(self) -> AbstractContextManager[None]:
+        """Surrounds all work on one row."""
+        return nullcontext()
 
     def upload(self, x: np.ndarray) -> Any:
         return self.xp.array(x)
@@ -64,6 +88,26 @@ class Library:
 
         return unpad
 
+    def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """torch.compile is left out: it would take much of the time that there is on a GPU."""
+        return self.xp.fuse(function) if hasattr(self.xp, "fuse") else function
+
+    def adam(self, parameters: list[Any], gradients: list[Any]) -> Call:
+        state = [[self.xp.zeros_like(p) for p in parameters] for _ in range(2)]
+        update = self.adam_over_lists()
+        factors = adam_factors()
+        return lambda: update(parameters, gradients, *state, *next(factors))
+
+    def adam_over_lists(self) -> Callable[..., None]:
+        xp = self.xp
+        one = self.compile(lambda p, g, m, v, rate, scale: adam_update(xp, p, g, m, v, rate, scale))
+
+        def update(ps: Any, gs: Any, ms: Any, vs: Any, rate: float, scale: float) -> None:
+            for arrays in zip(ps, gs, ms, vs, strict=True):
+                one(*arrays, np.float32(rate), np.float32(scale))
+
+        return update
+
 
 class Torch(Library):
     def __init__(self, torch: Any, device: str) -> None:
@@ -93,13 +137,38 @@ class Torch(Library):
         pad = self.xp.nn.utils.rnn.pad_sequence
         return lambda: pad(tensors, batch_first=True).to(self.device)
 
+    def adam(self, parameters: list[Any], gradients: list[Any]) -> Call:
+        for parameter, gradient in zip(parameters, gradients, strict=True):
+            parameter.grad = gradient
+        betas = (DECAY, SQUARE_DECAY)
+        step: Call = self.xp.optim.Adam(parameters, RATE, betas, EPSILON, fused=True).step
+        return step
+
 
 class Tenon(Library):
-    def __init__(self) -> None:
+    """As it comes: the default cache, and no context current. Tuned, it keeps all freed memory, as
+    the others do, and finds its context current, as it does beside them. A cache that has been set
+    has no default any more, so the tuned one must run last."""
+
+    def __init__(self, *, tuned: bool) -> None:
         self.device = tn.Device("cuda:0")
-        super().__init__("Tenon", tn, self.device.synchronize)
-        # The others keep all freed memory too.
-        tn.configure(cache_bytes=1 << 40)
+        self.tuned = tuned
+        super().__init__("Tenon, tuned" if tuned else "Tenon", tn, self.device.synchronize)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        driver = ctypes.CDLL("libcuda.so.1")
+        before, context = ctypes.c_void_p(), ctypes.c_void_p()
+        failed = driver.cuCtxGetCurrent(ctypes.byref(before))
+        if self.tuned:
+            tn.configure(cache_bytes=1 << 40)
+            failed |= driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
+        if failed | driver.cuCtxSetCurrent(context):
+            raise RuntimeError("cannot change the current context")
+        try:
+            yield
+        finally:
+            driver.cuCtxSetCurrent(before)
 
     def upload(self, x: np.ndarray) -> Any:
         return tn.asarray(x, device=self.device)
@@ -136,12 +205,34 @@ class Tenon(Library):
         arrays = [tn.asarray(row, device="cpu", copy=False) for row in rows]
         return lambda: tn.unstack_padded_into(arrays, batch)
 
+    def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return tn.compile(function)
 
-def load_libraries(rehearse: bool) -> list[Library]:
+    def adam_over_lists(self) -> Callable[..., None]:
+        def update(ps: Any, gs: Any, ms: Any, vs: Any, rate: float, scale: float) -> None:
+            for p, g, m, v in zip(ps, gs, ms, vs, strict=True):
+                adam_update(tn, p, g, m, v, rate, scale)
+
+        return self.compile(update)
+
+
+def pinned(x: np.ndarray) -> np.ndarray:
+    """A copy in pinned memory, where PyTorch has a GPU."""
     import torch
 
+    result: np.ndarray = (
+        torch.from_numpy(x).pin_memory().numpy() if torch.cuda.is_available() else x
+    )
+    return result
+
+
+def load_libraries(rehearse: bool) -> list[Library]:
+    """Tenon as it comes is the first."""
+    import torch
+
+    tenons = [Tenon(tuned=False), Tenon(tuned=True)]
     if rehearse:
-        return [Tenon(), Torch(torch, "cpu"), Library("CuPy", np, lambda: None)]
+        return [*tenons, Torch(torch, "cpu"), Library("CuPy", np, lambda: None)]
     import cupy
 
-    return [Tenon(), Torch(torch, "cuda"), Library("CuPy", cupy, cupy.cuda.Device().synchronize)]
+    return [*tenons, Torch(torch, "cuda"), Library("CuPy", cupy, cupy.cuda.Device().synchronize)]

@@ -1,7 +1,8 @@
 """Times Tenon on cuda:0 beside PyTorch and CuPy, and prints one Markdown table.
 
 Each result is checked against NumPy first. A figure is the median of several rounds, each of which
-ends with a wait. With --rehearse the sizes are tiny, PyTorch runs on the CPU and NumPy plays CuPy.
+ends with a wait. The targets are for Tenon as it comes; "tuned" has its context current and a cache
+without a limit. With --rehearse the sizes are tiny, PyTorch runs on the CPU and NumPy plays CuPy.
 """
 
 import argparse
@@ -70,19 +71,24 @@ def main() -> int:
     parser.add_argument("--rehearse", action="store_true", help="for the stand-in driver")
     rehearse = parser.parse_args().rehearse
     libraries = load_libraries(rehearse)
-    print(", ".join(library.description for library in libraries), end="\n\n")
+    print(", ".join(library.description for library in libraries[1:]), end="\n\n")
     print("| work |", " | ".join(f"{library.name} µs" for library in libraries), "| target |")
     print("|---|" + "--:|" * len(libraries) + "---|")
 
-    copy_rate = 0.0
     failures = []
-    for work in all_workloads(rehearse):
-        times = {}
-        for library in libraries:
-            try:
-                times[library.name] = measure(work, library)
-            except Exception:  # time on a GPU is rare, so the other rows go on
-                failures.append(f"{work.name}, {library.name}: {traceback.format_exc(-2)}")
+
+    def attempt(work: Workload, library: Library) -> dict[str, float]:
+        try:
+            with library.in_use():
+                return {library.name: measure(work, library)}
+        except Exception:  # time on a GPU is rare, so the other rows go on
+            failures.append(f"{work.name}, {library.name}: {traceback.format_exc(-2)}")
+            return {}
+
+    copy_rate = 0.0
+    for work, times in [(work, attempt(work, libraries[0])) for work in all_workloads(rehearse)]:
+        for library in libraries[1:]:
+            times.update(attempt(work, library))
         if work.name.startswith("copy") and times:
             copy_rate = work.bytes_moved / min(times.values())
         cells = [f"{1e6 * times[lib.name]:,.1f}" if lib.name in times else "" for lib in libraries]

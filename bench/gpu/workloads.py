@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from libraries import Call, Library
+from libraries import Call, Library, adam_factors, adam_update, pinned
 
 generator = np.random.default_rng(0)
 
@@ -56,9 +56,20 @@ def large(side: int) -> Iterator[Workload]:
         prepare = applying(lambda lib, a: lib.cumulative_sum(a, axis), values)
         return row(f"cumulative sum {name}", prepare, values.cumsum(axis, wide), 2, 0.6)
 
+    def chain(xp: Any, a: Any, b: Any) -> Any:
+        return xp.tanh(a * b + 0.5) * a - b * b
+
+    def compiled_chain(lib: Library) -> Call:
+        xp = lib.xp
+        function = lib.compile(lambda a, b: chain(xp, a, b))
+        return applying(lambda _, a, b: function(a, b), x, y)(lib)
+
     yield row("copy", applying(lambda lib, a: lib.copy(a), x), x, 2)
     yield row("add", applying(lambda _, a, b: a + b, x, y), x + y, 3)
     yield row("add a transpose", applying(lambda _, a, b: a + b.T, x, y), x + y.T, 3)
+    chained = chain(np, x, y)
+    yield row("chain of 6", applying(lambda lib, a, b: chain(lib.xp, a, b), x, y), chained, 3, 0)
+    yield row("chain of 6, compiled (PyTorch: eager)", compiled_chain, chained, 3)
     yield row("sum", applying(lambda lib, a: lib.xp.sum(a), x), np.array(x.sum(dtype=wide)), 1)
     yield scan("of all", flat, 0)
     for axis in (0, 1):
@@ -105,6 +116,39 @@ def padding(count: int, width: int) -> Iterator[Workload]:
     yield Workload(f"unpad into {size}", unpad, np.concat(rows))
 
 
+def temporaries(side: int) -> Workload:
+    x = random(side, side)
+    prepare = applying(lambda _, a: (a + a) * (a - a), x)
+    return Workload(
+        f"(a + a) * (a - a), {side} x {side}", prepare, np.zeros_like(x), 5, {"PyTorch": 0.95}
+    )
+
+
+def uploads(length: int) -> Iterator[Workload]:
+    def upload(kind: str, x: np.ndarray) -> Workload:
+        name = f"upload {x.nbytes >> 10:,} KiB of {kind} memory"
+        return Workload(name, lambda lib: lambda: lib.upload(x), x, speedups={"PyTorch": 0.95})
+
+    yield upload("ordinary", random(length))
+    yield upload("pinned", pinned(random(length)))
+
+
+def adam(count: int, longest: int) -> Workload:
+    lengths = generator.integers(1, longest, count)
+    parameters, gradients = [random(n) for n in lengths], [random(n) for n in lengths]
+    expected = np.concat(parameters)
+    state = np.zeros_like(expected), np.zeros_like(expected)
+    adam_update(np, expected, np.concat(gradients), *state, *next(adam_factors()))
+
+    def prepare(lib: Library) -> Call:
+        arrays = [lib.upload(p) for p in parameters]
+        step = lib.adam(arrays, [lib.upload(g) for g in gradients])
+        return lambda: step() or arrays
+
+    name = f"Adam over {count:,} arrays of up to {longest:,}, compiled (PyTorch: fused)"
+    return Workload(name, prepare, expected, 10, {"PyTorch": 1.0})
+
+
 def product(side: int, dtype: type) -> Workload:
     """PyTorch's float32 and complex64 products are one call of cuBLAS."""
     a, b = random(side, side).astype(dtype), random(side, side).astype(dtype)
@@ -121,6 +165,11 @@ def all_workloads(rehearse: bool) -> Iterator[Workload]:
     yield Workload("add 16 elements", applying(lambda _, a: a + a, x), x + x, 200)
     # 256 MiB, five times an H100's cache.
     yield from large(64 if rehearse else 8192)
+    # 1 GiB, so that the temporaries exceed a cache of a fixed size.
+    yield temporaries(64 if rehearse else 16384)
+    yield from uploads(1 << (10 if rehearse else 24))
+    for count, longest in [(5, 300)] if rehearse else [(250, 1 << 10), (250, 1 << 19)]:
+        yield adam(count, longest)
     for side in [32] if rehearse else [1024, 4096]:
         yield product(side, np.float32)
         yield product(side, np.complex64)
