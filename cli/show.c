@@ -2,8 +2,6 @@
 #include "cli.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 /* A loaded array is dense, so its order shows in any two axes that are longer than 1. */
 static const char *order_of(const tn_array *x) {
@@ -33,33 +31,58 @@ static int print_array(tn_array *x) {
     return status;
 }
 
-static int print_archive(const char *path) {
-    tn_archive *archive = tn_archive_load(path, tn_cpu());
-    if (!archive) return cli_fail_library();
-    if (tn_archive_count(archive) == 0) puts("no arrays");
-    int status = CLI_OK;
-    for (size_t i = 0; i < tn_archive_count(archive) && !status; i++) {
-        fputs(i ? "\nname:  " : "name:  ", stdout);
-        cli_print_name(stdout, tn_archive_name(archive, i));
-        putchar('\n');
-        status = print_array(tn_archive_at(archive, i));
+/* Starts a paragraph, with an empty line unless it is the first. */
+static void begin(const char *label, const char *name, size_t *paragraphs) {
+    printf("%s%s", (*paragraphs)++ ? "\n" : "", label);
+    cli_print_name(stdout, name);
+    putchar('\n');
+}
+
+static int print_archive(const tn_archive *archive) {
+    size_t paragraphs = 0;
+    for (size_t i = 0; i < tn_archive_count(archive); i++) {
+        begin("name:  ", tn_archive_name(archive, i), &paragraphs);
+        if (print_array(tn_archive_at(archive, i))) return CLI_FAILED;
     }
-    tn_archive_release(archive);
-    return status;
+    for (const char *const *pair = tn_archive_skipped(archive); *pair; pair += 2) {
+        begin("name:  ", pair[0], &paragraphs);
+        printf("skipped: it %s\n", pair[1]);
+    }
+    if (paragraphs == 0) puts("no arrays");
+    return CLI_OK;
+}
+
+static void print_metadata(const char *const *pairs) {
+    if (*pairs) puts("\nmetadata:");
+    for (; *pairs; pairs += 2) {
+        fputs("  ", stdout);
+        cli_print_name(stdout, pairs[0]);
+        fputs(": ", stdout);
+        cli_print_name(stdout, pairs[1]);
+        putchar('\n');
+    }
 }
 
 static int run(int argc, char **argv) {
     if (cli_option(&cli_show, argc, argv, ":", NULL) != -1) return CLI_MISUSED;
-    if (argc - optind != 1)
-        return cli_misuse(&cli_show, "expected one file, but got %d", argc - optind);
-    const char *path = argv[optind], *extension = strrchr(path, '.');
-    if (extension && (!strcasecmp(extension, ".npz") || !strcasecmp(extension, ".safetensors")))
-        return print_archive(path);
-    return print_array(tn_load(path, tn_cpu()));
+    if (optind == argc) return cli_misuse(&cli_show, "expected one file, but got none");
+    tn_file file = {.struct_size = sizeof file, .path = argv[optind]};
+    const size_t count = (size_t)(argc - optind - 1);
+    const char *const *names = count ? (const char *const *)argv + optind + 1 : NULL;
+    tn_archive *archive = tn_file_load(&file, count, names, tn_cpu());
+    if (!archive) return cli_fail_library();
+    const int status = file.format == TN_FILE_NPY ? print_array(tn_archive_at(archive, 0))
+                                                  : print_archive(archive);
+    if (!status && !names) print_metadata(tn_archive_metadata(archive));
+    tn_archive_release(archive);
+    return status;
 }
 
-const cli_command cli_show = {
-    "show", " FILE", "Print the dtype, shape, order and values of a file's arrays.",
-    "FILE is an archive if it ends in .npz or .safetensors, and otherwise a .npy file.\n"
-    "A large array is shown by its edges.\n",
-    run};
+const cli_command cli_show = {"show", " FILE [NAME...]",
+                              "Print the dtype, shape, order and values of a file's arrays.",
+                              "FILE is a .npy, .npz or .safetensors file, whatever it is called. "
+                              "With NAMEs, only those arrays\n"
+                              "are read. Without, the entries that Tenon cannot load are listed "
+                              "too, and so is the metadata.\n"
+                              "A large array is shown by its edges.\n",
+                              run};

@@ -202,7 +202,9 @@ TN_API bool tn_component_found(size_t index);
 TN_API const char *tn_component_detail(size_t index);
 
 /* ---- Settings
- * Process-wide. The environment variables give the first values. None changes a result. */
+ * Process-wide. The environment variables give the first values. None changes a result. Without its
+ * variable, the thread count is OMP_NUM_THREADS or else the CPUs that the process may use, and the
+ * cache is an eighth of the memory that it may use, up to 2 GiB. */
 
 typedef int32_t tn_setting;
 enum {
@@ -438,7 +440,7 @@ TN_CHECKED tn_status tn_device_to_dlpack(int32_t *type, int32_t *id, const tn_de
 TN_API tn_device *tn_device_from_dlpack(int32_t type, int32_t id);
 
 /* ---- Files and text
- * A save either replaces the file completely or leaves the old one. */
+ * A save to a path either replaces the file completely or leaves the old one. */
 
 /* Reads a .npy file. */
 TN_CHECKED tn_array *tn_load(const char *path, tn_device *device);
@@ -451,7 +453,7 @@ TN_API int64_t tn_format(char *buffer, size_t size, const tn_array *x);
 /* The named arrays of a .npz or .safetensors file. */
 typedef struct tn_archive tn_archive;
 
-/* Reads every array of a .npz or .safetensors file. */
+/* Reads every array of a .npz or .safetensors file, and fails if it holds anything else. */
 TN_CHECKED tn_archive *tn_archive_load(const char *path, tn_device *device);
 /* Releases the archive and its references. NULL is fine. */
 TN_API void tn_archive_release(tn_archive *archive);
@@ -463,6 +465,11 @@ TN_API const char *tn_archive_name(const tn_archive *archive, size_t index);
 TN_CHECKED tn_array *tn_archive_at(const tn_archive *archive, size_t index);
 /* A new reference to the array of that name. */
 TN_CHECKED tn_array *tn_archive_find(const tn_archive *archive, const char *name);
+/* A .safetensors file's metadata: a key, its value, the next key and so on, then NULL. The list is
+ * valid as long as the archive is, and on failure it is empty. */
+TN_API const char *const *tn_archive_metadata(const tn_archive *archive);
+/* In the same form, the name of each entry that tn_file_load left out, and the reason. */
+TN_API const char *const *tn_archive_skipped(const tn_archive *archive);
 
 enum { TN_ARCHIVE_DEFLATE = 1 };
 
@@ -470,6 +477,45 @@ enum { TN_ARCHIVE_DEFLATE = 1 };
  * a .npz. */
 TN_CHECKED tn_status tn_archive_save(const char *path, size_t count, const char *const *names,
                                      tn_array *const *arrays, uint64_t flags);
+
+/* The format of a file. */
+typedef int32_t tn_file_format;
+enum {
+    TN_FILE_BY_NAME, /* the one that the path's extension names */
+    TN_FILE_NPY,
+    TN_FILE_NPZ,
+    TN_FILE_SAFETENSORS
+};
+
+/* A file at a path, in a block of memory or in a stream. Set struct_size to sizeof(tn_file), set
+ * the fields of one of the three, and leave the rest zero. */
+typedef struct {
+    size_t struct_size;
+    const char *path; /* beside a stream, it only names that */
+    void *data;       /* the block, which a load only reads */
+    size_t bytes;
+    /* The stream. A load needs `read`, and uses `seek` if it is there; a save needs `write`. They
+     * act like POSIX's read, write and lseek, and on failure return -1 and may set errno. */
+    int64_t (*read)(void *context, void *to, size_t bytes);
+    int64_t (*write)(void *context, const void *from, size_t bytes);
+    int64_t (*seek)(void *context, int64_t offset, int whence);
+    void *context;
+    tn_file_format format; /* what a save writes; a load sets it */
+    size_t length;         /* a load or a save sets it to the bytes that the file takes */
+} tn_file;
+
+/* Reads a file of any format, which its content decides. A .npy file gives one array, named "".
+ * With NULL for names it reads every entry, and skips those that are no array of Tenon's. Otherwise
+ * it reads just these, in this order, or fails: with TN_ERROR_INDEX if one is not there. Other
+ * things may follow the file in a block or a stream, and a stream is left just after it. */
+TN_CHECKED tn_archive *tn_file_load(tn_file *file, size_t count, const char *const *names,
+                                    tn_device *device);
+/* Writes a file of any format. A .npy file takes one array, and NULL for names. metadata is NULL or
+ * a list like tn_archive_metadata's; flags are as for tn_archive_save. Without a path, a block or a
+ * stream it only sets the length, as it also does when it fails for a block that is too small. */
+TN_CHECKED tn_status tn_file_save(tn_file *file, size_t count, const char *const *names,
+                                  tn_array *const *arrays, const char *const *metadata,
+                                  uint64_t flags);
 
 /* ---- Views
  * No data moves, except where tn_reshape must copy. */

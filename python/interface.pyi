@@ -3,7 +3,7 @@
 # element-wise operations of tenon.h. A method without a docstring is a slot of its type.
 
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import Any, ClassVar, Literal, Self, SupportsIndex, final, type_check_only
 
@@ -16,8 +16,8 @@ from ._typing import (
     DeviceLike,
     Diagonal,
     DTypeLike,
+    File,
     Output,
-    Path,
     Placement,
     Shape,
     Subscript,
@@ -455,12 +455,29 @@ def _unpickle(
 
 # Files
 
-def load(path: Path, /, *, device: Placement = None) -> Any:
-    """The array in a .npy file, or a dict of the arrays in a .npz or .safetensors file."""
+def load(path: File, /, *, device: Placement = None, names: Iterable[str] | None = None) -> Any:
+    """The array in a .npy file, or a dict of the arrays in a .npz or .safetensors file. The content
+    decides which. path may be a binary file object, which is left just after what was read.
 
-def save(path: Path, x: ArrayLike | Mapping[str, ArrayLike], /, *, compress: bool = False) -> None:
-    """Writes an array to a .npy file, or a dict of arrays to a .npz or .safetensors file. The file
-    is replaced completely or left as it was. compress deflates a .npz."""
+    Entries that Tenon cannot hold, such as strings, are left out with a warning, and the dict's
+    .skipped gives the reasons. Its .metadata is a .safetensors file's. With names, only those
+    arrays are read."""
+
+def save(
+    path: File,
+    x: ArrayLike | Mapping[str, ArrayLike],
+    /,
+    *,
+    compress: bool = False,
+    format: Literal["npy", "npz", "safetensors"] | None = None,
+    metadata: Mapping[str, str] | None = None,
+) -> None:
+    """Writes an array as a .npy file, or a dict of arrays as a .npz or .safetensors file, by format
+    or else by the extension. A file at a path is replaced completely or left as it was. path may be
+    a binary file object; a dict then needs no format, and makes a .npz unless it has metadata.
+
+    compress deflates a .npz. metadata goes into a .safetensors file, and by default is what x was
+    loaded with."""
 
 # Views
 

@@ -38,6 +38,14 @@ class SupportsDType(Protocol):
     def kind(self) -> str: ...
 
 
+class SupportsRead(Protocol):
+    def read(self, count: int, /) -> bytes | None: ...
+
+
+class SupportsWrite(Protocol):
+    def write(self, data: bytes, /) -> object: ...
+
+
 Output: TypeAlias = Array | SupportsDLPack | SupportsBuffer
 ArrayLike: TypeAlias = (
     Output | SupportsArray | SupportsArrayInterface | complex | list[Any] | tuple[Any, ...]
@@ -51,5 +59,6 @@ DTypeLike: TypeAlias = DType | SupportsDType | type | str
 DeviceLike: TypeAlias = Device | str
 Placement: TypeAlias = DeviceLike | None
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+File: TypeAlias = Path | SupportsRead | SupportsWrite
 Index: TypeAlias = SupportsIndex | slice | EllipsisType | Output | Sequence[Any] | None
 Subscript: TypeAlias = Index | tuple[Index, ...]

@@ -56,6 +56,12 @@ void tn_error_clear(void) {
     }
 }
 
+void core_error_restore(const core_error *error) {
+    core_thread *self = error->status ? core_thread_own() : NULL;
+    if (self) self->error = *error;
+    if (!error->status) tn_error_clear();
+}
+
 core_text core_shape_text(int ndim, const int64_t *shape) {
     core_text result = {"("};
     size_t used = 1;

@@ -30,6 +30,10 @@ static inline tn_status core_fail_null(const char *function, const char *argumen
     return core_fail(TN_ERROR_VALUE, "%s: %s is NULL", function, argument);
 }
 
+/* Puts back a copy of the thread's record, after failures that the call has recovered from. */
+struct core_error;
+void core_error_restore(const struct core_error *error);
+
 /* A shape as "(3, 4)". Use core_shape_text(...).text as an argument of a message. */
 typedef struct {
     char text[TN_MAX_DIMS * 22 + 4];

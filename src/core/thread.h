@@ -10,7 +10,7 @@
 /* The size classes up to 64 KiB; see core/classes.h. */
 enum { CORE_THREAD_CLASSES = 82 };
 
-typedef struct {
+typedef struct core_error {
     tn_status status;
     tn_cause cause;
     int code;

@@ -1,6 +1,6 @@
 # Files, text and DLPack. An archive format is built when its libraries are found.
-tenon_part(io archive.c components.c dlpack.c elements.c file.c format.c names.c npy.c npy_header.c
-              number.c)
+tenon_part(io archive.c components.c dlpack.c elements.c file.c format.c input.c load.c names.c
+              npy.c npy_header.c number.c output.c save.c)
 
 find_package(PkgConfig QUIET)
 
@@ -22,5 +22,5 @@ function(tenon_format extension)
   tenon_links(${${prefix}_LINK_LIBRARIES})
 endfunction()
 
-tenon_format(.npz NEEDS minizip zlib SOURCES npz.c zip_member.c)
-tenon_format(.safetensors NEEDS jansson SOURCES safetensors.c)
+tenon_format(.npz NEEDS minizip zlib SOURCES npz_load.c npz_save.c zip_member.c zip_records.c)
+tenon_format(.safetensors NEEDS jansson SOURCES safetensors.c safetensors_load.c safetensors_save.c)

@@ -1,17 +1,33 @@
-/* Archives of named arrays: the public functions, and what the formats have in common. An archive
- * is listed and checked in full (names, sizes, overlap) before its first array is read. A save goes
- * through the same checks, so whatever is saved loads. */
+/* Archives in memory: building one while a file is read, and the public functions that look at it.
+ */
 #include "io/archive.h"
 
 #include "core/pool.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Never zero, so that an empty archive needs no case of its own. */
 static size_t table_bytes(size_t capacity) {
     return (capacity + 1) * (sizeof(io_entry) + sizeof(io_entry *));
+}
+
+tn_archive *io_archive_new(void) {
+    tn_archive *archive = core_allocate(sizeof *archive);
+    if (archive) *archive = (tn_archive){0};
+    return archive;
+}
+
+char *io_copy_text(const char *text, size_t length) {
+    char *copy = core_allocate(length + 1);
+    if (!copy) return NULL;
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+static void free_text(char *text) {
+    if (text) core_free(text, strlen(text) + 1);
 }
 
 tn_status io_archive_reserve(tn_archive *archive, size_t count, const io_place *place) {
@@ -33,11 +49,9 @@ tn_status io_archive_add(tn_archive *archive, const char *name, size_t length,
         return io_refuse(place, ": the name %s is not UTF-8 text",
                          io_quote_bytes(name, length).text);
     if (archive->count == archive->capacity) return io_refuse(place, " changed while it was read");
-    char *copy = core_allocate(length + 1);
+    char *copy = io_copy_text(name, length);
     if (!copy) return core_failed();
-    memcpy(copy, name, length);
-    copy[length] = '\0';
-    archive->entries[archive->count++] = (io_entry){copy, NULL};
+    archive->entries[archive->count++] = (io_entry){.name = copy};
     return TN_OK;
 }
 
@@ -59,48 +73,85 @@ tn_status io_archive_index(tn_archive *archive, const io_place *place) {
     return TN_OK;
 }
 
-static tn_archive *archive_new(void) {
-    tn_archive *archive = core_allocate(sizeof *archive);
-    if (archive) *archive = (tn_archive){0};
-    return archive;
+static io_entry *find(const tn_archive *archive, const char *name) {
+    io_entry **found =
+        bsearch(name, archive->by_name, archive->count, sizeof(io_entry *), compare_name);
+    return found ? *found : NULL;
+}
+
+tn_status io_archive_select(tn_archive *archive, const io_request *request, const io_place *place) {
+    if (io_archive_index(archive, place)) return core_failed();
+    for (size_t i = 0; !request->names && i < archive->count; i++) archive->entries[i].rank = i + 1;
+    for (size_t i = 0; request->names && i < request->count; i++) {
+        io_entry *entry = find(archive, request->names[i]);
+        if (!entry)
+            return core_fail(TN_ERROR_INDEX, "%s has no entry %s", place->text,
+                             io_quote(request->names[i]).text);
+        if (!entry->rank) entry->rank = i + 1;
+    }
+    return TN_OK;
+}
+
+tn_status io_archive_skip(io_entry *entry, const io_request *request, const io_place *place) {
+    if (!request->lenient || request->names || tn_error_code() == TN_ERROR_MEMORY)
+        return core_failed();
+    const char *reason = tn_error_message() + strlen(place->text) + strlen(" ");
+    entry->reason = io_copy_text(reason, strlen(reason));
+    return entry->reason ? TN_OK : core_failed();
+}
+
+/* Loaded entries come first, then the skipped, then the unwanted. */
+static int compare_ranks(const void *first, const void *second) {
+    const io_entry *a = first, *b = second;
+    if (!a->array != !b->array) return a->array ? -1 : 1;
+    if (!a->rank != !b->rank) return a->rank ? -1 : 1;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+tn_status io_archive_settle(tn_archive *archive, const io_place *place) {
+    size_t loaded = 0, skipped = 0;
+    bool in_order = true;
+    for (size_t i = 0; i < archive->count; i++) {
+        loaded += archive->entries[i].array != NULL;
+        skipped += archive->entries[i].reason != NULL;
+        in_order &= archive->entries[i].rank == loaded && loaded == i + 1;
+    }
+    if (in_order) return TN_OK;
+    qsort(archive->entries, archive->count, sizeof(io_entry), compare_ranks);
+    archive->unloaded = archive->count - loaded;
+    archive->count = loaded;
+
+    archive->skipped_bytes = (2 * skipped + 1) * sizeof(char *);
+    const char **next = archive->skipped = core_allocate(archive->skipped_bytes);
+    if (!next) return core_failed();
+    for (size_t i = loaded; i < loaded + skipped; i++) {
+        *next++ = archive->entries[i].name;
+        *next++ = archive->entries[i].reason;
+    }
+    *next = NULL;
+    return io_archive_index(archive, place);
+}
+
+tn_status io_archive_reserve_metadata(tn_archive *archive, size_t pairs) {
+    archive->metadata_bytes = (2 * pairs + 1) * sizeof(char *);
+    archive->metadata = core_allocate(archive->metadata_bytes);
+    if (!archive->metadata) return core_failed();
+    memset(archive->metadata, 0, archive->metadata_bytes);
+    return TN_OK;
 }
 
 void tn_archive_release(tn_archive *archive) {
     if (!archive) return;
-    for (size_t i = 0; i < archive->count; i++) {
-        core_free(archive->entries[i].name, strlen(archive->entries[i].name) + 1);
+    for (size_t i = 0; i < archive->count + archive->unloaded; i++) {
+        free_text(archive->entries[i].name);
+        free_text(archive->entries[i].reason);
         tn_release(archive->entries[i].array);
     }
+    for (char **text = archive->metadata; text && *text; text++) free_text(*text);
+    core_free(archive->metadata, archive->metadata_bytes);
+    core_free(archive->skipped, archive->skipped_bytes);
     core_free(archive->entries, table_bytes(archive->capacity));
     core_free(archive, sizeof *archive);
-}
-
-/* An archive's extension says what to expect. Under any other name the content decides. */
-static const io_archive_format *format_of_input(const io_input *input, const char *path) {
-    io_kind promised = io_kind_of_path(path);
-    if (promised == IO_NPZ && input->kind != IO_NPZ)
-        io_input_refuse(input, "a .npz file (a zip archive)");
-    else if (promised == IO_SAFETENSORS && input->kind != IO_SAFETENSORS)
-        io_input_refuse(input, "a .safetensors file");
-    else if (input->kind != IO_NPZ && input->kind != IO_SAFETENSORS)
-        io_input_refuse(input, "a .npz or .safetensors file");
-    else
-        return io_format_of(input->kind, &input->source.place);
-    return NULL;
-}
-
-tn_archive *tn_archive_load(const char *path, tn_device *device) {
-    io_input input;
-    if (!device) core_fail_null("archive_load", "device");
-    if (!device || io_input_open(&input, "archive_load", path)) return NULL;
-    const io_archive_format *format = format_of_input(&input, path);
-    tn_archive *archive = format ? archive_new() : NULL;
-    if (archive && format->load(archive, &input, device)) {
-        tn_archive_release(archive);
-        archive = NULL;
-    }
-    io_input_close(&input);
-    return archive;
 }
 
 size_t tn_archive_count(const tn_archive *archive) {
@@ -134,65 +185,26 @@ tn_array *tn_archive_find(const tn_archive *archive, const char *name) {
         core_fail_null("archive_find", archive ? "name" : "archive");
         return NULL;
     }
-    io_entry **found =
-        bsearch(name, archive->by_name, archive->count, sizeof(io_entry *), compare_name);
-    if (found) return tn_retain((*found)->array);
+    const io_entry *entry = find(archive, name);
+    if (entry) return tn_retain(entry->array);
+    for (const char *const *pair = tn_archive_skipped(archive); *pair; pair += 2) {
+        if (strcmp(pair[0], name) != 0) continue;
+        core_fail(TN_ERROR_VALUE, "archive_find: %s was skipped: it %s", io_quote(name).text,
+                  pair[1]);
+        return NULL;
+    }
     core_fail(TN_ERROR_VALUE, "archive_find: no array is named %s", io_quote(name).text);
     return NULL;
 }
 
-/* Gathers what is to be saved under the rules of a load, so that whatever is saved loads. */
-static tn_status gather(tn_archive *archive, size_t count, const char *const *names,
-                        tn_array *const *arrays, const io_place *place) {
-    tn_status status = io_archive_reserve(archive, count, place);
-    for (size_t i = 0; i < count && !status; i++) {
-        status = io_archive_add(archive, names[i], strlen(names[i]), place);
-        if (!status) archive->entries[i].array = tn_retain(arrays[i]);
-    }
-    if (!status) status = io_archive_index(archive, place);
-    /* Here the fault is the caller's, not a file's. */
-    return status == TN_ERROR_FORMAT ? core_fail(TN_ERROR_VALUE, "%s", tn_error_message()) : status;
+static const char *const no_pairs[] = {NULL};
+
+const char *const *tn_archive_skipped(const tn_archive *archive) {
+    if (!archive) core_fail_null("archive_skipped", "archive");
+    return archive && archive->skipped ? archive->skipped : no_pairs;
 }
 
-static tn_status check_save(const char *path, size_t count, const char *const *names,
-                            tn_array *const *arrays, uint64_t flags) {
-    if (count && (!names || !arrays))
-        return core_fail(TN_ERROR_VALUE, "archive_save: %s is NULL", names ? "arrays" : "names");
-    for (size_t i = 0; i < count; i++) {
-        char argument[32];
-        (void)snprintf(argument, sizeof argument, "arrays[%zu]", i);
-        if (core_check_array("archive_save", argument, arrays[i])) return core_failed();
-        if (!names[i]) return core_fail(TN_ERROR_VALUE, "archive_save: names[%zu] is NULL", i);
-    }
-    if (!path) return core_fail(TN_ERROR_VALUE, "archive_save: path is NULL");
-    io_kind kind = io_kind_of_path(path);
-    if (kind != IO_NPZ && kind != IO_SAFETENSORS)
-        return core_fail(TN_ERROR_VALUE,
-                         "archive_save: expected a path that ends in .npz or .safetensors, not %s",
-                         io_quote(path).text);
-    if (flags & ~(uint64_t)TN_ARCHIVE_DEFLATE)
-        return core_fail(TN_ERROR_VALUE, "archive_save: flags 0x%" PRIx64 " has unknown bits",
-                         flags);
-    if (flags && kind != IO_NPZ)
-        return core_fail(TN_ERROR_VALUE, "archive_save: only a .npz file can be compressed");
-    return TN_OK;
-}
-
-tn_status tn_archive_save(const char *path, size_t count, const char *const *names,
-                          tn_array *const *arrays, uint64_t flags) {
-    if (check_save(path, count, names, arrays, flags) || !tn_cpu()) return core_failed();
-    io_place place = io_place_of_file("archive_save", path);
-    const io_archive_format *format = io_format_of(io_kind_of_path(path), &place);
-    tn_archive *archive = format ? archive_new() : NULL;
-    if (!archive) return core_failed();
-    tn_status status = gather(archive, count, names, arrays, &place);
-    for (size_t i = 0; i < count && !status; i++) {
-        io_place entry = io_place_of_entry(&place, names[i]);
-        status = format->check(&archive->entries[i], &entry);
-    }
-    io_output output;
-    if (!status) status = io_output_open(&output, "archive_save", path);
-    if (!status) status = io_output_close(&output, format->save(&output, archive, flags));
-    tn_archive_release(archive);
-    return status;
+const char *const *tn_archive_metadata(const tn_archive *archive) {
+    if (!archive) core_fail_null("archive_metadata", "archive");
+    return archive && archive->metadata ? (const char *const *)archive->metadata : no_pairs;
 }

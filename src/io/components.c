@@ -25,8 +25,9 @@ core_component io_component(size_t index) {
                             formats[index].detail};
 }
 
-const io_archive_format *io_format_of(io_kind kind, const io_place *place) {
-    size_t index = kind == IO_SAFETENSORS;
+const io_archive_format *io_format_of(tn_file_format format, const io_place *place) {
+    if (format == TN_FILE_NPY) return &io_npy;
+    size_t index = format == TN_FILE_SAFETENSORS;
     if (!formats[index].format)
         core_fail(TN_ERROR_UNSUPPORTED, "%s: %s", place->text, formats[index].detail);
     return formats[index].format;

@@ -11,7 +11,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "elements are written 
 
 static size_t next_chunk(size_t left) { return left < IO_CHUNK_BYTES ? left : IO_CHUNK_BYTES; }
 
+tn_status io_expect(io_source *source, int64_t bytes) {
+    return bytes > source->left && source->extend ? source->extend(source, bytes) : TN_OK;
+}
+
 tn_status io_read(io_source *source, void *to, size_t bytes) {
+    if (io_expect(source, (int64_t)bytes)) return core_failed();
     if (bytes > (uint64_t)source->left)
         return io_refuse(&source->place,
                          " is cut short: %zu more bytes are due, but %" PRId64 " follow", bytes,
@@ -100,7 +105,7 @@ static tn_status fill(tn_array *x, size_t bytes, io_source *source, const io_sto
 
 tn_array *io_read_elements(io_source *source, const io_stored *stored, tn_device *device) {
     int64_t bytes;
-    if (io_stored_bytes(&bytes, stored, &source->place)) return NULL;
+    if (io_stored_bytes(&bytes, stored, &source->place) || io_expect(source, bytes)) return NULL;
     if (bytes > source->left) {
         io_refuse(&source->place,
                   " is cut short: %s of shape %s needs %" PRId64 " bytes, but %" PRId64 " follow",

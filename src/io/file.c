@@ -1,90 +1,68 @@
-/* Files as sources and sinks. A save writes a draft, which then replaces the file whole. */
+/* Telling and checking the kinds of file, and reporting the system's failures. */
 #include "io/file.h"
 
 #include <errno.h>
-#include <string.h>
+#include <stdlib.h>
 
-tn_status io_fail_system(const io_place *place, const char *what) {
-    int code = errno ? errno : EIO;
-    if (code == ENOMEM) return core_fail(TN_ERROR_MEMORY, "%s: out of memory", place->text);
-    return core_fail_io(code, "%s cannot be %s", place->text, what);
+tn_file_format io_format_of_path(const char *path) {
+    if (io_has_extension(path, ".npy")) return TN_FILE_NPY;
+    if (io_has_extension(path, ".npz")) return TN_FILE_NPZ;
+    return io_has_extension(path, ".safetensors") ? TN_FILE_SAFETENSORS : TN_FILE_BY_NAME;
 }
 
-io_kind io_kind_of_path(const char *path) {
-    if (io_has_extension(path, ".npy")) return IO_NPY;
-    if (io_has_extension(path, ".npz")) return IO_NPZ;
-    return io_has_extension(path, ".safetensors") ? IO_SAFETENSORS : IO_UNKNOWN;
+static bool is_stream(const tn_file *file) { return file->read || file->write || file->seek; }
+
+tn_status io_check_struct(const char *function, const tn_file *file) {
+    if (!file) return core_fail(TN_ERROR_VALUE, "%s: file is NULL", function);
+    if (file->struct_size >= sizeof *file) return TN_OK;
+    return core_fail(TN_ERROR_VALUE, "%s: struct_size is %zu, but must be sizeof(tn_file)",
+                     function, file->struct_size);
 }
 
-static io_kind kind_of_content(FILE *file) {
-    char start[9] = {0};
-    if (os_file_read_at(file, start, sizeof start, 0) < 0) return IO_UNKNOWN;
-    if (memcmp(start, "\x93NUMPY", 6) == 0) return IO_NPY;
-    if (start[8] == '{') return IO_SAFETENSORS;
-    bool zip = memcmp(start, "PK\3\4", 4) == 0 || memcmp(start, "PK\5\6", 4) == 0;
-    return zip ? IO_NPZ : IO_UNKNOWN;
+tn_status io_check_file(const char *function, const tn_file *file, bool streamed) {
+    if (is_stream(file) && !streamed)
+        return core_fail(TN_ERROR_VALUE, "%s: the stream lacks the callback for that", function);
+    if ((file->data || file->bytes) && (file->path || streamed))
+        return core_fail(TN_ERROR_VALUE, "%s: the file is both a block of memory and a %s",
+                         function, streamed ? "stream" : "path");
+    if (file->bytes && !file->data)
+        return core_fail(TN_ERROR_VALUE, "%s: data is NULL, but bytes is %zu", function,
+                         file->bytes);
+    if (file->bytes > INT64_MAX)
+        return core_fail(TN_ERROR_VALUE, "%s: no block has %zu bytes", function, file->bytes);
+    return TN_OK;
 }
 
-/* Only a regular file has a size to check claims against, or can be replaced. */
-static tn_status check_regular(const os_file_facts *facts, const io_place *place) {
+io_place io_place_of(const char *function, const tn_file *file) {
+    if (file->path) return io_place_of_file(function, file->path);
+    io_place place;
+    (void)snprintf(place.text, sizeof place.text, "%s: the %s", function,
+                   is_stream(file) ? "stream" : "block of memory");
+    return place;
+}
+
+tn_status io_check_regular(const os_file_facts *facts, const io_place *place) {
     if (facts->kind == OS_REGULAR) return TN_OK;
     return core_fail_io(facts->kind == OS_FOLDER ? EISDIR : EINVAL, "%s is not a regular file",
                         place->text);
 }
 
-static tn_status read_file(io_source *source, void *to, size_t bytes) {
-    if (fread(to, 1, bytes, source->context) == bytes) return TN_OK;
-    if (ferror(source->context)) return io_fail_system(&source->place, "read");
-    return io_refuse(&source->place, " became shorter while it was read");
+tn_status io_fail_memory(const io_place *place) {
+    return core_fail(TN_ERROR_MEMORY, "%s: out of memory", place->text);
 }
 
-tn_status io_input_open(io_input *input, const char *function, const char *path) {
-    if (!path) return core_fail(TN_ERROR_VALUE, "%s: path is NULL", function);
-    *input = (io_input){.source = {.read = read_file, .place = io_place_of_file(function, path)}};
-    const io_place *place = &input->source.place;
-    os_file_facts facts;
-    input->source.context = input->file = os_file_open(path, &facts);
-    if (!input->file) return io_fail_system(place, "opened");
-    if (check_regular(&facts, place)) {
-        io_input_close(input);
-        return core_failed();
-    }
-    input->source.left = input->bytes = facts.bytes;
-    input->kind = kind_of_content(input->file);
-    return TN_OK;
+tn_status io_fail_system(const io_place *place, const char *what) {
+    int code = errno ? errno : EIO;
+    if (code == ENOMEM) return io_fail_memory(place);
+    return core_fail_io(code, "%s cannot be %s", place->text, what);
 }
 
-void io_input_close(io_input *input) { (void)fclose(input->file); }
-
-tn_status io_input_refuse(const io_input *input, const char *expected) {
-    static const char *const found[] = {[IO_UNKNOWN] = "does not start like one",
-                                        [IO_NPY] = "is a .npy file",
-                                        [IO_NPZ] = "is a zip archive, such as a .npz file",
-                                        [IO_SAFETENSORS] = "looks like a .safetensors file"};
-    return io_refuse(&input->source.place, ": expected %s, but it %s", expected,
-                     input->bytes ? found[input->kind] : "is empty");
-}
-
-static tn_status write_file(io_sink *sink, const void *from, size_t bytes) {
-    if (fwrite(from, 1, bytes, sink->context) == bytes) return TN_OK;
-    return io_fail_system(&sink->place, "written");
-}
-
-tn_status io_output_open(io_output *output, const char *function, const char *path) {
-    output->sink = (io_sink){.write = write_file, .place = io_place_of_file(function, path)};
-    const io_place *place = &output->sink.place;
-    os_file_facts old;
-    if (os_file_describe(path, &old) && check_regular(&old, place)) return core_failed();
-    if (!os_draft_open(&output->draft, path)) return io_fail_system(place, output->draft.failed);
-    output->sink.context = output->draft.file;
-    return TN_OK;
-}
-
-tn_status io_output_close(io_output *output, tn_status status) {
-    if (status) {
-        os_draft_discard(&output->draft);
-    } else if (!os_draft_commit(&output->draft)) {
-        status = io_fail_system(&output->sink.place, output->draft.failed);
-    }
-    return status;
+bool io_spool_reserve(io_spool *spool, size_t bytes) {
+    if (bytes <= spool->capacity) return true;
+    const size_t capacity = bytes + bytes / 4;
+    char *data = realloc(spool->data, capacity);
+    if (!data) return false;
+    spool->data = data;
+    spool->capacity = capacity;
+    return true;
 }

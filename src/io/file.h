@@ -1,42 +1,33 @@
-/* Files as streams: reading one of known size, and replacing one completely or not at all. */
+/* What reading and writing files have in common. */
 #ifndef TENON_IO_FILE_H
 #define TENON_IO_FILE_H
 
 #include "io/stream.h"
 #include "os/files.h"
 
-#include <stdio.h>
+/* The format that a path's extension promises, or TN_FILE_BY_NAME. */
+tn_file_format io_format_of_path(const char *path);
 
-typedef enum { IO_UNKNOWN, IO_NPY, IO_NPZ, IO_SAFETENSORS } io_kind;
+/* Refuses NULL, and a struct that is too short. */
+tn_status io_check_struct(const char *function, const tn_file *file);
+/* Checks that the fields agree. `streamed` says whether it has the callback that the caller needs.
+ */
+tn_status io_check_file(const char *function, const tn_file *file, bool streamed);
+io_place io_place_of(const char *function, const tn_file *file);
 
-/* The kind that a path's extension promises. */
-io_kind io_kind_of_path(const char *path);
-
-typedef struct {
-    FILE *file;
-    io_source source; /* all of the file */
-    int64_t bytes;
-    io_kind kind; /* judged by the first bytes */
-} io_input;
-
-/* Opens a regular file. Only after success does the input need io_input_close. */
-tn_status io_input_open(io_input *input, const char *function, const char *path);
-void io_input_close(io_input *input);
-/* Refuses the file, saying what it is and what was expected: "a .npy file". */
-tn_status io_input_refuse(const io_input *input, const char *expected);
-
-typedef struct {
-    os_draft draft;
-    io_sink sink;
-} io_output;
-
-/* Starts the replacement of a file. Only after success does the output need io_output_close. */
-tn_status io_output_open(io_output *output, const char *function, const char *path);
-/* Puts the new content in place if status is TN_OK, and discards it otherwise. Returns the first
- * failure. */
-tn_status io_output_close(io_output *output, tn_status status);
-
+/* Only a regular file has a size to check claims against, or can be replaced. */
+tn_status io_check_regular(const os_file_facts *facts, const io_place *place);
 /* Records the failure of a call that set errno. */
 tn_status io_fail_system(const io_place *place, const char *what);
+tn_status io_fail_memory(const io_place *place);
+
+/* Bytes that are held in memory while their number grows. It starts as zeros. */
+typedef struct {
+    char *data; /* for free() */
+    size_t length, capacity;
+} io_spool;
+
+/* Makes the capacity at least that much, or returns false. */
+bool io_spool_reserve(io_spool *spool, size_t bytes);
 
 #endif

@@ -2,17 +2,20 @@
 #include "io/npy.h"
 
 #include "core/pool.h"
-#include "io/file.h"
 
 #include <string.h>
 
-static tn_status read_header(io_source *source, io_stored *stored) {
+tn_status io_npy_read_header(io_source *source, io_stored *stored) {
     const io_place *place = &source->place;
     unsigned char start[8] = {0}, size[4] = {0};
-    if (source->left >= (int64_t)sizeof start && io_read(source, start, sizeof start))
+    stored->content = IO_ARRAY;
+    if (io_expect(source, sizeof start) ||
+        (source->left >= (int64_t)sizeof start && io_read(source, start, sizeof start)))
         return core_failed();
-    if (memcmp(start, "\x93NUMPY", 6) != 0)
+    if (memcmp(start, "\x93NUMPY", 6) != 0) {
+        stored->content = IO_NO_ARRAY;
         return io_refuse(place, ": expected a .npy file, but it does not start like one");
+    }
     if (start[6] < 1 || start[6] > 3 || start[7] != 0)
         return io_refuse(place, " has .npy version %d.%d; expected 1.0, 2.0 or 3.0", start[6],
                          start[7]);
@@ -30,13 +33,8 @@ static tn_status read_header(io_source *source, io_stored *stored) {
     return status;
 }
 
-tn_array *io_npy_read(io_source *source, tn_device *device) {
-    io_stored stored;
-    return read_header(source, &stored) ? NULL : io_read_elements(source, &stored, device);
-}
-
-tn_status io_npy_check(const tn_array *x, const io_place *place) {
-    if (x->dtype != TN_BFLOAT16) return TN_OK;
+tn_status io_npy_check(const io_entry *entry, const io_place *place) {
+    if (entry->array->dtype != TN_BFLOAT16) return TN_OK;
     return core_fail(TN_ERROR_DTYPE,
                      "%s: the .npy format has no bfloat16; cast it, or use .safetensors",
                      place->text);
@@ -49,29 +47,26 @@ tn_status io_npy_write(io_sink *sink, const tn_array *x) {
     return status ? status : io_write_elements(sink, x, order);
 }
 
-tn_array *tn_load(const char *path, tn_device *device) {
-    io_input input;
-    if (!device) core_fail_null("load", "device");
-    if (!device || io_input_open(&input, "load", path)) return NULL;
-    tn_array *x = NULL;
-    if (input.kind == IO_NPY)
-        x = io_npy_read(&input.source, device);
-    else
-        io_input_refuse(&input, "a .npy file");
-    io_input_close(&input);
-    return x;
+/* A file of its own is an archive of one array, whose name is empty. */
+static tn_status load(tn_archive *archive, io_input *input, const io_request *request) {
+    const io_place *place = &input->place;
+    if (request->names)
+        return core_fail(TN_ERROR_VALUE, "%s is a .npy file, whose one array has no name",
+                         place->text);
+    io_source source = io_input_source(input, 0, place);
+    io_stored stored;
+    if (io_archive_reserve(archive, 1, place) || io_archive_add(archive, "", 0, place) ||
+        io_archive_select(archive, request, place) || io_npy_read_header(&source, &stored))
+        return core_failed();
+    archive->entries[0].array = io_read_elements(&source, &stored, request->device);
+    input->used = source.end - source.left;
+    return archive->entries[0].array ? TN_OK : core_failed();
 }
 
-tn_status tn_save(const char *path, const tn_array *x) {
-    if (core_check_array("save", "x", x)) return core_failed();
-    if (!path) return core_fail(TN_ERROR_VALUE, "save: path is NULL");
-    io_place place = io_place_of_file("save", path);
-    io_kind kind = io_kind_of_path(path);
-    if (kind == IO_NPZ || kind == IO_SAFETENSORS)
-        return core_fail(TN_ERROR_VALUE,
-                         "%s names an archive of named arrays, but one array makes a .npy file",
-                         place.text);
-    io_output output;
-    if (io_npy_check(x, &place) || io_output_open(&output, "save", path)) return core_failed();
-    return io_output_close(&output, io_npy_write(&output.sink, x));
+static tn_status save(io_output *output, const tn_archive *archive, const char *const *metadata,
+                      uint64_t flags) {
+    (void)metadata, (void)flags;
+    return io_npy_write(&output->sink, archive->entries[0].array);
 }
+
+const io_archive_format io_npy = {load, io_npy_check, save};

@@ -2,7 +2,7 @@
 #ifndef TENON_IO_NPY_H
 #define TENON_IO_NPY_H
 
-#include "io/stream.h"
+#include "io/archive.h"
 
 /* NumPy itself refuses a header over 10,000 bytes, and one with 32 axes needs under 800. */
 enum { IO_NPY_MAX_HEADER = 1 << 20, IO_NPY_WRITTEN_HEADER = 1024 };
@@ -12,9 +12,10 @@ tn_status io_npy_parse(io_stored *stored, const char *text, size_t length, const
 /* Writes all that precedes the elements, and returns its length. The dtype is not bfloat16. */
 size_t io_npy_compose(char header[IO_NPY_WRITTEN_HEADER], const tn_array *x, tn_order order);
 
-tn_array *io_npy_read(io_source *source, tn_device *device);
-/* Fails if the format cannot hold x. */
-tn_status io_npy_check(const tn_array *x, const io_place *place);
+/* Reads all that precedes the elements. It sets stored->content on failure too. */
+tn_status io_npy_read_header(io_source *source, io_stored *stored);
+/* Fails if the format cannot hold the entry's array. */
+tn_status io_npy_check(const io_entry *entry, const io_place *place);
 tn_status io_npy_write(io_sink *sink, const tn_array *x);
 
 #endif

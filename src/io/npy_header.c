@@ -12,6 +12,25 @@ static const char *const codes[CORE_DTYPE_COUNT] = {
     [TN_UINT64] = "u8",    [TN_FLOAT16] = "f2",    [TN_FLOAT32] = "f4", [TN_FLOAT64] = "f8",
     [TN_COMPLEX64] = "c8", [TN_COMPLEX128] = "c16"};
 
+/* NumPy reads a descr as numpy.dtype() would, so other writers also use the dtype's name and these.
+ * Those whose size depends on the writer's system are read as 64 bits; had it meant fewer, the file
+ * is found to be cut short. */
+static const char *const aliases[CORE_DTYPE_COUNT] = {
+    [TN_BOOL] = "? bool_ bool8",
+    [TN_INT8] = "b byte",
+    [TN_INT16] = "h short",
+    [TN_INT32] = "i intc",
+    [TN_INT64] = "q l p n longlong long int int_ intp",
+    [TN_UINT8] = "B ubyte",
+    [TN_UINT16] = "H ushort",
+    [TN_UINT32] = "I uintc",
+    [TN_UINT64] = "Q L P N ulonglong ulong uint uintp",
+    [TN_FLOAT16] = "e half",
+    [TN_FLOAT32] = "f single",
+    [TN_FLOAT64] = "d double float float_",
+    [TN_COMPLEX64] = "F csingle",
+    [TN_COMPLEX128] = "D cdouble complex complex_"};
+
 typedef struct {
     const char *at, *end;
 } span;
@@ -77,22 +96,33 @@ static const char *foreign_family(span code) {
     return starts_with_one_of(code, "V") ? " (raw bytes)" : "";
 }
 
+static bool spells(span code, tn_dtype dtype) {
+    for (const char *at = aliases[dtype]; at && *at; at += strspn(at, " ")) {
+        const size_t length = strcspn(at, " ");
+        if (length == length_of(code) && memcmp(at, code.at, length) == 0) return true;
+        at += length;
+    }
+    return (codes[dtype] && equals(code, codes[dtype])) || equals(code, core_dtype_name(dtype));
+}
+
 static tn_status parse_descr(parser *p) {
     span descr;
     skip_space(p);
-    if (starts_with_one_of(p->rest, "[("))
+    if (starts_with_one_of(p->rest, "[(")) {
+        p->stored->content = IO_FOREIGN_ARRAY;
         return core_fail(TN_ERROR_UNSUPPORTED,
                          "%s has a structured dtype (records), which Tenon lacks: %s",
                          p->place->text, excerpt(p->rest).text);
+    }
     if (!take_string(p, &descr)) return expected(p, "a dtype");
     span code = descr;
     p->stored->big_endian = starts_with_one_of(code, ">");
     if (starts_with_one_of(code, "<>|=")) code.at++;
     for (tn_dtype dtype = TN_BOOL; dtype < CORE_DTYPE_COUNT; dtype++) {
         p->stored->dtype = dtype;
-        if (codes[dtype] && equals(code, codes[dtype])) return TN_OK;
-        if (dtype == TN_BOOL && equals(code, "?")) return TN_OK;
+        if (spells(code, dtype)) return TN_OK;
     }
+    p->stored->content = IO_FOREIGN_ARRAY;
     return core_fail(TN_ERROR_UNSUPPORTED, "%s has dtype %s%s, which Tenon lacks", p->place->text,
                      excerpt(descr).text, foreign_family(code));
 }
@@ -121,8 +151,10 @@ static tn_status parse_shape(parser *p) {
     io_stored *stored = p->stored;
     if (!take(p, "(")) return expected(p, "a tuple");
     for (stored->ndim = 0; !take(p, ")");) {
-        if (stored->ndim == TN_MAX_DIMS)
+        if (stored->ndim == TN_MAX_DIMS) {
+            stored->content = IO_FOREIGN_ARRAY;
             return io_refuse(p->place, " has more than %d axes, which is the limit", TN_MAX_DIMS);
+        }
         tn_status status = parse_extent(p, &stored->shape[stored->ndim++]);
         if (status) return status;
         if (take(p, ",")) continue;

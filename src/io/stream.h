@@ -13,8 +13,11 @@ typedef struct io_source {
     /* Reads exactly that many bytes, at most IO_CHUNK_BYTES, or records a failure. `left` no longer
      * counts them. */
     tn_status (*read)(struct io_source *source, void *to, size_t bytes);
+    /* Raises `left` to that many bytes if they are there. NULL where `left` is all there is. */
+    tn_status (*extend)(struct io_source *source, int64_t bytes);
     void *context;
     int64_t left;
+    int64_t end; /* in an input, the offset at which `left` runs out */
     io_place place;
 } io_source;
 
@@ -31,6 +34,9 @@ enum { IO_CHUNK_BYTES = 4 << 20 };
 
 /* How a file lays out an array. */
 typedef struct {
+    /* After a refusal, the last two say that the cause is no damage: an array has a dtype that
+     * Tenon lacks or too many axes, or the content is something else. */
+    enum { IO_ARRAY, IO_FOREIGN_ARRAY, IO_NO_ARRAY } content;
     tn_dtype dtype;
     tn_order order;
     bool big_endian;
@@ -42,6 +48,8 @@ typedef struct {
 #define io_refuse(place, format, ...)                                                              \
     core_fail(TN_ERROR_FORMAT, "%s" format, (place)->text, ##__VA_ARGS__)
 
+/* Makes `left` count that many bytes, if the source has them. */
+tn_status io_expect(io_source *source, int64_t bytes);
 /* Refuses a source that has fewer bytes left. */
 tn_status io_read(io_source *source, void *to, size_t bytes);
 tn_status io_write(io_sink *sink, const void *from, size_t bytes);

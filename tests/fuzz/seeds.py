@@ -1,4 +1,4 @@
-"""Writes the fuzzers' seeds, by the formats' descriptions, into FOLDER/npy and FOLDER/archive."""
+"""Writes the fuzzers' seeds, by the formats' descriptions, into FOLDER/TARGET for each target."""
 
 import io
 import json
@@ -25,7 +25,7 @@ def npz(members, method):
 
 
 def safetensors(*entries):
-    header, end = {"__metadata__": {"note": 'a "{" \u00e9'}}, 0
+    header, end = {"__metadata__": {"note": 'a "{" \u00e9', "step": [1]}}, 0
     for name, dtype, shape, size in entries:
         header[name] = {"dtype": dtype, "shape": shape, "data_offsets": [end, end + size]}
         end += size
@@ -39,6 +39,7 @@ ARRAYS = [
     npy(">f2", (2, 1, 2), 8, fortran=True, version=3),
     npy("|b1", "(3L,)", 3),
     npy("<i8", (0, 2**40), 0),
+    npy("float32", (1,), 4),
     npy("|u1", (1,) * 32, 1),
     npy([("a", "<i4")], (1,), 4),
 ]
@@ -53,7 +54,19 @@ ARCHIVES = [
 with mock.patch.object(zipfile, "ZIP64_LIMIT", 1):
     ARCHIVES.append(npz(MEMBERS, zipfile.ZIP_STORED))
 
-for target, seeds in {"npy": ARRAYS, "archive": ARCHIVES}.items():
+MIXED = [
+    npz(MEMBERS | {"text.npy": npy("<U1", (1,), 4), "notes": b"{}"}, zipfile.ZIP_STORED),
+    safetensors(("q", "F8_E4M3", [2], 2), ("x", "I16", [1], 2)),
+    ARCHIVES[0] + ARCHIVES[1],
+    # Longer than the input: the zeros that the target appends complete it.
+    npy("<f8", (10000,), 0),
+]
+
+for target, seeds in {
+    "npy": ARRAYS,
+    "archive": ARCHIVES,
+    "file": ARRAYS + ARCHIVES + MIXED,
+}.items():
     folder = Path(sys.argv[1], target)
     folder.mkdir(parents=True, exist_ok=True)
     for index, seed in enumerate(seeds):

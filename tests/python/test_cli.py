@@ -104,6 +104,20 @@ def test_show_escapes_the_names_in_archives():
         )
 
 
+def test_show_lists_everything_or_what_is_named():
+    np.savez("a.npz", labels=["cat"], x=np.int8([1]), y=np.int8([2]))
+    os.rename("a.npz", "blob")
+    x, y = (f"dtype: int8\nshape: (1,)\norder: row-major\n[{value}]\n" for value in (1, 2))
+    assert run("show", "blob") == (
+        f"name:  x\n{x}\nname:  y\n{y}\n"
+        "name:  labels\nskipped: it has dtype '<U3' (strings), which Tenon lacks\n"
+    )
+    assert run("show", "blob", "y") == f"name:  y\n{y}"
+    assert "no entry 'z'" in run("show", "blob", "z", status=1)
+    safetensors.numpy.save_file({"x": np.int8([1])}, "blob", metadata={"note": "a\x1bb"})
+    assert run("show", "blob") == f"name:  x\n{x}\nmetadata:\n  note: a\\x1bb\n"
+
+
 def test_concat_joins_thousands_of_files_with_few_descriptors():
     arrays = [np.full((i % 3, 2), i, np.int32) for i in range(2000)]
 

@@ -125,7 +125,7 @@ def test_what_tenon_lacks_is_refused_by_name(tmp_path, array, words):
     with pytest.raises(ValueError, match=words):
         tenon.load(tmp_path / "a.npy")
     with pytest.raises(ValueError, match=f"entry 'odd'.*{words}"):
-        tenon.load(tmp_path / "a.npz")
+        tenon.load(tmp_path / "a.npz", names=["odd"])
 
 
 def test_a_missing_file_is_an_os_error(tmp_path):

@@ -44,7 +44,15 @@ FILE *os_file_open(const char *path, os_file_facts *facts) {
 }
 
 int64_t os_file_read_at(FILE *file, void *to, size_t bytes, int64_t offset) {
-    return pread(fileno(file), to, bytes, (off_t)offset);
+    size_t done = 0;
+    while (done < bytes) {
+        const ssize_t count =
+            pread(fileno(file), (char *)to + done, bytes - done, (off_t)offset + (off_t)done);
+        if (count == 0) break;
+        if (count < 0 && errno != EINTR) return -1;
+        if (count > 0) done += (size_t)count;
+    }
+    return (int64_t)done;
 }
 
 bool os_file_seek(FILE *file, int64_t offset) { return fseeko(file, (off_t)offset, SEEK_SET) == 0; }
