@@ -9,6 +9,9 @@ enum {
     CORE_LINEAR_CLASSES = 64,
     CORE_LINEAR_BYTES = CORE_LINEAR_CLASSES * CORE_CACHE_LINE,
     CORE_HEADER_ROOM = 1024,
+    /* The classes from 256 KiB on, where a call to the system is small beside touching the pages.
+     */
+    CORE_FIRST_LARGE_CLASS = 89,
     CORE_CLASS_COUNT = 206
 };
 

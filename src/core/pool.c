@@ -2,11 +2,15 @@
  * (classes.h). Blocks up to 64 KiB join a cache of the thread that releases them, without a lock
  * (cache.h). Larger blocks and full caches come here, to the shared pool, which returns the block
  * that has been free for longest to the system first. The threads' caches are granted out of the
- * same TN_SETTING_CACHE_BYTES. */
+ * same TN_SETTING_CACHE_BYTES.
+ *
+ * Large blocks are mappings (mapping.h). While the pool holds any, a thread wakes once a second to
+ * return those that nobody has wanted for a while, so that an idle program shrinks too. */
 #include "core/pool.h"
 
 #include "core/cache.h"
 #include "core/error.h"
+#include "core/mapping.h"
 #include "core/settings.h"
 #include "os/memory.h"
 #include "os/threads.h"
@@ -16,7 +20,10 @@
 enum {
     /* Sixteen of the largest blocks that a thread keeps, and about a core's share of cache. */
     THREAD_ALLOWANCE = 1 << 20,
-    HUGE_PAGE = 2 << 20
+    /* Getting a full cache's pages again takes a few tenths of a second, which is little beside a
+     * pause of this length. */
+    IDLE_SECONDS = 5,
+    SECOND = 1000000000
 };
 
 typedef enum { BY_CLASS, BY_AGE } list_kind;
@@ -25,6 +32,7 @@ typedef enum { BY_CLASS, BY_AGE } list_kind;
 typedef struct node {
     struct node *newer[2], *older[2];
     unsigned size_class;
+    unsigned freed_at; /* by pool.seconds */
 } node;
 
 typedef struct {
@@ -34,8 +42,10 @@ typedef struct {
 static struct {
     os_lock lock;
     list by_class[CORE_CLASS_COUNT], by_age;
-    int64_t cached;  /* in these lists */
-    int64_t granted; /* to threads' caches */
+    int64_t cached;   /* in these lists */
+    int64_t granted;  /* to threads' caches */
+    bool swept;       /* whether the thread that sweeps is running */
+    unsigned seconds; /* that it has counted */
     core_thread *threads;
     _Atomic int64_t in_use, allocations;
 } pool = {.lock = OS_LOCK_INIT};
@@ -45,6 +55,14 @@ static struct {
  * nodes, which keep the counters as they would be without it. */
 extern void __asan_init(void) __attribute__((weak)); /* NOLINT(*-reserved-identifier,cert-*) */
 static bool sanitized(void) { return __asan_init != NULL; }
+
+static bool is_mapped(unsigned size_class) {
+    return size_class >= CORE_FIRST_LARGE_CLASS && !sanitized();
+}
+
+static void free_block(void *block, unsigned size_class) {
+    (is_mapped(size_class) ? core_unmap : os_free)(block);
+}
 
 static void link_newest(list *chain, list_kind kind, node *block) {
     block->newer[kind] = NULL;
@@ -61,6 +79,7 @@ static void unlink_node(list *chain, list_kind kind, node *block) {
 
 static void insert(node *block, unsigned size_class) {
     block->size_class = size_class;
+    block->freed_at = pool.seconds;
     link_newest(&pool.by_class[size_class], BY_CLASS, block);
     link_newest(&pool.by_age, BY_AGE, block);
     pool.cached += core_class_bytes(size_class);
@@ -73,20 +92,54 @@ static node *extract(node *block) {
     return block;
 }
 
-/* Unmapping is slow, so the blocks past `keep` are freed once the lock is open. */
+/* Moves a block to a chain of those that are to be freed. Unmapping is slow, so that is done once
+ * the lock is open. */
+static void condemn(node *block, node **chain) {
+    extract(block)->older[BY_AGE] = *chain;
+    *chain = block;
+}
+
+static void unlock_freeing(node *chain) {
+    os_lock_give(&pool.lock);
+    while (chain) {
+        node *block = chain;
+        chain = block->older[BY_AGE];
+        free_block(block, block->size_class);
+    }
+}
+
 static void unlock_keeping(int64_t keep) {
     node *surplus = NULL;
-    while (pool.by_age.oldest && pool.cached + pool.granted > keep) {
-        node *block = extract(pool.by_age.oldest);
-        block->older[BY_AGE] = surplus;
-        surplus = block;
+    while (pool.by_age.oldest && pool.cached + pool.granted > keep)
+        condemn(pool.by_age.oldest, &surplus);
+    unlock_freeing(surplus);
+}
+
+static void *sweep(void *unused) {
+    for (bool more = true; more;) {
+        os_thread_nap(SECOND);
+        os_lock_take(&pool.lock);
+        pool.seconds++;
+        node *idle = NULL;
+        more = false;
+        for (list *blocks = pool.by_class + CORE_FIRST_LARGE_CLASS;
+             blocks < pool.by_class + CORE_CLASS_COUNT; blocks++) {
+            while (blocks->oldest && pool.seconds - blocks->oldest->freed_at >= IDLE_SECONDS)
+                condemn(blocks->oldest, &idle);
+            more |= blocks->oldest != NULL;
+        }
+        pool.swept = more;
+        unlock_freeing(idle);
     }
+    return unused;
+}
+
+/* If no thread can be made, the next large block brings another try. */
+CORE_COLD static void start_sweeping(void) {
+    if (os_thread_start(sweep, NULL, "tenon-sweep")) return;
+    os_lock_take(&pool.lock);
+    pool.swept = false;
     os_lock_give(&pool.lock);
-    while (surplus) {
-        node *block = surplus;
-        surplus = block->older[BY_AGE];
-        os_free(block);
-    }
 }
 
 /* Empties a thread's cache into the pool, or to the system if it was asked back. */
@@ -116,16 +169,23 @@ static void grant(core_thread *thread, int64_t limit) {
     atomic_store(&thread->allowance, thread->granted);
 }
 
-static void *system_block(size_t bytes) {
-    const bool huge = bytes >= HUGE_PAGE && !sanitized();
-    void *block = os_allocate(bytes, huge ? HUGE_PAGE : CORE_CACHE_LINE);
-    if (block && huge) os_prefer_huge_pages(block, bytes / HUGE_PAGE * HUGE_PAGE);
-    return block;
+/* A large block gets all of its class's bytes, so that it can serve the whole class later, unless
+ * it will never be cached or the spare address space may be missed. */
+static void *system_block(unsigned size_class, size_t bytes) {
+    const int64_t whole = core_class_bytes(size_class);
+    if (!is_mapped(size_class))
+        return os_allocate(sanitized() ? bytes : (size_t)whole, CORE_CACHE_LINE);
+    const bool exact =
+        core_settings_follow_limits() || whole > core_setting(TN_SETTING_CACHE_BYTES);
+    void *block = exact ? NULL : core_map((size_t)whole);
+    return block ? block : core_map(bytes);
 }
 
 void *core_pool_take(unsigned size_class, size_t bytes, size_t counted) {
     os_lock_take(&pool.lock);
-    void *block = pool.by_class[size_class].newest;
+    node *block = pool.by_class[size_class].newest;
+    while (block && is_mapped(size_class) && core_mapping_of(block)->capacity < bytes)
+        block = block->older[BY_CLASS];
     if (block) extract(block);
     os_lock_give(&pool.lock);
 
@@ -133,16 +193,18 @@ void *core_pool_take(unsigned size_class, size_t bytes, size_t counted) {
     if (sanitized()) {
         os_free(block);
         block = NULL;
-    } else {
-        bytes = (size_t)core_class_bytes(size_class);
     }
-    if (!block) block = system_block(bytes);
+    if (!block) block = system_block(size_class, bytes);
     if (!block && core_pool_counter(TN_COUNTER_BYTES_CACHED) > 0) {
         core_pool_trim(0);
-        block = system_block(bytes);
+        block = system_block(size_class, bytes);
     }
     if (block) pool.in_use += (int64_t)counted;
     return block;
+}
+
+bool core_pool_is_fresh(const void *block, unsigned size_class) {
+    return is_mapped(size_class) && core_mapping_of(block)->fresh;
 }
 
 void core_pool_give(void *block, unsigned size_class, size_t counted) {
@@ -154,8 +216,10 @@ void core_pool_give(void *block, unsigned size_class, size_t counted) {
     if (sanitized()) {
         os_free(block);
         block = os_allocate(sizeof(node), _Alignof(node));
-        if (!block) return;
+    } else if (is_mapped(size_class)) {
+        block = core_mapping_recycle(block);
     }
+    if (!block) return;
 
     os_lock_take(&pool.lock);
     if (self) {
@@ -168,8 +232,11 @@ void core_pool_give(void *block, unsigned size_class, size_t counted) {
         insert(block, size_class);
         block = NULL;
     }
+    const bool unswept = !block && size_class >= CORE_FIRST_LARGE_CLASS && !pool.swept;
+    pool.swept |= unswept;
     unlock_keeping(limit);
-    os_free(block);
+    if (block) free_block(block, size_class);
+    if (unswept) start_sweeping();
 }
 
 void *core_allocate(size_t bytes) {
@@ -238,6 +305,7 @@ static void after_fork_in_child(void) {
         forget(thread);
         free(thread);
     }
+    pool.swept = false;
     after_fork();
 }
 

@@ -10,6 +10,10 @@ void *core_allocate(size_t bytes);
 /* On any thread. bytes is what was asked for. NULL is fine. */
 void core_free(void *block, size_t bytes);
 
+/* Whether a block that has just been taken is pages of zeros straight from the system. It is then a
+ * core_mapping. */
+bool core_pool_is_fresh(const void *block, unsigned size_class);
+
 /* Gives cached blocks back to the system until at most `keep` bytes stay. */
 void core_pool_trim(int64_t keep);
 /* TN_COUNTER_ALLOCATIONS, TN_COUNTER_BYTES_IN_USE or TN_COUNTER_BYTES_CACHED; 0 for the others. */

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* About 4 microseconds of float32 additions, several times a hand-off to a spinning worker. */
@@ -16,7 +17,8 @@ enum {
     DEFAULT_SLICE_THRESHOLD = 4
 };
 
-/* Holds a few results of 16384 x 8192 float32; a small machine gets an eighth of its memory. */
+/* Holds a few results of 16384 x 8192 float32; a process that may not have eight times as much gets
+ * an eighth of what it may. */
 #define DEFAULT_CACHE_BYTES ((int64_t)2 << 30)
 
 static const struct {
@@ -32,7 +34,32 @@ static const struct {
 _Atomic int64_t core_settings[CORE_SETTING_COUNT];
 _Atomic int64_t core_shortcut_limit;
 
+/* The cache's default before any limit on mappings, and whether a value has been chosen instead. */
+static int64_t roomy_cache_bytes;
+static atomic_bool cache_is_chosen;
+
+bool core_settings_follow_limits(void) {
+    const int64_t limit = os_mapping_limit();
+    int64_t before = core_settings[TN_SETTING_CACHE_BYTES];
+    /* An exchange, so as not to overwrite a value that is being chosen. */
+    if (!cache_is_chosen)
+        atomic_compare_exchange_strong(&core_settings[TN_SETTING_CACHE_BYTES], &before,
+                                       core_min(roomy_cache_bytes, limit / 8));
+    return limit < INT64_MAX;
+}
+
+/* OMP_NUM_THREADS is a list with a count for each level of nesting. It belongs to other libraries
+ * too, so a value that makes no sense here is no error. */
+static int64_t default_threads(void) {
+    const char *text = getenv("OMP_NUM_THREADS");
+    char *end = NULL;
+    const int64_t count = text ? strtoll(text, &end, 10) : 0;
+    if (count > 0) end += strspn(end, " \t");
+    return core_min(count > 0 && (!*end || *end == ',') ? count : os_cpu_count(), CORE_MAX_THREADS);
+}
+
 static void store(tn_setting setting, int64_t value) {
+    if (setting == TN_SETTING_CACHE_BYTES) cache_is_chosen = true;
     core_settings[setting] = value;
     if (setting != TN_SETTING_ELEMENT_THRESHOLD) return;
     static _Atomic int64_t counted; /* in core_shortcut_limit */
@@ -55,10 +82,11 @@ tn_status core_settings_change(tn_setting setting, int64_t value) {
 }
 
 tn_status core_settings_start(void) {
-    store(TN_SETTING_THREADS, core_min(os_cpu_count(), CORE_MAX_THREADS));
+    store(TN_SETTING_THREADS, default_threads());
     store(TN_SETTING_ELEMENT_THRESHOLD, DEFAULT_ELEMENT_THRESHOLD);
     store(TN_SETTING_SLICE_THRESHOLD, DEFAULT_SLICE_THRESHOLD);
-    store(TN_SETTING_CACHE_BYTES, core_min(DEFAULT_CACHE_BYTES, os_memory_bytes() / 8));
+    roomy_cache_bytes = core_min(DEFAULT_CACHE_BYTES, os_memory_limit() / 8);
+    core_settings_follow_limits();
     for (tn_setting setting = 0; setting < CORE_SETTING_COUNT; setting++) {
         const char *text = getenv(rows[setting].variable);
         if (!text || !*text) continue;

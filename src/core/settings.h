@@ -27,5 +27,8 @@ static inline void core_suspend_shortcuts(bool suspend) {
 /* Sets the defaults, then applies the environment. Fails on a bad variable. */
 tn_status core_settings_start(void);
 tn_status core_settings_change(tn_setting setting, int64_t value);
+/* Fits the cache's default to the process's limits as they are now, which a program may have
+ * changed. Returns whether they limit what it may map. */
+bool core_settings_follow_limits(void);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef TENON_OS_MEMORY_H
 #define TENON_OS_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The alignment is a power of two, at least a pointer's size. NULL if there is no memory. */
@@ -9,7 +10,11 @@ void *os_allocate(size_t bytes, size_t alignment);
 /* NULL is fine. */
 void os_free(void *block);
 
-/* A hint, for a range that is aligned to huge pages. */
-void os_prefer_huge_pages(void *start, size_t bytes);
+/* Pages of zeros that take memory only once they are touched, or NULL. The second page starts at a
+ * multiple of `alignment`, 0 or a power of two of pages, if there is address space to spare. */
+void *os_map(size_t bytes, size_t alignment);
+void os_unmap(void *start, size_t bytes);
+/* A hint, for a whole mapping. */
+void os_prefer_huge_pages(void *start, size_t bytes, bool huge);
 
 #endif

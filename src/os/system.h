@@ -6,10 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The CPUs that this process may run on: at least one. */
+/* The CPUs that this process may run on and has the quota for: at least one. */
 int64_t os_cpu_count(void);
 /* The machine's memory in bytes. */
 int64_t os_memory_bytes(void);
+/* How much of it the process may fill, which in a container is less. */
+int64_t os_memory_limit(void);
+/* How much the process may map, touched or not, or INT64_MAX. A program can change it. */
+int64_t os_mapping_limit(void);
 /* A core's data cache of level 1, 2 or 3, or 0 if the system does not tell. */
 int64_t os_cache_bytes(int level);
 

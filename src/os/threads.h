@@ -19,7 +19,7 @@ bool os_key_set(os_key key, void *value);
  * threads. The name, of up to 15 bytes, is for debuggers. */
 bool os_thread_start(void *(*run)(void *argument), void *argument, const char *name);
 void os_thread_yield(void);
-/* For under a second. The thread cannot be cancelled meanwhile. */
+/* For at most a second. The thread cannot be cancelled meanwhile. */
 void os_thread_nap(int nanoseconds);
 
 /* One thread sleeps until another rings. A ring that comes first is remembered. */

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 static int64_t counter(tn_counter which) { return tn_device_counter(test_device, which); }
 
@@ -54,6 +55,44 @@ CPU_TEST(the_cache_keeps_to_its_limit_and_can_be_emptied) {
     assert_true(counter(TN_COUNTER_BYTES_CACHED) > 0);
     assert_ok(tn_device_trim(test_device));
     assert_int_equal(counter(TN_COUNTER_BYTES_CACHED), 0);
+}
+
+CPU_TEST(a_large_block_goes_back_once_nobody_wants_it) {
+    enum { IDLE = 8 << 20, WANTED = 1 << 20, PATIENCE = 1200 };
+    assert_ok(tn_device_trim(test_device));
+    tn_release(tn_empty(TN_DIMS(WANTED), TN_INT8, TN_ROW_MAJOR, test_device));
+    tn_release(tn_empty(TN_DIMS(IDLE), TN_INT8, TN_ROW_MAJOR, test_device));
+    assert_true(counter(TN_COUNTER_BYTES_CACHED) > IDLE);
+    test_mark_counters();
+    for (int i = 0; i < PATIENCE && counter(TN_COUNTER_BYTES_CACHED) > IDLE; i++) {
+        tn_release(tn_empty(TN_DIMS(WANTED), TN_INT8, TN_ROW_MAJOR, test_device));
+        usleep(50000);
+    }
+    assert_in_range(counter(TN_COUNTER_BYTES_CACHED), WANTED, 2 * WANTED);
+    assert_counted(TN_COUNTER_ALLOCATIONS, 0);
+}
+
+/* The first round gets fresh pages, and the second a block that is full of ones. */
+CPU_TEST(large_zeros_and_identities_are_the_same_in_fresh_and_used_memory) {
+    static const int64_t cases[][3] = {
+        {300, 400, 0},  {300, 400, 399}, {400, 300, -150},      {300, 400, 400},
+        {70, 9000, -8}, {70000, 1, -5},  {300, 400, INT64_MIN}, {300, 400, INT64_MAX}};
+    for (int i = 0; i < TEST_COUNT(cases); i++) {
+        const int64_t rows = cases[i][0], columns = cases[i][1], k = cases[i][2];
+        int32_t *found = test_allocate(rows * columns, sizeof *found);
+        for (int round = 0; round < 4; round++) {
+            const bool used = round % 2, identity = round / 2;
+            test_case("case %d, round %d", i, round);
+            assert_ok(tn_device_trim(test_device));
+            if (used) tn_release(tn_ones(TN_DIMS(rows, columns), TN_INT32, test_device));
+            tn_array *x = identity ? tn_eye(rows, columns, k, TN_INT32, test_device)
+                                   : tn_zeros(TN_DIMS(rows, columns), TN_INT32, test_device);
+            assert_ok(tn_to_host(found, (size_t)(rows * columns) * sizeof *found, x, TN_ROW_MAJOR));
+            tn_release(x);
+            for (int64_t at = 0; at < rows * columns; at++)
+                assert_int_equal(found[at], identity && at % columns - at / columns == k);
+        }
+    }
 }
 
 static void *swap_arrays(void *array) {

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define WRAPPED(result, name, ...)                                                                 \
     result __real_##name(__VA_ARGS__);                                                             \
@@ -94,6 +95,16 @@ WRAPPED(char *, strdup, const char *text) {
 WRAPPED(void, free, void *block) {
     forget(block);
     __real_free(block);
+}
+
+WRAPPED(void *, mmap, void *at, size_t bytes, int access, int flags, int file, off_t offset) {
+    if (refuses()) return MAP_FAILED;
+    return remember(__real_mmap(at, bytes, access, flags, file, offset));
+}
+
+WRAPPED(int, munmap, void *start, size_t bytes) {
+    forget(start);
+    return __real_munmap(start, bytes);
 }
 
 WRAPPED(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,

@@ -83,6 +83,7 @@ FAMILY(full) { return tn_full(TN_DIMS(SIDE), two, TN_FLOAT32, test_device); }
 CPU_FAMILY(arange) { return tn_arange(two, tn_none(), tn_none(), TN_FLOAT32, test_device); }
 CPU_FAMILY(linspace) { return tn_linspace(two, two, SIDE, TN_FLOAT16, test_device, true); }
 CPU_FAMILY(eye) { return tn_eye(SIDE, SIDE, 1, TN_FLOAT32, test_device); }
+CPU_FAMILY(mapped_eye) { return tn_eye(SIDE, 1000, 1, TN_FLOAT32, test_device); }
 CPU_FAMILY(tril) { return tn_tril(x, 0); }
 CPU_FAMILY(random_normal) {
     return tn_random_normal(&(tn_rng){1, 0}, 0, 1, TN_DIMS(SIDE), TN_FLOAT32, test_device);
@@ -211,6 +212,37 @@ static tn_array *through_archive(const char *path) {
 }
 CPU_FAMILY(npz) { return through_archive("x.npz"); }
 CPU_FAMILY(safetensors) { return through_archive("x.safetensors"); }
+
+static char stream[1 << 15];
+
+static int64_t read_stream(void *position, void *to, size_t bytes) {
+    memcpy(to, stream + *(size_t *)position, bytes);
+    *(size_t *)position += bytes;
+    return (int64_t)bytes;
+}
+
+/* Saves to a block, turns x's dtype into one that is skipped, and loads through a pipe. */
+static tn_array *through_stream(tn_file_format format, const char *dtype,
+                                const char *const *metadata) {
+    tn_file file = {
+        .struct_size = sizeof file, .data = stream, .bytes = sizeof stream, .format = format};
+    if (tn_file_save(&file, 2, (const char *[]){"x", "mask"}, (tn_array *[]){x, mask}, metadata,
+                     0)) {
+        if (tn_error_code() == TN_ERROR_UNSUPPORTED && !heap_stop_failing()) skip();
+        return NULL;
+    }
+    *(char *)memmem(stream, sizeof stream, dtype, strlen(dtype)) = 'U';
+    size_t position = 0;
+    file = (tn_file){.struct_size = sizeof file, .read = read_stream, .context = &position};
+    tn_archive *archive = tn_file_load(&file, 0, NULL, test_device);
+    tn_array *found = tn_archive_find(archive, "mask");
+    tn_archive_release(archive);
+    return found;
+}
+CPU_FAMILY(npz_stream) { return through_stream(TN_FILE_NPZ, "f4'", NULL); }
+CPU_FAMILY(safetensors_stream) {
+    return through_stream(TN_FILE_SAFETENSORS, "F32", (const char *[]){"key", "value", NULL});
+}
 
 CPU_FAMILY(format) {
     char text[256] = {0};

@@ -1,4 +1,7 @@
 /* Arrays of one value, identity matrices, triangles and grids. */
+#include "core/mapping.h"
+#include "core/pool.h"
+#include "core/recorder.h"
 #include "ops/common/assign.h"
 #include "ops/common/map.h"
 
@@ -6,10 +9,16 @@ static tn_dtype or_default(tn_dtype dtype, tn_dtype usual, const tn_device *devi
     return dtype || !device ? dtype : core_device_dtype(device, usual);
 }
 
+/* Whether an array that has just been made holds zeros already, in pages that nobody has touched.
+ * Every fill that is skipped for that reason is skipped here. A recorder must see the fill, since a
+ * replay may get a used block. */
+static bool is_already_zero(const tn_array *result) {
+    return !core_recording() && core_pool_is_fresh(result, result->block_class);
+}
+
 static tn_array *filled(const char *function, tn_array *result, int64_t value) {
-    return result
-               ? ops_finish(function, ops_fill(function, result, ops_integer(value)), result, NULL)
-               : NULL;
+    if (!result || (value == 0 && is_already_zero(result))) return result;
+    return ops_finish(function, ops_fill(function, result, ops_integer(value)), result, NULL);
 }
 
 static tn_array *filled_from(const char *function, tn_array *result, const tn_array *value) {
@@ -74,10 +83,33 @@ tn_array *tn_full_like(const tn_array *x, const tn_array *fill_value, tn_dtype d
     return filled_from("full_like", like("full_like", x, dtype, device), fill_value);
 }
 
+/* Sets diagonal k of a matrix that is already zero. */
+static tn_status fill_diagonal(tn_array *result, int64_t k) {
+    /* With such rows, small pages leave 7/8 untouched, which outweighs their slower faults. */
+    enum { SPARSE_ROW_BYTES = 32 << 10 };
+    const int64_t rows = core_shape(result)[0], columns = core_shape(result)[1];
+    if (k <= -rows || k >= columns) return TN_OK;
+    const int64_t row = core_max(-k, 0), column = core_max(k, 0),
+                  item = core_item_size(result->dtype);
+    core_layout layout = {
+        .data = result->data + (row * columns + column) * item, .dtype = result->dtype, .ndim = 1};
+    layout.shape[0] = core_min(rows - row, columns - column);
+    layout.strides[0] = columns + 1;
+    tn_array *diagonal = core_view(result, &layout);
+    if (!diagonal) return core_failed();
+    const bool sparse = columns * item >= SPARSE_ROW_BYTES;
+    if (sparse) core_mapping_prefer_huge(result, false);
+    const tn_status status = ops_fill("eye", diagonal, ops_integer(1));
+    if (sparse) core_mapping_prefer_huge(result, true);
+    tn_release(diagonal);
+    return status;
+}
+
 tn_array *tn_eye(int64_t n_rows, int64_t n_cols, int64_t k, tn_dtype dtype, tn_device *device) {
     tn_array *result = core_array_new("eye", TN_DIMS(n_rows, n_cols),
                                       or_default(dtype, TN_FLOAT64, device), NULL, device);
     if (!result) return NULL;
+    if (is_already_zero(result)) return ops_finish("eye", fill_diagonal(result, k), result, NULL);
     static const int64_t diagonal[] = {-1, 1};
     return ops_finish("eye",
                       ops_map("eye", SCALAR_OP_EQUAL, TN_INT64, result,

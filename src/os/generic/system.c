@@ -16,6 +16,8 @@ int64_t os_cpu_count(void) {
 
 int64_t os_memory_bytes(void) { return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 
+int64_t os_memory_limit(void) { return os_memory_bytes(); }
+
 int64_t os_cache_bytes(int level) {
     (void)level;
     return 0;
@@ -25,7 +27,9 @@ const char *os_trusted_variable(const char *name) {
     return getuid() == geteuid() && getgid() == getegid() ? getenv(name) : NULL;
 }
 
-void os_prefer_huge_pages(void *start, size_t bytes) { (void)start, (void)bytes; }
+void os_prefer_huge_pages(void *start, size_t bytes, bool huge) {
+    (void)start, (void)bytes, (void)huge;
+}
 
 int os_nameless_open(const char *folder, mode_t mode) {
     (void)folder, (void)mode;

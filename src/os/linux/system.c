@@ -1,7 +1,9 @@
 /* What Linux tells about the machine and the process. */
 #include "os/system.h"
 
+#include "os/linux/cgroup.h"
 #include "os/memory.h"
+#include "os/threads.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -12,14 +14,29 @@
 /* More caches than any processor lists. */
 enum { MOST_CACHES = 8 };
 
+static os_cgroup_limits group;
+
+static void read_group(void) { group = os_cgroup_read("/proc/self/cgroup", "/sys/fs/cgroup"); }
+
+static const os_cgroup_limits *group_limits(void) {
+    static os_once once = OS_ONCE_INIT;
+    os_run_once(&once, read_group);
+    return &group;
+}
+
+static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+
 int64_t os_cpu_count(void) {
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-    const int64_t online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 1 ? online : 1;
+    const int64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                              ? CPU_COUNT(&allowed)
+                              : sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 1 ? least(count, group_limits()->cpus) : 1;
 }
 
 int64_t os_memory_bytes(void) { return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
+int64_t os_memory_limit(void) { return least(os_memory_bytes(), group_limits()->memory_bytes); }
 
 static bool read_cache_file(int index, const char *file, char *text, int size) {
     char path[96];
@@ -46,4 +63,6 @@ int64_t os_cache_bytes(int level) {
 
 const char *os_trusted_variable(const char *name) { return secure_getenv(name); }
 
-void os_prefer_huge_pages(void *start, size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
+void os_prefer_huge_pages(void *start, size_t bytes, bool huge) {
+    madvise(start, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}

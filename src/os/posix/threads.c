@@ -35,7 +35,7 @@ void os_thread_yield(void) { sched_yield(); }
 void os_thread_nap(int nanoseconds) {
     int cancel;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
-    nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
+    nanosleep(&(struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000}, NULL);
     pthread_setcancelstate(cancel, NULL);
 }
 
