@@ -24,6 +24,14 @@ foreach(choice auto builtin library forced unknown)
                        ENVIRONMENT "${on_standin};${libraries};TENON_GEMM=${setting};STANDIN_GIB=16")
 endforeach()
 
+add_library(clblast_refusing MODULE clblast_refusing.c)
+target_include_directories(clblast_refusing PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(clblast_refusing PRIVATE -fno-sanitize=all)
+add_dependencies(test_gemm_choice clblast_refusing)
+tenon_test(test_gemm_choice.clblast "$<TARGET_FILE:test_gemm_choice>;clblast_*" opencl
+           TENON_TEST_DEVICES=opencl TENON_GEMM=library
+           TENON_LIBRARIES=cuda=,clblast=$<TARGET_FILE:clblast_refusing>)
+
 foreach(target test_gemm test_matmul)
   tenon_test(${target}.cublas ${target} standin ${on_standin} ${with_cublas} TENON_GEMM=library)
 endforeach()

@@ -1,5 +1,5 @@
-/* Which products go to cuBLAS, and what becomes of its failures. Each test is run by itself, under
- * the environment that CMakeLists.txt gives it. */
+/* Which products go to a library, and what becomes of its failures. Each test is run by itself,
+ * under the environment that CMakeLists.txt gives it. */
 #include "cublas_standin.h"
 #include "support/support.h"
 
@@ -104,6 +104,14 @@ GPU_TEST(forced_calls_that_fail_midway_are_replaced_and_update_in_place_once) {
         assert_equal_values(out, expected);
         assert_int_equal(cublas_standin_products() - before, 2);
     }
+}
+
+GPU_TEST(clblast_gets_the_cached_slabs_and_then_leaves_the_product_to_the_own_kernel) {
+    const tn_array *a = test_literal(TN_FLOAT32, TN_DIMS(2, 2), 1, 2, 3, 4);
+    tn_release(tn_empty(TN_DIMS(8 << 20), TN_UINT8, TN_ROW_MAJOR, test_device));
+    assert_values(keep(tn_matmul(a, a)), 7, 10, 15, 22);
+    assert_int_equal(tn_device_counter(test_device, TN_COUNTER_BYTES_CACHED), 0);
+    assert_fails(tn_matmul(a, a), TN_ERROR_MEMORY, "CLBlast failed with status -4, out of memory");
 }
 
 GPU_TEST(builtin_never_calls_the_library) {
