@@ -15,10 +15,10 @@ extern size_t py_anchor_count;
 
 bool py_make_anchor_type(void);
 
-/* Counts a loan from `lender` of the memory at `handle`. *anchor is NULL if it is not counted. */
-bool py_begin_loan(PyObject **anchor, PyObject *lender, const void *handle);
+/* Counts a loan from `lender` of the memory at `handle`. *counted is its anchor, or NULL. */
+bool py_begin_loan(PyObject **counted, PyObject *lender, const void *handle);
 /* Comes before the loan's reference to its lender is given up. */
-void py_end_loan(PyObject *anchor);
+void py_end_loan(PyObject *counted);
 
 /* A borrowed reference to the anchor of x's memory, or NULL. */
 PyObject *py_anchor_of(const tn_array *x);

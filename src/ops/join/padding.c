@@ -72,7 +72,7 @@ static size_t add_plain(const ragged *list, plan_table *table, const core_layout
     uint32_t dtypes = 0;
     for (; index < own.count; index++) {
         const tn_array *x = own.arrays ? own.arrays[index] : NULL;
-        const int64_t length = (x ? core_shape(x)[0] : own.lengths[index]) * step;
+        const int64_t length = (own.arrays ? core_shape(x)[0] : own.lengths[index]) * step;
         if (x && (!(x->flags & CORE_ROW_MAJOR) || x->size != length)) break;
         const int64_t offset = (int64_t)index * pitch;
         const tn_dtype dtype = x ? x->dtype : own.dtype;
@@ -214,6 +214,7 @@ tn_status tn_unstack_padded_into(size_t count, tn_array *const *outs, const tn_a
     const char *function = "unstack_padded_into";
     if (ops_check(function, "x", x)) return core_failed();
     if (count == 0) return check_count(function, "x", x, 0);
+    if (ops_check_pointer(function, "outs", outs)) return core_failed();
     ops_list list;
     ops_list_begin(&list, function, OPS_UNPAD, count, outs, 0);
     if (ops_list_survey(&list) || check_slots(&list, "x", x) ||
