@@ -99,7 +99,10 @@ class Stream:
         self.file = file
         name = getattr(file, "name", None)
         self.name = os.fsencode(name) if isinstance(name, str | bytes | os.PathLike) else b""
-        self.seeks = function == "load" and hasattr(file, "seekable") and bool(file.seekable())
+        try:
+            self.seeks = function == "load" and bool(file.seekable())
+        except AttributeError:  # also from within the method, for a member of a streamed tar
+            self.seeks = False
 
     def read(self, count: int) -> bytes:
         data = self.file.read(count)

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import tarfile
 import tempfile
 
 import numpy as np
@@ -99,6 +100,14 @@ def test_a_stream_gets_the_bytes_that_a_path_does(tmp_path, x, name, options):
     with (tmp_path / name).open("ab") as file:
         tenon.save(file, x, **options)
         assert (tmp_path / name).read_bytes() == expected * 2
+
+
+def test_a_member_of_a_streamed_tar_loads(tmp_path):
+    np.savez(tmp_path / "a.npz", x=[1, 2])
+    with tarfile.open(tmp_path / "a.tar", "w") as tar:
+        tar.add(tmp_path / "a.npz", "a.npz")
+    with tarfile.open(tmp_path / "a.tar", "r|") as tar:
+        assert plain(tenon.load(tar.extractfile(tar.next()))) == {"x": [1, 2]}
 
 
 def test_a_file_objects_name_chooses_the_format(tmp_path):
