@@ -45,6 +45,11 @@ gpu_bits gpu_identity(plan_reduction kind, tn_dtype dtype) {
     return bits;
 }
 
+gpu_bits gpu_fold_start(plan_reduction kind, tn_dtype dtype) {
+    const bool adds = kind == PLAN_SUM || kind == PLAN_DOT || kind == PLAN_DISTANCE;
+    return adds ? (gpu_bits){0, 0} : gpu_identity(kind, dtype);
+}
+
 bool gpu_runs_along(const gpu_axis *folded, const gpu_axis *kept) {
     if (kept->extent == 1 || kept->strides[0] == 0) return true;
     return folded->strides[0] != 0 && core_abs(folded->strides[0]) < core_abs(kept->strides[0]);

@@ -19,6 +19,8 @@ void gpu_specialize_fold(gpu_text *text, gpu_fold_key key);
 
 /* What leaves any element of dtype as it is. */
 gpu_bits gpu_identity(plan_reduction kind, tn_dtype dtype);
+/* What a reduction starts from: that, but as in NumPy +0 for a sum, whose identity is -0. */
+gpu_bits gpu_fold_start(plan_reduction kind, tn_dtype dtype);
 
 /* Whether a fold's running results are scaled: kernels/scaled.h says what that is. */
 static inline bool gpu_is_scaled(plan_reduction kind, tn_dtype dtype) {

@@ -1,8 +1,11 @@
 /* Launching a reduction. Where the results alone would not occupy the device, the reduced space is
  * cut into parts and a second pass reduces the parts' results. The cuts depend on shapes and
- * strides only, and nothing is atomic, so a result has the same bits every time. */
+ * strides only, and nothing is atomic, so a result has the same bits every time.
+ *
+ * Floating sums and extremes of contiguous rows go to rows.c. */
 #include "gpu/plans/fold.h"
 #include "gpu/plans/plans.h"
+#include "gpu/plans/rows.h"
 #include "gpu/runtime/memory.h"
 
 #include <string.h>
@@ -234,9 +237,6 @@ tn_status gpu_reduce_from(tn_device *device, const plan_reduce *plan, gpu_bits i
 }
 
 tn_status gpu_reduce(tn_device *device, const plan_reduce *plan) {
-    /* As in NumPy, a sum starts from +0, although only -0 leaves every number as it is. */
-    const bool adds = plan->kind == PLAN_SUM || pairs(plan->kind);
-    const gpu_bits zero = {0, 0};
-    return gpu_reduce_from(device, plan,
-                           adds ? zero : gpu_identity(plan->kind, running_dtype(plan)), NULL);
+    if (gpu_has_row_order(plan)) return gpu_reduce_rows(device, plan);
+    return gpu_reduce_from(device, plan, gpu_fold_start(plan->kind, running_dtype(plan)), NULL);
 }
