@@ -8,5 +8,5 @@ add_custom_command(OUTPUT embedded.c
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime/embed.cmake
                    DEPENDS ${text_paths} runtime/embed.cmake VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS runtime/*.c drivers/*.c plans/*.c)
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.c drivers/*.c plans/*.c formula/*.c)
 tenon_part(gpu ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)

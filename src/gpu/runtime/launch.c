@@ -5,14 +5,25 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Never changed once it is in the table, which is what lets readers go without a lock. */
+/* A family that is found by its definitions has this many kernels on a device before an unused one
+ * makes way: more than a program's compiled functions need, and some tens of megabytes of code. */
+enum { SPARE_KERNELS = 256 };
+
+/* What a search reads never changes once the kernel is in the table, which is what lets readers go
+ * without a lock. */
 struct gpu_kernel {
     gpu_kernel *next;
     const gpu_source *source;
     uint64_t key;
     int group_size;
     gpu_program program;
+    /* For gpu_kernel_hold, whose keys count from 0. While nobody holds such a kernel, its program
+     * and definitions may be replaced under the `compiling` lock. */
+    char *definitions;
+    _Atomic int64_t holders;
+    uint64_t last_held; /* larger for a later one */
 };
 
 static _Atomic(gpu_kernel *) *bucket_of(gpu_state *state, const gpu_source *source, uint64_t key) {
@@ -21,10 +32,8 @@ static _Atomic(gpu_kernel *) *bucket_of(gpu_state *state, const gpu_source *sour
     return &state->kernels[mixed >> (64 - GPU_KERNEL_BUCKET_BITS)];
 }
 
-static const gpu_kernel *find(gpu_state *state, const gpu_source *source, uint64_t key,
-                              int group_size) {
-    const gpu_kernel *kernel =
-        atomic_load_explicit(bucket_of(state, source, key), memory_order_acquire);
+static gpu_kernel *find(gpu_state *state, const gpu_source *source, uint64_t key, int group_size) {
+    gpu_kernel *kernel = atomic_load_explicit(bucket_of(state, source, key), memory_order_acquire);
     while (kernel &&
            (kernel->key != key || kernel->source != source || kernel->group_size != group_size)) {
         kernel = kernel->next;
@@ -41,6 +50,7 @@ static void write_source(gpu_state *state, const gpu_kernel *kernel, gpu_text *t
     gpu_print(&outline, "#include \"gpu/kernels/prelude.h\"\n");
     if (source->specialize)
         source->specialize(&outline, kernel->key, gpu_limits_of(gpu_base(state)));
+    if (kernel->definitions) gpu_print(&outline, "%s", kernel->definitions);
     gpu_print(&outline, "\n#include \"%s\"\n", source->file);
     text->failed |= outline.failed;
     if (!outline.failed) gpu_expand(text, outline.data);
@@ -75,14 +85,16 @@ static gpu_outcome build(gpu_state *state, gpu_kernel *kernel, gpu_text *key, gp
     return outcome;
 }
 
-static const gpu_kernel *add(gpu_state *state, const gpu_source *source, uint64_t key,
-                             int group_size) {
+/* A kernel that is not in the table yet. `definitions` may be NULL. */
+static gpu_kernel *make(gpu_state *state, const gpu_source *source, uint64_t key,
+                        const char *definitions, int group_size) {
     gpu_text text = {0}, log = {0};
     gpu_outcome outcome = GPU_NO_HOST_MEMORY;
     gpu_kernel *kernel = malloc(sizeof *kernel);
-    _Atomic(gpu_kernel *) *bucket = bucket_of(state, source, key);
-    if (kernel) {
-        *kernel = (gpu_kernel){*bucket, source, key, group_size, {0}};
+    char *copy = definitions ? strdup(definitions) : NULL;
+    if (kernel && (copy || !definitions)) {
+        *kernel = (gpu_kernel){
+            .source = source, .key = key, .group_size = group_size, .definitions = copy};
         outcome = build(state, kernel, &text, &log);
         if (outcome.status == TN_ERROR_MEMORY && gpu_lock_and_make_room(state)) {
             free(text.data);
@@ -95,15 +107,29 @@ static const gpu_kernel *add(gpu_state *state, const gpu_source *source, uint64_
         char doing[128];
         snprintf(doing, sizeof doing, "cannot build the kernel %s", source->entry);
         gpu_report_in(state, doing, outcome, log.data ? log.data : "");
+        free(copy);
         free(kernel);
         kernel = NULL;
-    } else {
-        atomic_store_explicit(bucket, kernel, memory_order_release);
-        if (state->driver->finish_at_exit) gpu_finish_at_exit();
+    } else if (state->driver->finish_at_exit) {
+        gpu_finish_at_exit();
     }
     free(text.data);
     free(log.data);
     return kernel;
+}
+
+static gpu_kernel *add(gpu_state *state, gpu_kernel *kernel) {
+    if (!kernel) return NULL;
+    _Atomic(gpu_kernel *) *bucket = bucket_of(state, kernel->source, kernel->key);
+    kernel->next = *bucket;
+    atomic_store_explicit(bucket, kernel, memory_order_release);
+    return kernel;
+}
+
+static void destroy(gpu_state *state, gpu_kernel *kernel) {
+    state->driver->unload(&state->link, kernel->program);
+    free(kernel->definitions);
+    free(kernel);
 }
 
 /* Launches of other kernels go on during a compile. */
@@ -113,7 +139,7 @@ static CORE_COLD const gpu_kernel *find_or_add(gpu_state *state, const gpu_sourc
     gpu_unlock(state);
     os_lock_take(&state->compiling);
     const gpu_kernel *kernel = find(state, source, key, group_size);
-    if (!kernel) kernel = add(state, source, key, group_size);
+    if (!kernel) kernel = add(state, make(state, source, key, NULL, group_size));
     os_lock_give(&state->compiling);
     return kernel;
 }
@@ -128,12 +154,58 @@ const gpu_kernel *gpu_kernel_get(tn_device *device, const gpu_source *source, ui
     return NULL;
 }
 
+/* Moves a new kernel into the place of an unused one, whose launches may still be queued. If the
+ * wait for those fails the device is lost, and nothing on it will run again. */
+static gpu_kernel *replace(gpu_state *state, gpu_kernel *unused, gpu_kernel *made) {
+    if (!made) return NULL;
+    os_lock_take(&state->lock);
+    gpu_drain(state);
+    gpu_unlock(state);
+    const gpu_program program = unused->program;
+    char *definitions = unused->definitions;
+    unused->program = made->program;
+    unused->definitions = made->definitions;
+    made->program = program;
+    made->definitions = definitions;
+    destroy(state, made);
+    return unused;
+}
+
+const gpu_kernel *gpu_kernel_hold(tn_device *device, const gpu_source *source,
+                                  const char *definitions, int group_size) {
+    gpu_state *state = gpu_state_of(device);
+    if (gpu_lock(state)) return NULL;
+    gpu_unlock(state);
+    os_lock_take(&state->compiling);
+    gpu_kernel *kernel = NULL, *unused = NULL;
+    uint64_t count = 0, latest = 0;
+    for (gpu_kernel *other; (other = find(state, source, count, group_size)); count++) {
+        if (strcmp(other->definitions, definitions) == 0) kernel = other;
+        if (other->holders == 0 && (!unused || other->last_held < unused->last_held))
+            unused = other;
+        if (other->last_held > latest) latest = other->last_held;
+    }
+    if (!kernel) {
+        gpu_kernel *made = make(state, source, count, definitions, group_size);
+        kernel = unused && count >= SPARE_KERNELS ? replace(state, unused, made) : add(state, made);
+    }
+    if (kernel) kernel->last_held = latest + 1;
+    if (kernel && kernel->program.largest_group < group_size) {
+        gpu_note_misfit(device, source->entry, group_size, kernel->program.largest_group);
+        kernel = NULL;
+    }
+    if (kernel) kernel->holders++;
+    os_lock_give(&state->compiling);
+    return kernel;
+}
+
+void gpu_kernel_drop(const gpu_kernel *kernel) { ((gpu_kernel *)kernel)->holders--; }
+
 void gpu_kernels_destroy(gpu_state *state) {
     for (size_t i = 0; i < CORE_COUNT(state->kernels); i++) {
         for (gpu_kernel *kernel = state->kernels[i], *next; kernel; kernel = next) {
             next = kernel->next;
-            state->driver->unload(&state->link, kernel->program);
-            free(kernel);
+            destroy(state, kernel);
         }
     }
 }

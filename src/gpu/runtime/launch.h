@@ -43,6 +43,13 @@ typedef struct gpu_kernel gpu_kernel;
 const gpu_kernel *gpu_kernel_get(tn_device *device, const gpu_source *source, uint64_t key,
                                  int group_size);
 
+/* For a family whose `specialize` is NULL and whose kernels no key can name: the one that has
+ * `definitions` before its file. It lives until it is dropped, and then until a family of
+ * hundreds needs its place. Queued launches may outlast the hold. */
+const gpu_kernel *gpu_kernel_hold(tn_device *device, const gpu_source *source,
+                                  const char *definitions, int group_size);
+void gpu_kernel_drop(const gpu_kernel *kernel);
+
 typedef enum { GPU_VALUE, GPU_POINTER, GPU_BUFFER } gpu_argument_kind;
 
 typedef struct {

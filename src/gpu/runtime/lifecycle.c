@@ -3,6 +3,7 @@
 #include "gpu/gpu.h"
 
 #include "core/settings.h"
+#include "gpu/formula/formula.h"
 #include "gpu/plans/plans.h"
 #include "gpu/runtime/fitting.h"
 #include "gpu/runtime/memory.h"
@@ -70,6 +71,10 @@ static const core_backend backend = {
     .compact = fitted_compact,
     .sort = fitted_sort,
     .search = fitted_search,
+    .formula = gpu_formula,
+    .prepare_formula = gpu_prepare_formula,
+    .unprepare_formula = gpu_unprepare_formula,
+    .folding = gpu_folding,
     .prepare = gpu_prepare,
     .unprepare = gpu_unprepare,
     .allocate = gpu_allocate,
