@@ -32,8 +32,12 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(from_c128)(scalar_c128 z) {
 SCALAR_FUNCTION SCALAR_R SCALAR_FN(real)(SCALAR_T z) { return z.re; }
 SCALAR_FUNCTION SCALAR_R SCALAR_FN(imag)(SCALAR_T z) { return z.im; }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(positive)(SCALAR_T z) { return z; }
-SCALAR_FUNCTION SCALAR_T SCALAR_FN(negative)(SCALAR_T z) { return SCALAR_FN(make)(-z.re, -z.im); }
-SCALAR_FUNCTION SCALAR_T SCALAR_FN(conj)(SCALAR_T z) { return SCALAR_FN(make)(z.re, -z.im); }
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(negative)(SCALAR_T z) {
+    return SCALAR_FN(make)(SCALAR_REAL(negative)(z.re), SCALAR_REAL(negative)(z.im));
+}
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(conj)(SCALAR_T z) {
+    return SCALAR_FN(make)(z.re, SCALAR_REAL(negative)(z.im));
+}
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(round)(SCALAR_T z) {
     return SCALAR_FN(make)(SCALAR_REAL(round)(z.re), SCALAR_REAL(round)(z.im));
 }

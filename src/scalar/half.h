@@ -5,18 +5,21 @@
 
 #include "scalar/types.h"
 
-#if defined(__CUDA_ARCH__) && !defined(__GNUC__)
-/* One instruction each. Only the bits within a NaN differ from the portable text's. */
+#ifdef __CUDA_ARCH__
+/* These instructions turn every NaN into the same positive one, so the sign is put back. Only the
+ * other bits within a NaN differ from the portable text's. */
 SCALAR_FUNCTION scalar_f32 scalar_widen_f16(scalar_f16 x) {
-    scalar_f32 result;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(x));
-    return result;
+    scalar_pun_f32 result;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(result.value) : "h"(x));
+    result.bits |= (scalar_u32)(x & 0x8000) << 16;
+    return result.value;
 }
 
 SCALAR_FUNCTION scalar_f16 scalar_from_f32_f16(scalar_f32 x) {
     scalar_f16 result;
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(x));
-    return result;
+    const scalar_pun_f32 whole = {x};
+    return (scalar_f16)(result | (whole.bits >> 16 & 0x8000));
 }
 #else
 /* The two casts of float16 make a NaN quiet and keep its leading bits, as processors do. */

@@ -69,7 +69,14 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(add)(SCALAR_T a, SCALAR_T b) { return a + b; 
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(subtract)(SCALAR_T a, SCALAR_T b) { return a - b; }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(multiply)(SCALAR_T a, SCALAR_T b) { return a * b; }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(divide)(SCALAR_T a, SCALAR_T b) { return a / b; }
-SCALAR_FUNCTION SCALAR_T SCALAR_FN(negative)(SCALAR_T x) { return -x; }
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(negative)(SCALAR_T x) {
+#ifdef __CUDA_ARCH__
+    /* There -x is a subtraction, whose NaN is always positive. */
+    return SCALAR_FN(from_bits)(SCALAR_FN(bits)(x) ^ (SCALAR_U)1 << (SCALAR_BITS - 1));
+#else
+    return -x;
+#endif
+}
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(reciprocal)(SCALAR_T x) { return 1 / x; }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(sign)(SCALAR_T x) {
     const SCALAR_T unit = x == 0 ? 0 : SCALAR_FN(copysign)(1, x);

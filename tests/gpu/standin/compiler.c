@@ -83,6 +83,24 @@ static void *take_file(const char *path, size_t room, size_t *bytes) {
     return data;
 }
 
+/* Prints the source with each statement of PTX, which must have one line, one result and one
+ * operand, as a call of the function in cuda_on_host.hpp that is named after the instruction. */
+static bool print_for_host(int file, const char *source) {
+    for (const char *found; (found = strstr(source, " asm("));) {
+        char name[64], result[64], operand[64];
+        int length = 0;
+        sscanf(found, " asm(\"%63[a-z0-9.] %%0, %%1;\" : \"=%*c\"(%63[^)]) : \"%*c\"(%63[^)]));%n",
+               name, result, operand, &length);
+        if (length == 0) standin_abort("cannot read %.60s", found);
+        for (char *dot; (dot = strchr(name, '.'));) *dot = '_';
+        if (dprintf(file, "%.*s %s = standin_%s(%s);", (int)(found - source), source, result, name,
+                    operand) < 0)
+            return false;
+        source = found + length;
+    }
+    return dprintf(file, "%s", source) >= 0;
+}
+
 /* Tenon's sources start with a comment that names the entry point. */
 static void write_source(char path[PATH_BYTES], const char *folder, const char *source,
                          bool export) {
@@ -90,10 +108,10 @@ static void write_source(char path[PATH_BYTES], const char *folder, const char *
     if (sscanf(source, "/* %63s */", entry) != 1) standin_abort("the source names no entry point");
     snprintf(path, PATH_BYTES, "%s/%s-XXXXXX.cu", folder, entry);
     const int file = mkostemps(path, (int)strlen(".cu"), O_CLOEXEC);
-    if (file < 0 || dprintf(file, "%s", source) < 0 ||
-        (export && dprintf(file, "STANDIN_EXPORT(%s)\n", entry) < 0) || close(file)) {
-        standin_abort("cannot write %s", path);
-    }
+    const bool written =
+        export ? print_for_host(file, source) && dprintf(file, "STANDIN_EXPORT(%s)\n", entry) >= 0
+               : dprintf(file, "%s", source) >= 0;
+    if (!written || close(file)) standin_abort("cannot write %s", path);
 }
 
 static bool run_compiler(nvrtcProgram program, int architecture) {

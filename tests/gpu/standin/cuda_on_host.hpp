@@ -90,11 +90,29 @@ STANDIN_BINARY(fmod) STANDIN_BINARY(hypot) STANDIN_BINARY(nextafter) STANDIN_BIN
 STANDIN_MATH(fma, (float x, float y, float z), (double x, double y, double z), (x, y, z))
 STANDIN_MATH(ldexp, (float x, int n), (double x, int n), (x, n))
 STANDIN_MATH(frexp, (float x, int *n), (double x, int *n), (x, n))
-    // clang-format on
 
-    // A braced list is evaluated from left to right, which a call's arguments are not.
-    template <class... Parameters>
-    struct standin_call {
+// PTX's conversions. As on a GPU, a NaN comes out positive and with every other bit set.
+static inline float standin_cvt_f32_f16(unsigned short x) {
+    const int field = x >> 10 & 31, fraction = x & 1023;
+    if (field == 31 && fraction) return __uint_as_float(0x7fffffff);
+    const float size = field == 31 ? __builtin_inff()
+                       : field     ? ldexpf(1024 + fraction, field - 25)
+                                   : ldexpf(fraction, -24);
+    return x >> 15 ? -size : size;
+}
+// clang-format on
+
+static inline unsigned short standin_cvt_rn_f16_f32(float x) {
+    if (isnan(x)) return 0x7fff;
+    const float size = fabsf(x);
+    const int power = max((int)(__float_as_uint(size) >> 23) - 127, -14);
+    const int bits =
+        power > 15 ? 0x7c00 : (power + 14 << 10) + (int)rintf(ldexpf(size, 10 - power));
+    return signbit(x) << 15 | bits;
+}
+
+// A braced list is evaluated from left to right, which a call's arguments are not.
+template <class... Parameters> struct standin_call {
     standin_call(void (*entry)(Parameters...), const Parameters &...arguments) {
         entry(arguments...);
     }
