@@ -1,4 +1,8 @@
-/* Launching a map: in runs along the innermost axis, or in tiles where layouts disagree. */
+/* Launching a map: in runs along the innermost axis, or in tiles where layouts disagree.
+ *
+ * On a GPU a run is one pack: as many elements as make 16 bytes, of which a lane has several in
+ * flight. A tile is a square that passes through local memory, for inputs that run along another
+ * axis than the output. */
 #include "gpu/plans/plans.h"
 #include "gpu/plans/shape.h"
 
@@ -62,15 +66,25 @@ static int batch_of(map_key key, const gpu_limits *limits) {
 }
 
 /* The operations that share a general kernel, so that a program which uses many waits for few
- * compiles. The library functions of floating dtypes take longer to compile than all the rest. */
-typedef enum { ALONE, ARITHMETIC, FUNCTIONS } family;
+ * compiles. No family may take NVRTC a second, so the library functions of real dtypes make two,
+ * and those of complex dtypes are alone. */
+typedef enum { ALONE, ARITHMETIC, FUNCTIONS, TRIGONOMETRY } family;
+
+static bool is_trigonometric(scalar_op op) {
+    return op == SCALAR_OP_SIN || op == SCALAR_OP_COS || op == SCALAR_OP_TAN ||
+           op == SCALAR_OP_ASIN || op == SCALAR_OP_ACOS || op == SCALAR_OP_ATAN ||
+           op == SCALAR_OP_ATAN2 || op == SCALAR_OP_ASINH || op == SCALAR_OP_ACOSH ||
+           op == SCALAR_OP_ATANH;
+}
 
 static family family_of(scalar_op op, tn_dtype dtype) {
     const scalar_row *row = &scalar_table[op];
     if (!core_is(dtype, row->kinds) || core_is_half(dtype) || row->form >= SCALAR_SELECT)
         return ALONE;
     const bool is_function = row->lift == SCALAR_WIDEN && row->form != SCALAR_TEST;
-    return is_function && core_is_floating(dtype) ? FUNCTIONS : ARITHMETIC;
+    if (!is_function || !core_is_floating(dtype)) return ARITHMETIC;
+    if (core_is_complex(dtype)) return ALONE;
+    return is_trigonometric(op) ? TRIGONOMETRY : FUNCTIONS;
 }
 
 static void print_call(gpu_text *text, scalar_op op, tn_dtype dtype) {

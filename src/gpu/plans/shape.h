@@ -1,7 +1,13 @@
 /* What the plans share in shaping a launch: groups, tasks, index spaces and accesses.
  *
+ * This folder shapes launches and ../kernels holds their text; both compile kernels/jobs.h. A group
+ * is the work-items that share local memory, and a lane is one of them. One text has two shapes: on
+ * a GPU a group has 256 lanes, and on an OpenCL CPU only one, whose loops are vectorised like C.
+ *
  * Compiling a kernel takes far longer than running a small job. So a small job takes a general
- * kernel, which reads dtypes and layouts from the job, and a large one a specialised copy. */
+ * kernel, which reads dtypes, layouts and the operation from the job, and a large one a specialised
+ * copy of the same text with constants. Indices have 32 bits, and are divided by multiplying,
+ * unless an offset needs 64. */
 #ifndef TENON_GPU_PLANS_SHAPE_H
 #define TENON_GPU_PLANS_SHAPE_H
 
