@@ -104,14 +104,21 @@ FUNCTION int64_t gemm_take_digit(int64_t *position, int64_t base) {
     return whole - *position * base;
 }
 
-/* The first elements of one product's matrices. */
+/* The first elements of one product's matrices, and the depth of its segment. */
 typedef struct {
-    int64_t a, b, c, out;
+    int64_t a, b, c, out, depth;
 } gemm_offsets;
 
 FUNCTION gemm_offsets gemm_locate(const gemm_job *job, int64_t matrix) {
-    gemm_offsets at = {0, 0, 0, 0};
+    gemm_offsets at = {0, 0, 0, 0, job->k};
     matrix += job->first;
+    const int64_t sums = matrix * job->m * job->n;
+    if (job->segments > 1) {
+        const int64_t start = gemm_take_digit(&matrix, job->segments) * job->segment_depth;
+        at.a = start * job->a.column;
+        at.b = start * job->b.row;
+        at.depth = job->k - start < job->segment_depth ? job->k - start : job->segment_depth;
+    }
     UNROLLED for (int axis = 0; axis < GEMM_AXES; axis++) {
         if (axis >= job->axes) continue;
         const int64_t index = gemm_take_digit(&matrix, job->shape[axis]);
@@ -120,12 +127,17 @@ FUNCTION gemm_offsets gemm_locate(const gemm_job *job, int64_t matrix) {
         at.c += index * job->c.batch[axis];
         at.out += index * job->out.batch[axis];
     }
+    if (job->segments > 1) at.out = sums;
     return at;
 }
 
 /* Writes element (i, j) of out, given that of a b. */
 FUNCTION void gemm_finish(const gemm_job *job, GLOBAL STORED *out, GLOBAL const STORED *c,
                           gemm_offsets at, int64_t i, int64_t j, gemm_value sum) {
+    if (job->segments > 1) {
+        ((GLOBAL gemm_value *)out)[at.out + i * job->n + j] = sum;
+        return;
+    }
     gemm_value result = gemm_add_scaled(GEMM_FACTOR(job->alpha), sum, GEMM_ZERO);
     if (job->has_c) {
         const gemm_value old = gemm_load(c + at.c + i * job->c.row + j * job->c.column, 0);

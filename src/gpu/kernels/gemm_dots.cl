@@ -14,9 +14,10 @@ KERNEL gemm_dots(GEMM_PARAMETERS) {
     const uint32_t lane = LOCAL_ID % LANES;
     for (int64_t first = GROUP_ID * each; first < elements; first += GROUP_COUNT * each) {
         int64_t position = first + LOCAL_ID / LANES;
-        const int64_t depth = position < elements ? job.k : 0;
+        const int active = position < elements;
         const int64_t j = gemm_take_digit(&position, job.n), i = gemm_take_digit(&position, job.m);
         const gemm_offsets at = gemm_locate(&job, position);
+        const int64_t depth = active ? at.depth : 0;
         GLOBAL const STORED *row = POINTER(const STORED, a) + at.a + i * job.a.row;
         GLOBAL const STORED *column = POINTER(const STORED, b) + at.b + j * job.b.column;
 

@@ -19,9 +19,11 @@ typedef struct {
     int64_t row, column, batch[GEMM_AXES];
 } gemm_strides;
 
+/* The depth k is cut into `segments` of segment_depth. They count as the batch's innermost axis. If
+ * there are several, out takes their dense sums, and gemm_sums.cl adds those up. */
 typedef struct {
     gemm_strides a, b, c, out;
-    int64_t m, n, k;
+    int64_t m, n, k, segments, segment_depth;
     int64_t shape[GEMM_AXES];   /* of the batch, innermost first */
     int64_t first, count;       /* the matrices of it that this launch computes */
     uint64_t alpha[2], beta[2]; /* the bits of each part */

@@ -63,18 +63,18 @@ FUNCTION gemm_value element(const PART *tile, int64_t i, int64_t j) {
 }
 
 KERNEL gemm_panels(GEMM_PARAMETERS, POINTER_PARAMETER(scratch)) {
-    const int64_t a_size = gemm_divide_up(job.m, A_LINES) * A_LINES * job.k;
-    const int64_t size = a_size + gemm_divide_up(job.n, B_LINES) * B_LINES * job.k;
-    const int64_t stretches = job.packing ? gemm_divide_up(job.k, GEMM_PACK_DEPTH) : 0;
+    const int64_t a_size = gemm_divide_up(job.m, A_LINES) * A_LINES * job.segment_depth;
+    const int64_t size = a_size + gemm_divide_up(job.n, B_LINES) * B_LINES * job.segment_depth;
+    const int64_t stretches = job.packing ? gemm_divide_up(job.segment_depth, GEMM_PACK_DEPTH) : 0;
     for (int64_t task = GLOBAL_ID; task < job.count * stretches; task += GLOBAL_SIZE) {
         const int64_t matrix = task / stretches, start = task % stretches * GEMM_PACK_DEPTH;
-        const int64_t depth = lesser(job.k - start, GEMM_PACK_DEPTH);
         const gemm_offsets at = gemm_locate(&job, matrix);
+        const int64_t depth = lesser(at.depth - start, GEMM_PACK_DEPTH);
         GLOBAL gemm_value *panels = POINTER(gemm_value, scratch) + matrix * size;
         pack(panels + start * A_LINES, POINTER(const STORED, a) + at.a + start * job.a.column,
-             job.m, job.a.row, depth, job.a.column, job.k, A_LINES, job.conjugate_a);
+             job.m, job.a.row, depth, job.a.column, job.segment_depth, A_LINES, job.conjugate_a);
         pack(panels + a_size + start * B_LINES, POINTER(const STORED, b) + at.b + start * job.b.row,
-             job.n, job.b.column, depth, job.b.row, job.k, B_LINES, job.conjugate_b);
+             job.n, job.b.column, depth, job.b.row, job.segment_depth, B_LINES, job.conjugate_b);
     }
 
     const int64_t height = GEMM_PANELS_DOWN * A_LINES, width = GEMM_PANELS_ACROSS * B_LINES;
@@ -88,8 +88,8 @@ KERNEL gemm_panels(GEMM_PARAMETERS, POINTER_PARAMETER(scratch)) {
         for (int64_t row = top; row < lesser(top + height, job.m); row += A_LINES) {
             for (int64_t column = left; column < lesser(left + width, job.n); column += B_LINES) {
                 PART tile[GEMM_SUM_ROWS * B_PARTS];
-                multiply(tile, panels + row * job.k * PARTS,
-                         panels + (a_size + column * job.k) * PARTS, job.k);
+                multiply(tile, panels + row * job.segment_depth * PARTS,
+                         panels + (a_size + column * job.segment_depth) * PARTS, at.depth);
                 for (int64_t i = 0; i < lesser(A_LINES, job.m - row); i++) {
                     ROLLED for (int64_t j = 0; j < lesser(B_LINES, job.n - column); j++) {
                         gemm_finish(&job, POINTER(STORED, out), POINTER(const STORED, c), at,

@@ -77,9 +77,9 @@ KERNEL gemm_tiles(GEMM_PARAMETERS) {
 
         gemm_value sums[SHAPE * SHAPE], a_fetched[FETCHES], b_fetched[FETCHES];
         UNROLLED for (int s = 0; s < SHAPE * SHAPE; s++) sums[s] = GEMM_ZERO;
-        feeder_fetch(&a_feeder, a_fetched, job.k, job.conjugate_a);
-        feeder_fetch(&b_feeder, b_fetched, job.k, job.conjugate_b);
-        for (int64_t depth_left = job.k; depth_left > 0; depth_left -= SLICE) {
+        feeder_fetch(&a_feeder, a_fetched, at.depth, job.conjugate_a);
+        feeder_fetch(&b_feeder, b_fetched, at.depth, job.conjugate_b);
+        for (int64_t depth_left = at.depth; depth_left > 0; depth_left -= SLICE) {
             feeder_share(&a_feeder, a_fetched, a_slice);
             feeder_share(&b_feeder, b_fetched, b_slice);
             BARRIER();

@@ -1,4 +1,10 @@
-/* Picks one of Tenon's own kernels for a matrix product, and launches it. */
+/* Picks one of Tenon's own kernels for a matrix product, and launches it. They take whatever gemm.c
+ * does not give to a library: gemm_tiles.cl (tiles in local memory), gemm_dots.cl (thin and tiny
+ * matrices) and, on OpenCL CPUs, gemm_panels.cl (packed copies and vector registers).
+ *
+ * Where the result is too small to occupy the device, a long depth is cut into segments, whose sums
+ * a second kernel adds in order. The cuts depend on the shapes and the device only, so a result has
+ * the same bits every time. */
 #include "core/dtype.h"
 #include "gpu/kernels/gemm_job.h"
 #include "gpu/plans/gemm.h"
@@ -18,13 +24,19 @@ enum {
     WARP_DEPTH = 64,
     GROUP_DEPTH = 4096,
     /* The panels of as many matrices of a batch are made at once as fit in a shared CPU cache. */
-    PANEL_BYTES = 8 << 20
+    PANEL_BYTES = 8 << 20,
+    /* Segments give each multiprocessor this many groups. They are a multiple of SEGMENT_STEP deep,
+     * which keeps their loads aligned, and no shallower than pays for the second launch. */
+    GROUPS_PER_UNIT = 4,
+    SEGMENT_STEP = 256,
+    SHALLOWEST_SEGMENT = 1024,
+    SUMS_GROUP_SIZE = 64
 };
 
 typedef struct {
     const gpu_kernel *kernel;
     int64_t tasks, tasks_in_group; /* of one matrix; that one group does at a time */
-    int64_t panel_bytes;           /* of one matrix; 0 for the kernels without panels */
+    int64_t panel_bytes;           /* for each step of the depth; 0 for kernels without panels */
 } method;
 
 /* Integers of either sign wrap alike, and so share their kernels. */
@@ -71,6 +83,7 @@ static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
 
 static const gpu_source dots_source = {"gpu/kernels/gemm_dots.cl", "gemm_dots", specialize};
 static const gpu_source tiles_source = {"gpu/kernels/gemm_tiles.cl", "gemm_tiles", specialize};
+static const gpu_source sums_source = {"gpu/kernels/gemm_sums.cl", "gemm_sums", specialize};
 static const gpu_source panels_source = {"gpu/kernels/gemm_panels.cl", "gemm_panels", specialize};
 
 static const gpu_kernel *kernel_for(tn_device *device, const gpu_source *source, tn_dtype dtype,
@@ -117,14 +130,11 @@ static method by_panels(tn_device *device, const plan_gemm *plan) {
     const int64_t lanes = core_min(core_max(gpu_limits_of(device)->vector_bytes, 16), 64) / bytes;
     const int64_t a_lines = GEMM_SUM_ROWS / parts, b_lines = GEMM_VECTORS * lanes / parts;
     const int64_t lines = core_round_up(plan->m, a_lines) + core_round_up(plan->n, b_lines);
-    method result = {.tasks = core_divide_up(plan->m, GEMM_PANELS_DOWN * a_lines) *
-                              core_divide_up(plan->n, GEMM_PANELS_ACROSS * b_lines),
-                     .tasks_in_group = 1};
-    /* Broadcast operands can be longer than any memory; asking for too much is then the error. */
-    if (__builtin_mul_overflow(lines * parts * bytes, plan->k, &result.panel_bytes))
-        result.panel_bytes = INT64_MAX;
-    result.kernel = kernel_for(device, &panels_source, plan->dtype, lanes, 1);
-    return result;
+    return (method){.kernel = kernel_for(device, &panels_source, plan->dtype, lanes, 1),
+                    .tasks = core_divide_up(plan->m, GEMM_PANELS_DOWN * a_lines) *
+                             core_divide_up(plan->n, GEMM_PANELS_ACROSS * b_lines),
+                    .tasks_in_group = 1,
+                    .panel_bytes = lines * parts * bytes};
 }
 
 static method choose(tn_device *device, const plan_gemm *plan) {
@@ -136,6 +146,17 @@ static method choose(tn_device *device, const plan_gemm *plan) {
                                                      : by_panels(device, plan);
     return narrow <= THIN || limits->group_size < 64 ? by_dots(device, plan)
                                                      : by_tiles(device, plan);
+}
+
+static int64_t segment_depth_for(const plan_gemm *plan, const method *how,
+                                 const gpu_limits *limits) {
+    const int64_t groups = core_divide_up(plan->batch.size * how->tasks, how->tasks_in_group);
+    if (2 * groups > GROUPS_PER_UNIT * limits->compute_units || plan->k < 2 * SHALLOWEST_SEGMENT)
+        return plan->k;
+    const int64_t segments = GROUPS_PER_UNIT * limits->compute_units * how->tasks_in_group /
+                             (plan->batch.size * how->tasks);
+    return core_round_up(core_max(core_divide_up(plan->k, segments), SHALLOWEST_SEGMENT),
+                         SEGMENT_STEP);
 }
 
 static gemm_strides strides_of(const plan_matrix *x, int ndim, int axes) {
@@ -160,6 +181,8 @@ static gemm_job job_for(const plan_gemm *plan) {
                     .m = plan->m,
                     .n = plan->n,
                     .k = plan->k,
+                    .segments = 1,
+                    .segment_depth = plan->k,
                     .count = 1,
                     .axes = axes,
                     .has_c = plan->c.data != NULL,
@@ -180,38 +203,96 @@ static gpu_argument matrix_at(const plan_gemm *plan, const plan_matrix *x, int64
     return gpu_pointer(x->data + offset * core_item_size(plan->dtype));
 }
 
-/* `origin` is the position in the batch from which the job's own axes count. */
-static tn_status launch(tn_device *device, const plan_gemm *plan, const method *how, gemm_job *job,
-                        int64_t origin, const char *panels) {
-    const gpu_argument arguments[] = {
-        matrix_at(plan, &plan->out, origin), matrix_at(plan, &plan->a, origin),
-        matrix_at(plan, &plan->b, origin),   matrix_at(plan, &plan->c, origin),
-        gpu_value(job, sizeof *job),         gpu_pointer(panels)};
-    const size_t count = CORE_COUNT(arguments) - (panels == NULL);
-    const int64_t tasks = job->packing ? core_divide_up(job->k, GEMM_PACK_DEPTH) : how->tasks;
-    const int64_t groups = core_divide_up(job->count * tasks, how->tasks_in_group);
-    return gpu_launch(device, how->kernel, core_min(groups, GPU_MAX_GROUPS), count, arguments);
+/* A product that is ready to be launched. */
+typedef struct {
+    const plan_gemm *plan;
+    method how;
+    gemm_job whole, cut;           /* without segments and with them */
+    int64_t at_once;               /* how many of cut's matrices one launch takes */
+    const gpu_kernel *sums_kernel; /* NULL for one segment */
+    core_memory panels, sums;
+} product;
+
+/* `origin` is the position in the batch from which a job's own axes count. */
+static tn_status multiply(tn_device *device, const product *work, int64_t origin) {
+    const plan_gemm *plan = work->plan;
+    const char *panels = work->panels.address;
+    gemm_job job = work->cut;
+    const gpu_argument arguments[] = {work->sums_kernel ? gpu_pointer(work->sums.address)
+                                                        : matrix_at(plan, &plan->out, origin),
+                                      matrix_at(plan, &plan->a, origin),
+                                      matrix_at(plan, &plan->b, origin),
+                                      matrix_at(plan, &plan->c, origin),
+                                      gpu_value(&job, sizeof job),
+                                      gpu_pointer(panels)};
+    tn_status status = TN_OK;
+    for (; job.first < work->cut.count && status == TN_OK; job.first += job.count) {
+        job.count = core_min(work->at_once, work->cut.count - job.first);
+        for (job.packing = panels != NULL; job.packing >= 0 && status == TN_OK; job.packing--) {
+            const int64_t tasks =
+                job.packing ? core_divide_up(job.segment_depth, GEMM_PACK_DEPTH) : work->how.tasks;
+            const int64_t groups = core_divide_up(job.count * tasks, work->how.tasks_in_group);
+            status = gpu_launch(device, work->how.kernel, core_min(groups, GPU_MAX_GROUPS),
+                                CORE_COUNT(arguments) - (panels == NULL), arguments);
+        }
+    }
+    return status;
+}
+
+static int sums_group_size(const tn_device *device) {
+    return (int)core_min(gpu_limits_of(device)->group_size, SUMS_GROUP_SIZE);
+}
+
+static tn_status add_segments(tn_device *device, const product *work, int64_t origin) {
+    const plan_gemm *plan = work->plan;
+    const gpu_argument arguments[] = {matrix_at(plan, &plan->out, origin),
+                                      gpu_pointer(NULL),
+                                      gpu_pointer(NULL),
+                                      matrix_at(plan, &plan->c, origin),
+                                      gpu_value(&work->whole, sizeof work->whole),
+                                      gpu_pointer(work->sums.address),
+                                      gpu_value(&work->cut.segments, sizeof work->cut.segments)};
+    const int64_t groups =
+        core_divide_up(work->whole.count * plan->m * plan->n, sums_group_size(device));
+    return gpu_launch(device, work->sums_kernel, groups, CORE_COUNT(arguments), arguments);
+}
+
+static tn_status prepare(tn_device *device, product *work) {
+    const plan_gemm *plan = work->plan;
+    gemm_job *cut = &work->cut;
+    *cut = work->whole = job_for(plan);
+    cut->segment_depth = segment_depth_for(plan, &work->how, gpu_limits_of(device));
+    cut->segments = core_divide_up(plan->k, cut->segment_depth);
+    work->at_once = cut->count *= cut->segments;
+    if (cut->segments > 1) {
+        work->sums_kernel =
+            kernel_for(device, &sums_source, plan->dtype, 1, sums_group_size(device));
+        const int64_t value_bytes = part_bytes(plan->dtype) * parts_of(plan->dtype);
+        if (!work->sums_kernel ||
+            gpu_allocate(device, (size_t)(cut->count * plan->m * plan->n * value_bytes),
+                         &work->sums))
+            return core_failed();
+    }
+    if (work->how.panel_bytes == 0) return TN_OK;
+    /* Broadcast operands can be longer than any memory; asking for too much is then the error. */
+    int64_t bytes = 0;
+    if (__builtin_mul_overflow(work->how.panel_bytes, cut->segment_depth, &bytes))
+        bytes = INT64_MAX;
+    /* The segments of one product take no more room than its whole depth would. */
+    work->at_once = core_min(cut->count, core_max(PANEL_BYTES / bytes, cut->segments));
+    if (__builtin_mul_overflow(work->at_once, bytes, &bytes)) bytes = INT64_MAX;
+    return gpu_allocate(device, (size_t)bytes, &work->panels);
 }
 
 tn_status gpu_gemm_builtin(tn_device *device, const plan_gemm *plan) {
-    const method how = choose(device, plan);
-    if (!how.kernel) return core_failed();
-    gemm_job job = job_for(plan);
-    const int64_t inner = job.count;
-    int64_t at_once = inner;
-    core_memory panels = {0};
-    tn_status status = TN_OK;
-    if (how.panel_bytes > 0) {
-        at_once = core_min(inner, core_max(PANEL_BYTES / how.panel_bytes, 1));
-        status = gpu_allocate(device, (size_t)(at_once * how.panel_bytes), &panels);
-        if (status != TN_OK) return status;
+    product work = {.plan = plan, .how = choose(device, plan)};
+    if (!work.how.kernel) return core_failed();
+    tn_status status = prepare(device, &work);
+    for (int64_t done = 0; done < plan->batch.size && status == TN_OK; done += work.whole.count) {
+        status = multiply(device, &work, done);
+        if (status == TN_OK && work.sums_kernel) status = add_segments(device, &work, done);
     }
-    for (int64_t done = 0; done < plan->batch.size && status == TN_OK; done += job.count) {
-        job.first = done % inner;
-        job.count = core_min(at_once, inner - job.first);
-        for (job.packing = how.panel_bytes > 0; job.packing >= 0 && status == TN_OK; job.packing--)
-            status = launch(device, plan, &how, &job, done - job.first, panels.address);
-    }
-    gpu_free(device, &panels);
+    gpu_free(device, &work.panels);
+    gpu_free(device, &work.sums);
     return status;
 }
