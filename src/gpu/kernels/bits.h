@@ -16,6 +16,7 @@ typedef int32_t offset_type;
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define MAGNITUDE(x) GREATER(x, -(x))
 #define NIBBLE(word, index) ((uint32_t)((word) >> 4 * (index)) & 15)
 
 FUNCTION index_type first_task(const gpu_tasks *tasks) {

@@ -107,14 +107,18 @@ typedef struct {
     uint32_t format, is_signed, descending, padding;
 } gpu_order;
 
-/* The first pass, whose `width` is 0, sorts tiles. Each later one merges runs of `width`. A tile is
- * a part of one row, or tile_rows whole rows. */
+/* In a merge sort the first pass, whose `width` is 0, sorts tiles, and each later one merges runs
+ * of `width`. A task is a tile: a part of one row, or tile_rows whole rows. In a radix sort a task
+ * is `width` of a row, and the digit is the keys' byte from bit `shift` on. */
 typedef struct {
     gpu_tasks tasks;
     gpu_order order;
-    int64_t rows, length, width, row_tiles, tile_rows;
+    int64_t rows, length, width, row_tasks, tile_rows;
     uint32_t values, indices; /* which outputs this pass writes; neither unless it is the last */
+    uint32_t shift, counting;
 } gpu_sort_job;
+
+enum { GPU_RADIX_DIGITS = 256 };
 
 typedef struct {
     gpu_tasks tasks;
@@ -129,11 +133,15 @@ typedef struct {
  *
  * The place holds the piece's address and the fields below. The start is how many columns the
  * earlier pieces have; a block counts as enough columns to hold it. The offset is in the whole, or
- * for a block it is the word at which that begins: an offset, a length, and the plan's words. */
+ * for a block it is the word at which that begins: an offset, a length, and the plan's words.
+ *
+ * A block is crossed if the piece runs along another axis than the whole. That axis has then been
+ * made the last but one. */
 enum {
     GPU_PLACE_BUFFER = 48, /* 8 bits; on CUDA they are part of the address */
     GPU_PLACE_DTYPE = 56,  /* 4 bits; 0 for a fill */
-    GPU_PLACE_BLOCK = 60
+    GPU_PLACE_BLOCK = 60,
+    GPU_PLACE_CROSSED = 61
 };
 
 /* The columns are cut at the ends of pieces and at multiples of 2^chunk_shift, and the rows into

@@ -3,7 +3,8 @@
  * The cuts that jobs.h describes give piece i the tickets from i + (start >> chunk_shift) on: one,
  * and one more for each multiple of the chunk that it reaches. So a long piece is shared out, short
  * ones are not crowded into one team, and one table serves for any chunk. A task is a ticket in a
- * band of rows. BLOCKS is 0 if all pieces are plain. */
+ * band of rows, and its team finds the piece by one short binary search. BLOCKS is 0 if all pieces
+ * are plain. */
 #include "gpu/kernels/piece_table.h"
 
 #include "gpu/kernels/rectangle.h"
@@ -12,6 +13,16 @@
 typedef struct {
     int64_t offset, pitch, step;
 } placement;
+
+/* A crossed block is shared out in patches of this many rows and columns, so that both sides move
+ * whole sectors. */
+#define PATCH_ROWS 32
+#define PATCH_COLUMNS 16
+
+/* 64-bit division is slow on GPUs. */
+FUNCTION uint64_t divide(uint64_t a, uint64_t b) {
+    return (a | b) >> 32 ? a / b : (uint32_t)a / (uint32_t)b;
+}
 
 /* The longest rectangle of a block that starts at a position and has at most `count` elements. */
 FUNCTION void cut_block(piece_table table, int64_t block, uint64_t position, uint32_t count,
@@ -25,10 +36,7 @@ FUNCTION void cut_block(piece_table table, int64_t block, uint64_t position, uin
         const uint64_t extent = word_at(table, extents + axis);
         const int64_t piece_stride = word_at(table, extents + rank + axis);
         const int64_t whole_stride = word_at(table, extents + 2 * rank + axis);
-        uint64_t outer = 0;
-        if (axis > 0)
-            outer = (position | extent) >> 32 ? position / extent
-                                              : (uint32_t)position / (uint32_t)extent;
+        const uint64_t outer = axis > 0 ? divide(position, extent) : 0;
         const int64_t coordinate = position - outer * extent;
         const uint32_t room = (uint32_t)LESSER(extent - coordinate, count);
         piece->offset += coordinate * piece_stride;
@@ -39,12 +47,36 @@ FUNCTION void cut_block(piece_table table, int64_t block, uint64_t position, uin
             whole_rows = room == extent;
             piece->step = piece_stride;
             whole->step = whole_stride;
-        } else if (axis == rank - 2 && whole_rows) {
-            area->rows = LESSER(room, count / area->columns);
+        } else if (axis == rank - 2) {
+            if (whole_rows) area->rows = LESSER(room, count / area->columns);
             piece->pitch = piece_stride;
             whole->pitch = whole_stride;
         }
     }
+}
+
+/* In a crossed block, positions count through strips of PATCH_ROWS rows, column by column. A patch
+ * belongs to whoever has its first position. These are the patches for up to `count` positions. */
+typedef struct {
+    uint64_t corner; /* as a position of cut_block's */
+    uint32_t rows, columns, positions;
+} patches;
+
+FUNCTION patches find_patches(piece_table table, int64_t block, uint64_t position, uint32_t count) {
+    const int64_t rank = word_at(table, block + 2);
+    const uint64_t height = word_at(table, block + 1 + rank),
+                   width = word_at(table, block + 2 + rank);
+    const uint64_t line = divide(position, width), row = line - divide(line, height) * height;
+    const uint64_t strip = (line - row % PATCH_ROWS) * width, skipped = position - strip;
+    patches found;
+    found.rows = (uint32_t)LESSER(height - (row - row % PATCH_ROWS), PATCH_ROWS);
+    found.positions = (uint32_t)LESSER(found.rows * width - skipped, count);
+    const uint64_t size = found.rows * PATCH_COLUMNS;
+    const uint64_t left = divide(skipped + size - 1, size) * PATCH_COLUMNS;
+    const uint64_t right = divide(skipped + found.positions + size - 1, size) * PATCH_COLUMNS;
+    found.corner = strip + left;
+    found.columns = (uint32_t)(LESSER(right, width) - LESSER(left, width));
+    return found;
 }
 
 /* Whether a block is made of many rectangles that are each too small for the team. */
@@ -76,6 +108,7 @@ FUNCTION void copy_ticket(piece_table table, int64_t index, int64_t ticket, int6
 
     /* A block gives the ticket as many consecutive elements as its rectangle would have. */
     const int is_block = BLOCKS && (place >> GPU_PLACE_BLOCK & 1);
+    area.crossed = BLOCKS && (place >> GPU_PLACE_CROSSED & 1);
     int64_t position = column * job->rows + first_row * area.columns;
     int64_t stop = position + area.rows * area.columns;
     if (is_block) {
@@ -88,10 +121,19 @@ FUNCTION void copy_ticket(piece_table table, int64_t index, int64_t ticket, int6
             lanes = 1;
         }
     }
-    for (; position < stop; position += area.rows * area.columns) {
-        if (is_block)
-            cut_block(table, offset, position, (uint32_t)(stop - position), &area, &in_piece,
-                      &in_whole);
+    while (position < stop) {
+        if (is_block) {
+            const uint32_t count = (uint32_t)(stop - position);
+            patches mine = {(uint64_t)position, 0, 0, 0};
+            if (area.crossed) mine = find_patches(table, offset, position, count);
+            cut_block(table, offset, mine.corner, count, &area, &in_piece, &in_whole);
+            if (area.crossed) {
+                area.rows = mine.rows;
+                area.columns = mine.columns;
+            }
+            position += area.crossed ? mine.positions : area.rows * area.columns;
+            if (area.columns == 0) continue;
+        }
         const side piece_side = side_of(data, in_piece, PIECE_FORMAT(&area));
         const side whole_side = side_of(whole, in_whole, WHOLE_FORMAT);
         area.to = job->split ? piece_side : whole_side;

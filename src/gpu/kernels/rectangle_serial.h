@@ -31,7 +31,7 @@ FUNCTION void copy_line(const rectangle *area, GLOBAL char *to, int64_t to_step,
     }
     for (int64_t i = 0; i < count; i++) {
         store_bits(to + i * to_step, TO_FORMAT(area),
-                   convert(area, load_bits(from + i * from_step, FROM_FORMAT(area))));
+                   convert(area->dtype, load_bits(from + i * from_step, FROM_FORMAT(area))));
     }
 }
 
@@ -47,7 +47,7 @@ FUNCTION void copy_rectangle(const rectangle *area, uint32_t lane, uint32_t lane
             copy_rows_8(area, bytes);
         else
             copy_rows_4(area, bytes);
-    } else if (FIXED && is_dense(area) && area->columns >= 8) {
+    } else if (PACKED && is_dense(area) && area->columns >= 8) {
         /* Steps that are constants let the compiler vectorise. */
         for (uint32_t row = 0; row < area->rows; row++) {
             copy_line(area, to.at + row * to.pitch, bytes_of(1, TO_FORMAT(area)),

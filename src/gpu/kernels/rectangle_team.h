@@ -1,152 +1,204 @@
 /* Copying a rectangle with the lanes of a GPU. Dense rows are stored as aligned packs, whatever the
  * source's alignment, and what is left at their two ends an element at a time. */
+#include "gpu/kernels/packs.h"
 
 /* The loads that a lane has in flight before it stores. */
 #define BATCH 4
 
-/* A pack in `format`, from an address that is `misalignment` past a multiple of its size. */
-FUNCTION gpu_bits load_unaligned(GLOBAL const char *at, uint32_t misalignment, uint32_t format,
-                                 uint32_t element_format) {
-    const uint32_t size = 1u << format;
-    if (misalignment == 0) return load_bits(at, format);
-    gpu_bits pack = {0, 0};
-    if (size >= 4 && (element_format >= 2 || misalignment % 4 == 0)) {
-#pragma unroll
-        for (uint32_t k = 0; k < size / 4; k++) pack = repack(pack, 2, k, load_bits(at + 4 * k, 2));
-    } else if (size == 16) {
-        /* Three aligned words, shifted into place, and the bytes on either side of them. */
-        GLOBAL const uint8_t *bytes = (GLOBAL const uint8_t *)at;
-        const uint32_t lead = 4 - misalignment % 4, up = 8 * lead, down = 32 - up;
-        GLOBAL const uint32_t *words = (GLOBAL const uint32_t *)(at + lead);
-        const uint32_t a = words[0], b = words[1], c = words[2];
-        const uint32_t head = bytes[0] | bytes[1] << 8 | bytes[2] << 16;
-        const uint32_t tail = bytes[13] << 8 | bytes[14] << 16 | (uint32_t)bytes[15] << 24;
-        pack = make_bits(join_words(head | a << up, a >> down | b << up),
-                         join_words(b >> down | c << up, c >> down | tail));
-    } else {
-#pragma unroll
-        for (int k = 0; k < PACK; k++) {
-            pack = repack(pack, element_format, k,
-                          load_bits(at + bytes_of(k, element_format), element_format));
-        }
-    }
-    return pack;
+/* With pieces of several dtypes, a second loop of packs would take too long to compile. */
+#if CASTS && !PIECE_DTYPE
+#define HAS_ROW_LOOP 0
+#else
+#define HAS_ROW_LOOP 1
+#endif
+
+/* The columns at each end of a row that its packs leave out, so that the words in which they are
+ * read lie within the row. */
+FUNCTION uint32_t margin_of(const rectangle *area) {
+    const uint32_t from_shift = FROM_FORMAT(area) & GPU_SIZE_MASK;
+    const uint32_t to_shift = TO_FORMAT(area) & GPU_SIZE_MASK;
+    if (from_shift >= 2 || !area->dtype) return 0;
+    const uint32_t head = (0 - (uint32_t)(uint64_t)area->to.at) >> to_shift & (PACK - 1);
+    uint32_t skew = ((uint32_t)(uint64_t)area->from.at + (head << from_shift)) % 4;
+    if (area->rows > 1)
+        skew |= (uint32_t)area->from.pitch % 4 | ((uint32_t)area->to.pitch >> to_shift) % PACK;
+    return skew ? 3 >> from_shift : 0;
 }
 
 /* How many elements of a row come before its first aligned pack. */
-FUNCTION uint32_t head_of(const rectangle *area, GLOBAL const char *row) {
-    return (0 - (uint32_t)(uint64_t)row) >> (TO_FORMAT(area) & GPU_SIZE_MASK) & (PACK - 1);
-}
-
-FUNCTION gpu_bits convert_pack(const rectangle *area, gpu_bits pack, int fills) {
-    if (!CASTS && !fills) return pack;
-    gpu_bits result = {0, 0};
-#pragma unroll
-    for (int k = 0; k < PACK; k++) {
-        result = repack(result, TO_FORMAT(area), k,
-                        fills ? area->fill : convert(area, unpack(pack, FROM_FORMAT(area), k)));
-    }
-    return result;
+FUNCTION uint32_t head_of(const rectangle *area, GLOBAL const char *row, uint32_t margin) {
+    const uint32_t before = (0 - (uint32_t)(uint64_t)row) >> (TO_FORMAT(area) & GPU_SIZE_MASK);
+    return margin + ((before - margin) & (PACK - 1));
 }
 
 /* The aligned packs of one row: the loop that moves the bulk of large pieces. */
-FUNCTION void copy_row(const rectangle *area, uint32_t lane, uint32_t lanes, uint32_t row) {
+FUNCTION void copy_row(const rectangle *area, uint32_t lane, uint32_t lanes, uint32_t row,
+                       uint32_t margin) {
     const uint32_t to_format = pack_format(TO_FORMAT(area), PACK);
     const uint32_t from_format = pack_format(FROM_FORMAT(area), PACK);
     GLOBAL char *to = area->to.at + row * area->to.pitch;
-    const uint32_t head = head_of(area, to), count = (area->columns - head) / PACK;
+    const uint32_t head = head_of(area, to, margin), count = (area->columns - margin - head) / PACK;
     GLOBAL const char *from =
         area->from.at + row * area->from.pitch + bytes_of(head, FROM_FORMAT(area));
     to += bytes_of(head, TO_FORMAT(area));
-    const uint32_t misalignment = (uint32_t)(uint64_t)from & ((1u << from_format) - 1);
+    const uint32_t misalignment = misalignment_of(area, from);
 #pragma unroll 1
     for (uint32_t first = lane; first < count; first += BATCH * lanes) {
-        gpu_bits loaded[BATCH];
+        uint32_t words[BATCH][PACK_WORDS];
 #pragma unroll
         for (int n = 0; n < BATCH; n++) {
             const uint32_t pack = first + n * lanes;
-            loaded[n] = make_bits(0, 0);
+            clear_words(words[n]);
             if (pack < count)
-                loaded[n] = load_unaligned(from + (pack << from_format), misalignment, from_format,
-                                           FROM_FORMAT(area));
+                load_words(area, words[n], from + (pack << from_format), misalignment);
         }
 #pragma unroll
         for (int n = 0; n < BATCH; n++) {
             const uint32_t pack = first + n * lanes;
             if (pack < count)
-                store_bits(to + (pack << to_format), to_format, convert_pack(area, loaded[n], 0));
+                store_bits(to + (pack << to_format), to_format,
+                           convert_pack(area, pack_in(area, words[n], misalignment)));
         }
     }
 }
 
-/* Visits `slots` places in each row: packs if `packed`, else elements. */
-FUNCTION void copy_slots(const rectangle *area, uint32_t lane, uint32_t lanes, int packed,
-                         int only_ends, uint32_t slots) {
-    const uint32_t count = area->rows * slots, inverse = inverse_of(slots);
+FUNCTION uint32_t row_of(uint32_t slot, uint32_t slots, uint32_t inverse) {
+    const uint32_t row = quotient_of(slot, inverse);
+    return row - (row * slots > slot);
+}
+
+/* The aligned packs of all rows, which are usually short or filled. */
+FUNCTION void copy_packs(const rectangle *area, uint32_t lane, uint32_t lanes, uint32_t margin) {
+    const uint32_t slots = area->columns / PACK, count = area->rows * slots;
+    const uint32_t inverse = inverse_of(slots);
+#pragma unroll 1
+    for (uint32_t first = lane; first < count; first += BATCH * lanes) {
+        GLOBAL char *targets[BATCH];
+        uint32_t words[BATCH][PACK_WORDS], misalignments[BATCH];
+#pragma unroll
+        for (int n = 0; n < BATCH; n++) {
+            const uint32_t slot = first + n * lanes, row = row_of(slot, slots, inverse);
+            GLOBAL char *to = area->to.at + row * area->to.pitch;
+            const uint32_t column = head_of(area, to, margin) + (slot - row * slots) * PACK;
+            GLOBAL const char *from =
+                area->from.at + row * area->from.pitch + bytes_of(column, FROM_FORMAT(area));
+            const int inside = slot < count && column + PACK + margin <= area->columns;
+            targets[n] = inside ? to + bytes_of(column, TO_FORMAT(area)) : 0;
+            misalignments[n] = misalignment_of(area, from);
+            clear_words(words[n]);
+            if (inside && area->dtype) load_words(area, words[n], from, misalignments[n]);
+        }
+#pragma unroll
+        for (int n = 0; n < BATCH; n++) {
+            if (!targets[n]) continue;
+            store_bits(targets[n], pack_format(TO_FORMAT(area), PACK),
+                       area->dtype ? convert_pack(area, pack_in(area, words[n], misalignments[n]))
+                                   : fill_pack(area));
+        }
+    }
+}
+
+/* Every element, or with `only_ends` those that the packs leave out. */
+FUNCTION void copy_elements(const rectangle *area, uint32_t lane, uint32_t lanes, int only_ends,
+                            uint32_t margin) {
+    const uint32_t end = PACK + margin, slots = only_ends ? 2 * end : area->columns;
+    const uint32_t count = area->rows * slots;
+    if (lane >= count) return;
+    const uint32_t inverse = inverse_of(slots);
 #pragma unroll 1
     for (uint32_t first = lane; first < count; first += BATCH * lanes) {
         GLOBAL char *targets[BATCH];
         gpu_bits loaded[BATCH];
 #pragma unroll
         for (int n = 0; n < BATCH; n++) {
-            const uint32_t slot = first + n * lanes;
-            uint32_t row = quotient_of(slot, inverse);
-            row -= row * slots > slot;
+            const uint32_t slot = first + n * lanes, row = row_of(slot, slots, inverse);
             GLOBAL char *to = area->to.at + row * area->to.pitch;
-            const uint32_t head = head_of(area, to);
+            const uint32_t head = head_of(area, to, margin);
             uint32_t column = slot - row * slots, limit = area->columns;
-            if (packed) column = head + column * PACK;
-            if (only_ends && column < PACK) limit = head;
-            if (only_ends && column >= PACK) column += head + (limit - head) / PACK * PACK - PACK;
+            if (only_ends && column < end) limit = head;
+            if (only_ends && column >= end)
+                column += head + (limit - margin - head) / PACK * PACK - end;
             targets[n] = 0;
             loaded[n] = make_bits(0, 0);
-            if (slot >= count || column + (packed ? PACK : 1) > limit) continue;
+            if (slot >= count || column >= limit) continue;
             GLOBAL const char *from = area->from.at + row * area->from.pitch;
-            if (packed) {
-                targets[n] = to + bytes_of(column, TO_FORMAT(area));
-                if (!area->dtype) continue;
-                const uint32_t format = pack_format(FROM_FORMAT(area), PACK);
-                from += bytes_of(column, FROM_FORMAT(area));
-                loaded[n] = load_unaligned(from, (uint32_t)(uint64_t)from & ((1u << format) - 1),
-                                           format, FROM_FORMAT(area));
-            } else {
-                targets[n] = to + column * area->to.step;
-                if (area->dtype)
-                    loaded[n] = load_bits(from + column * area->from.step, FROM_FORMAT(area));
-            }
+            targets[n] = to + column * area->to.step;
+            if (area->dtype)
+                loaded[n] = load_bits(from + column * area->from.step, FROM_FORMAT(area));
         }
 #pragma unroll
         for (int n = 0; n < BATCH; n++) {
             if (!targets[n]) continue;
-            if (packed)
-                store_bits(targets[n], pack_format(TO_FORMAT(area), PACK),
-                           convert_pack(area, loaded[n], !area->dtype));
-            else
-                store_bits(targets[n], TO_FORMAT(area),
-                           area->dtype ? convert(area, loaded[n]) : area->fill);
+            store_bits(targets[n], TO_FORMAT(area),
+                       area->dtype ? convert(area->dtype, loaded[n]) : area->fill);
         }
+    }
+}
+
+FUNCTION side turned(side given, int turns) {
+    const side result = {given.at, turns ? given.step : given.pitch,
+                         turns ? given.pitch : given.step};
+    return result;
+}
+
+/* The target is taken to run along the rows. A lane gathers a pack of it from PACK columns. Two
+ * neighbours fill a sector of the target, and the pairs go down the source's columns, so that each
+ * load reads whole sectors too. */
+FUNCTION void copy_crossed(const rectangle *area, uint32_t lane, uint32_t lanes) {
+    const int turns = MAGNITUDE(area->to.pitch) < MAGNITUDE(area->to.step);
+    const side to = turned(area->to, turns), from = turned(area->from, turns);
+    const uint32_t rows = turns ? area->columns : area->rows, inverse = inverse_of(rows);
+    const uint32_t columns = turns ? area->rows : area->columns;
+    const uint32_t count = 2 * rows * ((columns + 2 * PACK - 1) / (2 * PACK));
+    const uint32_t to_format = pack_format(TO_FORMAT(area), PACK);
+#pragma unroll 1
+    for (uint32_t slot = lane; slot < count; slot += lanes) {
+        const uint32_t pair = row_of(slot / 2, rows, inverse), row = slot / 2 - pair * rows;
+        const uint32_t column = (2 * pair + slot % 2) * PACK;
+        if (column >= columns) continue;
+        const uint32_t present = LESSER(columns - column, PACK);
+        GLOBAL char *target = to.at + row * to.pitch + column * to.step;
+        const gpu_bits pack =
+            convert_pack(area, gather_pack(area, from.at + row * from.pitch + column * from.step,
+                                           from.step, present));
+        if (present == PACK && to.step == bytes_of(1, TO_FORMAT(area)) &&
+            ((uint32_t)(uint64_t)target & ((1u << to_format) - 1)) == 0) {
+            store_bits(target, to_format, pack);
+            continue;
+        }
+#pragma unroll 1
+        for (uint32_t k = 0; k < present; k++)
+            store_bits(target + k * to.step, TO_FORMAT(area), unpack(pack, TO_FORMAT(area), k));
     }
 }
 
 FUNCTION void copy_rectangle(const rectangle *area, uint32_t lane, uint32_t lanes) {
     int only_ends = 0;
-#if FIXED
+    uint32_t margin = 0;
+#if PACKED
+    if (area->crossed) {
+        copy_crossed(area, lane, lanes);
+        return;
+    }
+    margin = margin_of(area);
     const uint32_t size = (uint32_t)bytes_of(1, TO_FORMAT(area));
     const uint32_t spread =
         (uint32_t)(uint64_t)area->to.at | (area->rows > 1 ? (uint32_t)area->to.pitch : 0);
-    const int has_ends = ((spread | area->columns * size) & (PACK * size - 1)) != 0;
+    const int has_ends = margin || ((spread | area->columns * size) & (PACK * size - 1)) != 0;
     /* A complex number can lie so that no pack is aligned. */
-    if (is_dense(area) && spread % size == 0 && (!has_ends || area->columns >= 4 * PACK)) {
-        if (area->dtype && (area->rows == 1 || area->columns >= BATCH * PACK * lanes)) {
+    if (is_dense(area) && (spread & (size - 1)) == 0 &&
+        (!has_ends || area->columns >= 4 * PACK + 2 * margin)) {
+        if (HAS_ROW_LOOP && area->dtype &&
+            (area->rows == 1 || area->columns >= BATCH * PACK * lanes)) {
 #pragma unroll 1
-            for (uint32_t row = 0; row < area->rows; row++) copy_row(area, lane, lanes, row);
+            for (uint32_t row = 0; row < area->rows; row++)
+                copy_row(area, lane, lanes, row, margin);
         } else {
-            copy_slots(area, lane, lanes, 1, 0, area->columns / PACK);
+            copy_packs(area, lane, lanes, margin);
         }
         if (!has_ends) return;
         only_ends = 1;
     }
 #endif
-    if (only_ends && lane >= area->rows * 2 * PACK) return;
-    copy_slots(area, lane, lanes, 0, only_ends, only_ends ? 2 * PACK : area->columns);
+    copy_elements(area, lane, lanes, only_ends, margin);
 }

@@ -12,6 +12,10 @@ enum {
     SOME_BUFFERS = 36,
     /* Longer arguments slow every launch, so only tables that need more get more. */
     USUAL_ARGUMENT_BYTES = 1024,
+    /* A block with fewer elements along either axis, or in both, gains nothing from being crossed.
+     */
+    SHORTEST_CROSSED = 8,
+    SMALLEST_CROSSED = 256,
     SLOT_COUNT = 256 /* of the hash table of a batch's buffers: a power of two, mostly empty */
 };
 
@@ -85,6 +89,25 @@ CORE_INLINE void write_entry(uint64_t *entry, bool long_entries, uint64_t place,
     if (long_entries) entry[2] = offset;
 }
 
+/* Whether a block is crossed. If so, moves the axis along which the piece runs. */
+CORE_NOINLINE static bool cross_block(int64_t *block) {
+    const int64_t rank = block[0], last = rank - 1;
+    int64_t *extents = block + 1, *strides = extents + rank, fastest = last;
+    for (int64_t axis = 0; axis < last; axis++) {
+        if (strides[axis] != 0 && core_abs(strides[axis]) < core_abs(strides[fastest]))
+            fastest = axis;
+    }
+    if (fastest == last || core_min(extents[fastest], extents[last]) < SHORTEST_CROSSED ||
+        extents[fastest] * extents[last] < SMALLEST_CROSSED)
+        return false;
+    for (int64_t *list = extents; list < extents + 3 * rank; list += rank) {
+        const int64_t moved = list[fastest];
+        list[fastest] = list[last - 1];
+        list[last - 1] = moved;
+    }
+    return true;
+}
+
 /* Writes the words, and sets *count to how many, or to 0 if the numbers need long entries. */
 CORE_INLINE tn_status write_words(gpu_piece_table *table, const tn_device *device,
                                   const plan_pieces *plan, bool long_entries, uint64_t *words,
@@ -120,6 +143,8 @@ CORE_INLINE tn_status write_words(gpu_piece_table *table, const tn_device *devic
             words[next_block] = piece.offset;
             words[next_block + 1] = piece.length;
             memcpy(words + next_block + 2, block, block_words * sizeof *block);
+            if (piece.data && cross_block((int64_t *)words + next_block + 2))
+                place |= UINT64_C(1) << GPU_PLACE_CROSSED;
             next_block += 2 + block_words;
         }
         write_entry(words + i * entry_words, long_entries, place, column, offset);

@@ -1,4 +1,9 @@
-/* Launching a join or a split. Once the table exists, nothing here visits a piece. */
+/* Launching a join or a split: copies between many pieces and one whole. Once the table exists
+ * (piece_table.h), nothing here visits a piece.
+ *
+ * A ticket is a rectangle of one piece, and a team is the 4 to 256 lanes that copy it;
+ * kernels/pieces.cl says how a team finds its piece. Rows shorter than a sector, the 32 bytes in
+ * which a GPU moves memory, go through tiles instead. */
 #include "core/pool.h"
 #include "gpu/plans/piece_table.h"
 #include "gpu/plans/plans.h"
@@ -28,40 +33,52 @@ enum {
      * where the rows of a band would crowd into a few cache sets. */
     CPU_CROWDED_PITCH = 1024,
     CPU_TILED_WIDTH = 8,
-    CPU_TILE_SHIFT = 8 /* of a tile's rows */
+    CPU_TILE_SHIFT = 8, /* of a tile's rows */
+    /* NVRTC would take a second for packs of more dtypes of pieces, or more elements in all. */
+    MOST_PACKED_DTYPES = 4,
+    MOST_PACKED_ELEMENTS = 16
 };
 
 typedef union {
     uint64_t bits;
     struct {
         uint64_t dtype : 4, index64 : 1, blocks : 1, buffers : 7, words : 9;
-        /* The rest is 0 unless there are casts, and piece_dtype is 0 if each piece names its own.
+        /* The rest is 0 unless there are casts. piece_dtypes is a set, and 0 for a general kernel.
          */
-        uint64_t casts : 1, split : 1, piece_dtype : 4, has_float64 : 1;
+        uint64_t casts : 1, split : 1, piece_dtypes : 16, has_float64 : 1;
     };
 } pieces_key;
 
 static int64_t widest_item(pieces_key key) {
-    return core_max(core_item_size(key.dtype),
-                    key.piece_dtype ? core_item_size(key.piece_dtype) : 1);
+    int64_t widest = core_item_size(key.dtype);
+    for (uint32_t left = key.piece_dtypes; left; left &= left - 1)
+        widest = core_max(widest, core_item_size(__builtin_ctz(left)));
+    return widest;
+}
+
+static int pack_of(pieces_key key) {
+    int pack = GPU_PACK_BYTES / (int)widest_item(key);
+    while (pack * __builtin_popcount(key.piece_dtypes) > MOST_PACKED_ELEMENTS) pack /= 2;
+    return pack;
 }
 
 static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) {
     (void)limits;
     const pieces_key key = {bits};
-    const bool general = key.casts && !key.piece_dtype;
+    const bool general = key.casts && !key.piece_dtypes;
+    const bool single = __builtin_popcount(key.piece_dtypes) == 1;
     gpu_print(text, "#define INDEX64 %d\n#define NEAR_WORDS %d\n#define WHOLE_FORMAT %u\n",
               key.index64, key.words, gpu_format(key.dtype));
-    gpu_print(text, "#define BLOCKS %d\n#define FIXED %d\n", key.blocks, !general);
+    gpu_print(text, "#define BLOCKS %d\n#define PACKED %d\n", key.blocks, !general);
     gpu_print(text, "#define CASTS %d\n#define PACK %d\n#define EACH_BUFFER(X)", key.casts,
-              general ? 1 : (int)(GPU_PACK_BYTES / widest_item(key)));
+              general ? 1 : pack_of(key));
     for (int i = 0; i < key.buffers; i++) gpu_print(text, " X(%d)", i);
     gpu_print(text, "\n");
     if (!key.casts) return;
     gpu_print_dtypes(text, general ? gpu_all_dtypes(key.has_float64)
-                                   : 1U << key.dtype | 1U << key.piece_dtype);
+                                   : 1U << key.dtype | key.piece_dtypes);
     gpu_print(text, "#define S %s\n#define PIECE_DTYPE %d\n#define SPLIT %d\n",
-              scalar_suffix(key.dtype), key.piece_dtype, key.split);
+              scalar_suffix(key.dtype), single ? __builtin_ctz(key.piece_dtypes) : 0, key.split);
 }
 
 static const gpu_source tickets = {"gpu/kernels/pieces.cl", "pieces", specialize};
@@ -82,8 +99,9 @@ static pieces_key key_for(const tn_device *device, const plan_pieces *plan,
     if (key.casts) {
         key.split = plan->split;
         key.has_float64 = device->has_float64;
-        if (gpu_is_large(limits, plan->size) && __builtin_popcount(plan->dtypes) == 1)
-            key.piece_dtype = __builtin_ctz(plan->dtypes);
+        const int most = limits->cpu_like ? 1 : MOST_PACKED_DTYPES;
+        if (gpu_is_large(limits, plan->size) && __builtin_popcount(plan->dtypes) <= most)
+            key.piece_dtypes = plan->dtypes;
     }
     return key;
 }
