@@ -1,4 +1,4 @@
-/* Reaches every kernel but GEMM's, in every shape of launch, with little enough data for simulators
+/* Reaches the kernels in every shape of launch, with little enough data for simulators
  * and sanitizers.
  *
  * With TENON_TEST=gpu-shapes, jobs of 4,096 elements take the specialised kernels. Without it the
@@ -75,6 +75,16 @@ TEST(maps_count_and_take_constants) {
                            keep(tn_scalar_int(-3)), TN_INT32, test_device)),
             expected);
     }
+}
+
+TEST(a_nan_keeps_its_sign_in_16_bits) {
+    const uint16_t bits[] = {0xfe00, 0x7e00}, ones[] = {0x3c00, 0x3c00};
+    tn_array *x = keep(tn_from_host(bits, TN_DIMS(2), TN_FLOAT16, TN_ROW_MAJOR, test_device));
+    tn_array *one = keep(tn_from_host(ones, TN_DIMS(2), TN_FLOAT16, TN_ROW_MAJOR, test_device));
+    assert_values(keep(tn_signbit(x)), 1, 0);
+    assert_values(keep(tn_copysign(one, x)), -1, 1);
+    assert_values(keep(tn_signbit(keep(tn_negative(x)))), 0, 1);
+    assert_values(keep(tn_signbit(keep(tn_copysign(x, keep(tn_negative(one)))))), 1, 1);
 }
 
 TEST(more_axes_than_a_job_holds_are_uploaded) {
@@ -277,11 +287,51 @@ TEST(pieces_of_every_width_and_alignment_join_and_split) {
         {30, 70, 1, 3, TN_COMPLEX64, TN_COMPLEX64, 0},
         {4, 3, 1, 9, TN_FLOAT16, TN_FLOAT32, TEST_STEPPED},
         {5, 1, scaled(830), scaled(900), TN_FLOAT32, TN_BFLOAT16, TEST_OFFSET},
+        {6, 1, 900, 2100, TN_INT8, TN_INT8, TEST_OFFSET},
+        {6, 1, 900, 2100, TN_FLOAT16, TN_FLOAT16, TEST_OFFSET},
+        {6, 7, 60, 160, TN_INT8, TN_INT64, TEST_OFFSET},
+        {3, 75, 8, 150, TN_FLOAT32, TN_FLOAT32, TEST_COLUMN_MAJOR},
+        {3, 33, 100, 300, TN_INT8, TN_INT8, TEST_COLUMN_MAJOR},
+        {3, 150, 9, 40, TN_COMPLEX64, TN_COMPLEX64, TEST_COLUMN_MAJOR},
     };
     for (int i = 0; i < TEST_COUNT(cases); i++) {
         test_case("case %d", i);
         if (has(cases[i].whole)) check_join(cases[i]);
     }
+}
+
+TEST(pieces_of_several_dtypes_join_and_split) {
+    const tn_dtype dtypes[] = {TN_FLOAT32, TN_INT8, TN_FLOAT16};
+    const test_layout layouts[] = {TEST_ROW_MAJOR, TEST_OFFSET, TEST_COLUMN_MAJOR};
+    enum { PIECES = 9, ROWS = 9 };
+    for (int axis = 0; axis < 2; axis++) {
+        test_case("axis %d", axis);
+        tn_array *pieces[PIECES], *outs[PIECES], *cast[PIECES];
+        for (int i = 0; i < PIECES; i++) {
+            const int64_t shape[] = {ROWS, axis ? 60 + 7 * i : 131};
+            pieces[i] = small(2, shape, dtypes[i % 3], layouts[i / 3]);
+            outs[i] = test_output(2, shape, i % 3 == 1 ? TN_COMPLEX64 : dtypes[i % 3],
+                                  layouts[2 - i / 3]);
+            cast[i] = keep(tn_astype(keep(tn_to_device(pieces[i], tn_cpu())), TN_FLOAT32));
+        }
+        const tn_array *expected = keep(tn_concat(PIECES, cast, axis));
+        tn_array *whole = test_output(2, tn_shape(expected), TN_FLOAT32, 0);
+        assert_ok(tn_concat_into(whole, PIECES, pieces, axis));
+        assert_same_bits(whole, expected);
+        assert_ok(tn_split_into(PIECES, outs, whole, axis));
+        for (int i = 0; i < PIECES; i++) assert_equal_values(outs[i], test_read(pieces[i]));
+    }
+}
+
+TEST(a_piece_may_run_along_its_first_of_three_axes) {
+    tn_array *a = small(TN_DIMS(37, 3, 21), TN_FLOAT32, TEST_COLUMN_MAJOR);
+    tn_array *b = small(TN_DIMS(2, 3, 21), TN_FLOAT32, 0);
+    test_value *expected = new_values(tn_size(a) + tn_size(b));
+    memcpy(expected, test_read(a), tn_size(a) * sizeof *expected);
+    memcpy(expected + tn_size(a), test_read(b), tn_size(b) * sizeof *expected);
+    tn_array *whole = test_output(TN_DIMS(39, 3, 21), TN_FLOAT32, 0);
+    assert_ok(tn_concat_into(whole, TN_ARRAYS(a, b), 0));
+    assert_equal_values(whole, expected);
 }
 
 TEST(pieces_of_many_small_rectangles_join) {
@@ -405,11 +455,59 @@ TEST(sorts_are_stable_in_tiles_and_across_them) {
     }
 }
 
+GPU_TEST(long_rows_are_sorted_in_two_launches_for_each_byte_or_fewer) {
+    const struct {
+        tn_dtype dtype;
+        int64_t rows, length;
+    } cases[] = {{TN_FLOAT16, 3, 4500}, {TN_FLOAT32, 1, 9000}, {TN_FLOAT32, 1, 70001}};
+    for (int c = 0; c < TEST_COUNT(cases); c++) {
+        test_case("case %d", c);
+        const bool descending = c == 0;
+        tn_array *x =
+            test_random(TN_DIMS(cases[c].rows, cases[c].length), cases[c].dtype, 0, TEST_SPECIAL);
+        test_mark_counters();
+        tn_array *order = keep(tn_argsort(x, 1, descending, true));
+        assert_in_range(test_counted(TN_COUNTER_LAUNCHES), 1, cases[c].dtype == TN_FLOAT16 ? 4 : 8);
+        tn_array *host = keep(tn_to_device(x, tn_cpu()));
+        assert_same_bits(order, keep(tn_argsort(host, 1, descending, true)));
+        if (c == 0)
+            assert_same_bits(keep(tn_sort(x, 1, true, true)), keep(tn_sort(host, 1, true, true)));
+    }
+}
+
 TEST(searches_count_what_comes_before) {
     tn_array *sorted = test_vector(TN_FLOAT32, -INFINITY, -1, -0.0, 0, 2, 2, NAN);
     tn_array *values = test_vector(TN_FLOAT32, 0, 2, NAN, -5, INFINITY);
     assert_values(keep(tn_searchsorted(sorted, values, TN_SIDE_LEFT, tn_none())), 2, 4, 6, 1, 6);
     assert_values(keep(tn_searchsorted(sorted, values, TN_SIDE_RIGHT, tn_none())), 4, 6, 7, 1, 6);
+}
+
+/* ---- Matrix products */
+
+GPU_TEST(a_long_depth_is_shared_out_and_gives_the_same_bits_again) {
+    const struct {
+        tn_dtype dtype;
+        int64_t batch, m, n;
+    } cases[] = {{TN_FLOAT32, 1, 16, 16}, {TN_COMPLEX64, 2, 1, 1}, {TN_FLOAT16, 2, 9, 11}};
+    const int64_t k = 2600;
+    for (int i = 0; i < TEST_COUNT(cases); i++) {
+        test_case("case %d", i);
+        const int64_t batch = cases[i].batch, m = cases[i].m, n = cases[i].n;
+        tn_array *given[] = {small(TN_DIMS(batch, m, k), cases[i].dtype, 0),
+                             small(TN_DIMS(batch, k, n), cases[i].dtype, TEST_REVERSED),
+                             small(TN_DIMS(batch, m, n), cases[i].dtype, 0)},
+                 *host[3];
+        for (int j = 0; j < 3; j++) host[j] = keep(tn_to_device(given[j], tn_cpu()));
+        assert_equal_values(
+            keep(tn_gemm(2, given[0], TN_AS_IS, given[1], TN_AS_IS, 3, given[2])),
+            test_read(keep(tn_gemm(2, host[0], TN_AS_IS, host[1], TN_AS_IS, 3, host[2]))));
+    }
+    tn_array *a = test_random(TN_DIMS(16, k), TN_FLOAT32, TEST_REVERSED, TEST_FINITE);
+    tn_array *b = test_random(TN_DIMS(k, 16), TN_FLOAT32, 0, TEST_FINITE);
+    test_mark_counters();
+    tn_array *product = keep(tn_matmul(a, b));
+    assert_in_range(test_counted(TN_COUNTER_LAUNCHES), 2, 3);
+    assert_same_bits(keep(tn_matmul(a, b)), product);
 }
 
 /* ---- Launch limits: 65,535 is the most that a grid's second axis takes. */

@@ -23,8 +23,7 @@ FUNCTION uint64_t rank_of(const gpu_order *order, uint64_t bits, uint64_t sign) 
     return order->descending ? rank ^ (sign - 1 + sign) : rank;
 }
 
-FUNCTION sort_key key_at(const gpu_order *order, GLOBAL const char *x, int64_t index) {
-    const gpu_bits bits = load_bits(x + bytes_of(index, order->format), order->format);
+FUNCTION sort_key key_of(const gpu_order *order, gpu_bits bits) {
     const int pair = (order->format & GPU_HALVES) != 0;
     const uint64_t sign = (uint64_t)1 << ((8 << ((order->format & GPU_SIZE_MASK) - pair)) - 1);
     const uint64_t first = bits.low & (sign - 1 + sign);
@@ -39,4 +38,8 @@ FUNCTION sort_key key_at(const gpu_order *order, GLOBAL const char *x, int64_t i
 #else
     return (sort_key)(pair ? major << 32 | minor : major);
 #endif
+}
+
+FUNCTION sort_key key_at(const gpu_order *order, GLOBAL const char *x, int64_t index) {
+    return key_of(order, load_bits(x + bytes_of(index, order->format), order->format));
 }

@@ -1,31 +1,61 @@
 /* One pass of a stable merge sort of keys and their positions. A task makes up to TILE records of
  * the pass's output, in local memory. Each lane makes ITEMS consecutive ones, and finds where they
  * come from by a search along the merge path. */
-#include "gpu/kernels/order.h"
+#include "gpu/kernels/records.h"
 
 #define ITEMS (TILE / GROUP_SIZE)
-
-typedef struct {
-    sort_key key;
-    index_type position;
-} record;
+/* The lanes that share a search of global memory. More would read more than the tile itself. */
+#define PROBES (GROUP_SIZE >= 64 ? 32 : GROUP_SIZE > 1 ? GROUP_SIZE / 2 : 1)
 
 /* How many of the first `count` records of the merge of a and b come from a, which wins ties. */
-#define DEFINE_SPLIT(name, memory, type)                                                           \
-    FUNCTION type name(memory const record *a, type a_count, memory const record *b, type b_count, \
-                       type count) {                                                               \
-        type low = count > b_count ? count - b_count : 0, high = LESSER(count, a_count);           \
-        while (low < high) {                                                                       \
-            const type middle = (low + high) / 2;                                                  \
-            if (precedes(b[count - 1 - middle].key, a[middle].key))                                \
-                high = middle;                                                                     \
-            else                                                                                   \
-                low = middle + 1;                                                                  \
-        }                                                                                          \
-        return low;                                                                                \
+FUNCTION uint32_t split_local(LOCAL const record *a, uint32_t a_count, LOCAL const record *b,
+                              uint32_t b_count, uint32_t count) {
+    uint32_t low = count > b_count ? count - b_count : 0, high = LESSER(count, a_count);
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (precedes(b[count - 1 - middle].key, a[middle].key))
+            high = middle;
+        else
+            low = middle + 1;
     }
-DEFINE_SPLIT(split_local, LOCAL, uint32_t)
-DEFINE_SPLIT(split_global, GLOBAL, index_type)
+    return low;
+}
+
+/* The same for two counts at once, where b follows a in global memory. In each round the lanes try
+ * PROBES places for each, and count in `passed` those that lie before the answer. */
+FUNCTION void split_global(index_type *splits, LOCAL uint32_t *passed, GLOBAL const record *a,
+                           index_type a_count, index_type b_count, index_type first,
+                           uint32_t more) {
+    index_type low[2], high[2];
+    uint32_t seen[2] = {0, 0};
+#pragma unroll
+    for (int n = 0; n < 2; n++) {
+        low[n] = first + n * more > b_count ? first + n * more - b_count : 0;
+        high[n] = LESSER(first + n * more, a_count);
+        if (LOCAL_ID == 0) passed[n] = 0;
+    }
+    for (index_type reach = LESSER(a_count, b_count); reach > 0;) {
+        reach /= PROBES + 1;
+        const index_type step = reach + 1;
+        BARRIER();
+        for (uint32_t probe = LOCAL_ID; probe < 2 * PROBES; probe += GROUP_SIZE) {
+            const uint32_t n = probe / PROBES;
+            const index_type at = (n ? low[1] : low[0]) + probe % PROBES * step + reach;
+            if (at < (n ? high[1] : high[0]) &&
+                !precedes(a[a_count + (first + n * more - 1 - at)].key, a[at].key))
+                ATOMIC_ADD(passed + n, 1u);
+        }
+        BARRIER();
+#pragma unroll
+        for (int n = 0; n < 2; n++) {
+            low[n] += (passed[n] - seen[n]) * step;
+            high[n] = LESSER(high[n], low[n] + reach);
+            seen[n] = passed[n];
+        }
+    }
+    splits[0] = low[0];
+    splits[1] = low[1];
+}
 
 /* Merges neighbouring runs of `width` within each row of `length`. A row of one pair may have a
  * second run of any length, which `pair` then includes. */
@@ -51,16 +81,14 @@ FUNCTION void merge_runs(LOCAL record *to, LOCAL const record *from, uint32_t co
     }
 }
 
-KERNEL sort(POINTER_PARAMETER(x), POINTER_PARAMETER(from), POINTER_PARAMETER(to),
-            POINTER_PARAMETER(values), POINTER_PARAMETER(indices),
-            VALUE_PARAMETER(gpu_sort_job, job)) {
+KERNEL sort(SORT_PARAMETERS) {
     LOCAL_ARRAY record records[2 * TILE];
-    LOCAL_ARRAY index_type splits[2];
+    LOCAL_ARRAY uint32_t passed[2];
     const index_type length = (index_type)job.length, width = (index_type)job.width;
     const index_type end = end_of_tasks(&job.tasks);
     for (index_type task = first_task(&job.tasks); task < end; task++) {
-        const index_type row = task / (index_type)job.row_tiles * (index_type)job.tile_rows;
-        const index_type column = task % (index_type)job.row_tiles * TILE;
+        const index_type row = task / (index_type)job.row_tasks * (index_type)job.tile_rows;
+        const index_type column = task % (index_type)job.row_tasks * TILE;
         const index_type first = row * length + column;
         const uint32_t row_count = (uint32_t)LESSER(length - column, TILE);
         const uint32_t count =
@@ -71,11 +99,8 @@ KERNEL sort(POINTER_PARAMETER(x), POINTER_PARAMETER(from), POINTER_PARAMETER(to)
         const index_type a_count = LESSER(width, length - begin);
         const index_type b_count = LESSER(width, length - begin - a_count);
         GLOBAL const record *a = POINTER(const record, from) + (width ? row * length + begin : 0);
-        for (uint32_t i = LOCAL_ID; i < 2; i += GROUP_SIZE) {
-            splits[i] =
-                width ? split_global(a, a_count, a + a_count, b_count, column - begin + i * count)
-                      : 0;
-        }
+        index_type splits[2];
+        split_global(splits, passed, a, a_count, b_count, column - begin, count);
         BARRIER();
         const uint32_t taken = (uint32_t)(splits[1] - splits[0]);
         for (uint32_t i = LOCAL_ID; i < count; i += GROUP_SIZE) {
@@ -83,8 +108,8 @@ KERNEL sort(POINTER_PARAMETER(x), POINTER_PARAMETER(from), POINTER_PARAMETER(to)
                 records[i] =
                     a[i < taken ? splits[0] + i : a_count + (column - begin) + i - splits[1]];
             } else {
-                records[i].key = key_at(&job.order, POINTER(const char, x), first + i);
-                records[i].position = column + i % row_count;
+                records[i] = make_record(&job.order, POINTER(const char, x), first + i,
+                                         column + i % row_count);
             }
         }
         BARRIER();
@@ -99,15 +124,8 @@ KERNEL sort(POINTER_PARAMETER(x), POINTER_PARAMETER(from), POINTER_PARAMETER(to)
         }
 
         for (uint32_t i = LOCAL_ID; i < count; i += GROUP_SIZE) {
-            const record result = records[side + i];
-            const uint32_t format = job.order.format;
-            if (job.indices) POINTER(int64_t, indices)[first + i] = result.position;
-            if (job.values) {
-                const index_type source = (row + i / row_count) * length + result.position;
-                store_bits(POINTER(char, values) + bytes_of(first + i, format), format,
-                           load_bits(POINTER(const char, x) + bytes_of(source, format), format));
-            }
-            if (!job.indices && !job.values) POINTER(record, to)[first + i] = result;
+            put_record(&job, SORT_OUTPUTS, (row + i / row_count) * length, first + i,
+                       records[side + i]);
         }
     }
 }
