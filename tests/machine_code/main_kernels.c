@@ -1,0 +1,99 @@
+/* main_kernels [NUMBER]: runs one of the computations below on CUDA, or lists them all for `check`.
+ * To hold another kernel to the same rules, add a row. */
+#include "tenon.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SIDE = 128 };
+
+static tn_scope *scope;
+static tn_device *device;
+
+#define HOLD(...) tn_defer(scope, __VA_ARGS__)
+
+/* Zeros, which come from the host so that no kernel makes them. */
+static tn_array *matrix(int64_t rows, int64_t columns, tn_dtype dtype) {
+    return HOLD(tn_to_device(HOLD(tn_zeros(TN_DIMS(rows, columns), dtype, tn_cpu())), device));
+}
+
+static tn_array *square(tn_dtype dtype) { return matrix(SIDE, SIDE, dtype); }
+static tn_array *turned(tn_dtype dtype) { return HOLD(tn_matrix_transpose(square(dtype))); }
+
+static tn_array *add(tn_dtype dtype) { return tn_add(square(dtype), square(dtype)); }
+static tn_array *negate(tn_dtype dtype) { return tn_negative(square(dtype)); }
+static tn_array *exponential(tn_dtype dtype) { return tn_exp(square(dtype)); }
+static tn_array *transpose(tn_dtype dtype) { return tn_copy(turned(dtype), TN_ROW_MAJOR); }
+static tn_array *row_sums(tn_dtype dtype) { return tn_sum(square(dtype), TN_AXES(1), 0, false); }
+static tn_array *column_sums(tn_dtype dtype) { return tn_sum(square(dtype), TN_AXES(0), 0, false); }
+static tn_array *argmax(tn_dtype dtype) { return tn_argmax(square(dtype), 1, false); }
+static tn_array *running(tn_dtype dtype) { return tn_cumulative_sum(square(dtype), 1, 0, false); }
+static tn_array *join(tn_dtype dtype) {
+    return tn_concat(TN_ARRAYS(square(dtype), square(dtype)), 0);
+}
+static tn_array *join_mixed(tn_dtype dtype) {
+    return tn_concat(TN_ARRAYS(square(TN_FLOAT32), square(dtype)), 0);
+}
+static tn_array *join_turned(tn_dtype dtype) {
+    return tn_concat(TN_ARRAYS(square(dtype), square(dtype), turned(dtype)), 0);
+}
+static tn_array *sort(tn_dtype dtype) { return tn_sort(square(dtype), 1, false, true); }
+static tn_array *sort_long(tn_dtype dtype) {
+    return tn_sort(matrix(1, SIDE * SIDE, dtype), 1, false, true);
+}
+static tn_array *product(tn_dtype dtype) {
+    return tn_matmul(matrix(2 * SIDE, 8, dtype), matrix(8, 2 * SIDE, dtype));
+}
+
+/* Regular expressions for instructions. A piece's address comes from a table, so it is generic. */
+#define PACKS "LDG\\.E\\.128"
+#define PIECE_PACKS "LDG?\\.E\\.128"
+#define LOCAL_PACKS "LDS\\.128"
+
+static const struct {
+    const char *name, *entry;
+    tn_array *(*compute)(tn_dtype dtype);
+    tn_dtype dtype;
+    /* Besides having no stack, the code must have the first and not the second. Either may be NULL.
+     */
+    const char *needed, *banned;
+} rows[] = {
+    {"add", "map", add, TN_FLOAT32, PACKS, NULL},
+    {"add", "map", add, TN_FLOAT16, PACKS, NULL},
+    {"exp", "map", exponential, TN_FLOAT32, PACKS, NULL},
+    /* A subtraction would lose the sign of a NaN. */
+    {"negative", "map", negate, TN_FLOAT32, PACKS, "FADD"},
+    {"transpose", "map_tiles", transpose, TN_FLOAT32, NULL, NULL},
+    {"row_sums", "reduce", row_sums, TN_FLOAT32, PACKS, NULL},
+    {"column_sums", "reduce", column_sums, TN_FLOAT32, PACKS, NULL},
+    {"argmax", "reduce", argmax, TN_FLOAT32, PACKS, NULL},
+    {"cumulative_sum", "scan", running, TN_FLOAT32, PACKS, NULL},
+    {"concat", "pieces", join, TN_FLOAT32, PIECE_PACKS, NULL},
+    {"concat", "pieces", join, TN_FLOAT16, PIECE_PACKS, NULL},
+    {"concat", "pieces", join, TN_INT8, PIECE_PACKS, NULL},
+    {"mixed_concat", "pieces", join_mixed, TN_FLOAT16, PIECE_PACKS, NULL},
+    {"transposed_concat", "pieces", join_turned, TN_FLOAT32, PIECE_PACKS, NULL},
+    {"sort", "sort", sort, TN_FLOAT32, NULL, NULL},
+    {"long_sort", "radix", sort_long, TN_FLOAT16, NULL, NULL},
+    {"matmul", "gemm_tiles", product, TN_FLOAT32, LOCAL_PACKS, NULL},
+};
+
+int main(int argc, char **argv) {
+    const size_t count = sizeof rows / sizeof rows[0];
+    if (argc < 2) {
+        for (size_t i = 0; i < count; i++) {
+            printf("%zu %s.%s %s %s %s\n", i, rows[i].name, tn_dtype_name(rows[i].dtype),
+                   rows[i].entry, rows[i].needed ? rows[i].needed : "-",
+                   rows[i].banned ? rows[i].banned : "-");
+        }
+        return EXIT_SUCCESS;
+    }
+    const size_t number = strtoul(argv[1], NULL, 10);
+    if (number >= count) return EXIT_FAILURE;
+    scope = tn_scope_new();
+    device = tn_device_find("cuda");
+    const bool done = device && HOLD(rows[number].compute(rows[number].dtype));
+    if (!done) fprintf(stderr, "%s\n", tn_error_message());
+    tn_scope_release(scope);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
