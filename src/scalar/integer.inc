@@ -76,7 +76,10 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(bitwise_left_shift)(SCALAR_T a, SCALAR_T b) {
     return (SCALAR_T)((SCALAR_U)b < SCALAR_BITS ? (SCALAR_U)a << (SCALAR_U)b : 0);
 }
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(bitwise_right_shift)(SCALAR_T a, SCALAR_T b) {
-#if SCALAR_SIGNED
+#if SCALAR_SIGNED && !SCALAR_HOST
+    /* A clamped count of 8 bits crashes LLVM 19 in Mesa's llvmpipe. */
+    return (SCALAR_T)((SCALAR_U)b < SCALAR_BITS ? a >> b : a >> (SCALAR_BITS - 1));
+#elif SCALAR_SIGNED
     return (SCALAR_T)(a >> ((SCALAR_U)b < SCALAR_BITS ? (SCALAR_U)b : SCALAR_BITS - 1));
 #else
     return (SCALAR_T)(b < SCALAR_BITS ? a >> b : 0);

@@ -475,6 +475,12 @@ GPU_TEST(long_rows_are_sorted_in_two_launches_for_each_byte_or_fewer) {
     }
 }
 
+TEST(all_true_bytes_tie_in_a_sort) {
+    const uint8_t bytes[] = {255, 1, 0, 1};
+    tn_array *x = keep(tn_from_host(bytes, TN_DIMS(4), TN_BOOL, TN_ROW_MAJOR, test_device));
+    assert_values(keep(tn_argsort(x, 0, false, true)), 2, 0, 1, 3);
+}
+
 TEST(searches_count_what_comes_before) {
     tn_array *sorted = test_vector(TN_FLOAT32, -INFINITY, -1, -0.0, 0, 2, 2, NAN);
     tn_array *values = test_vector(TN_FLOAT32, 0, 2, NAN, -5, INFINITY);

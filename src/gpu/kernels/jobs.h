@@ -104,7 +104,7 @@ typedef struct {
 /* How elements compare. For a floating dtype, `infinity` has the bits of that of one part. */
 typedef struct {
     uint64_t infinity;
-    uint32_t format, is_signed, descending, padding;
+    uint32_t format, is_signed, descending, is_bool;
 } gpu_order;
 
 /* In a merge sort the first pass, whose `width` is 0, sorts tiles, and each later one merges runs

@@ -26,7 +26,7 @@ FUNCTION uint64_t rank_of(const gpu_order *order, uint64_t bits, uint64_t sign) 
 FUNCTION sort_key key_of(const gpu_order *order, gpu_bits bits) {
     const int pair = (order->format & GPU_HALVES) != 0;
     const uint64_t sign = (uint64_t)1 << ((8 << ((order->format & GPU_SIZE_MASK) - pair)) - 1);
-    const uint64_t first = bits.low & (sign - 1 + sign);
+    const uint64_t first = order->is_bool ? bits.low != 0 : bits.low & (sign - 1 + sign);
     const uint64_t second = KEY_BYTES == 16 ? bits.high : pair ? bits.low >> 32 : 0;
     /* No number has the rank of all ones, in either direction. */
     const int is_nan = order->infinity && ((first & (sign - 1)) > order->infinity ||

@@ -72,7 +72,8 @@ static const gpu_source search_source = {"gpu/kernels/search.cl", "search", spec
 static gpu_order order_of(tn_dtype dtype, bool descending) {
     gpu_order order = {.format = gpu_format(dtype),
                        .is_signed = core_is(dtype, TN_KIND_SIGNED_INTEGER),
-                       .descending = descending};
+                       .descending = descending,
+                       .is_bool = dtype == TN_BOOL};
     const float infinity = INFINITY;
     if (core_is_floating(dtype))
         scalar_convert(&order.infinity, core_real_dtype(dtype), &infinity, TN_FLOAT32);
