@@ -135,8 +135,8 @@ typedef struct {
  * earlier pieces have; a block counts as enough columns to hold it. The offset is in the whole, or
  * for a block it is the word at which that begins: an offset, a length, and the plan's words.
  *
- * A block is crossed if the piece runs along another axis than the whole. That axis has then been
- * made the last but one. */
+ * On a GPU, a block is crossed if the piece runs along another axis than the whole. That axis has
+ * then been made the last but one. */
 enum {
     GPU_PLACE_BUFFER = 48, /* 8 bits; on CUDA they are part of the address */
     GPU_PLACE_DTYPE = 56,  /* 4 bits; 0 for a fill */

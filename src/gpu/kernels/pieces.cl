@@ -108,7 +108,7 @@ FUNCTION void copy_ticket(piece_table table, int64_t index, int64_t ticket, int6
 
     /* A block gives the ticket as many consecutive elements as its rectangle would have. */
     const int is_block = BLOCKS && (place >> GPU_PLACE_BLOCK & 1);
-    area.crossed = BLOCKS && (place >> GPU_PLACE_CROSSED & 1);
+    area.crossed = BLOCKS && GROUP_SIZE > 1 && (place >> GPU_PLACE_CROSSED & 1);
     int64_t position = column * job->rows + first_row * area.columns;
     int64_t stop = position + area.rows * area.columns;
     if (is_block) {

@@ -20,7 +20,7 @@ enum {
     /* Exponents stop here, so that they can be added. */
     FARTHEST_EXPONENT = 1 << 29,
     /* And from here on every result is 0 or infinite. */
-    DECIDING_EXPONENT = 4 * EXPONENT_BIAS
+    DECIDING_EXPONENT = 2 * (EXPONENT_BIAS - 1)
 };
 
 FUNCTION int32_t within(int32_t x, int32_t low, int32_t high) {
@@ -32,6 +32,16 @@ FUNCTION int32_t power_of(number_part x) {
     return (field & (2 * EXPONENT_BIAS + 1)) - EXPONENT_BIAS;
 }
 
+FUNCTION number times_power(number x, int32_t power) {
+    const number_part factor =
+        SCALAR_CALL(from_bits, PART_S)((uint64_t)(EXPONENT_BIAS + power) << FRACTION_BITS);
+#if COMPLEX
+    return SCALAR_CALL(make, S)(x.re * factor, x.im * factor);
+#else
+    return x * factor;
+#endif
+}
+
 /* A value of ordinary size stays as it is. So do 0, the infinities and NaN. */
 FUNCTION scaled make_scaled(number value, int32_t exponent) {
 #if COMPLEX
@@ -40,15 +50,11 @@ FUNCTION scaled make_scaled(number value, int32_t exponent) {
     const int32_t power = power_of(value);
 #endif
     const int32_t excess = power - within(power, LOWEST_POWER, HIGHEST_POWER);
-    const number_part factor =
-        SCALAR_CALL(from_bits, PART_S)((uint64_t)(EXPONENT_BIAS - excess) << FRACTION_BITS);
-    scaled result = {value, within(exponent + excess, -FARTHEST_EXPONENT, FARTHEST_EXPONENT)};
-#if COMPLEX
-    result.value.re *= factor;
-    result.value.im *= factor;
-#else
-    result.value *= factor;
-#endif
+    if (excess != 0) {
+        value = times_power(value, -excess);
+        exponent += excess;
+    }
+    const scaled result = {value, within(exponent, -FARTHEST_EXPONENT, FARTHEST_EXPONENT)};
     return result;
 }
 
@@ -56,13 +62,9 @@ FUNCTION scaled times_scaled(scaled a, scaled b) {
     return make_scaled(times(a.value, b.value), a.exponent + b.exponent);
 }
 
+/* The first step is exact unless the result is 0 or infinite. */
 FUNCTION number unscaled(scaled x) {
+    if (x.exponent == 0) return x.value;
     const int32_t exponent = within(x.exponent, -DECIDING_EXPONENT, DECIDING_EXPONENT);
-#if COMPLEX
-    x.value.re = ldexp(x.value.re, exponent);
-    x.value.im = ldexp(x.value.im, exponent);
-    return x.value;
-#else
-    return ldexp(x.value, exponent);
-#endif
+    return times_power(times_power(x.value, exponent / 2), exponent - exponent / 2);
 }

@@ -124,8 +124,8 @@ KERNEL sort(SORT_PARAMETERS) {
         }
 
         for (uint32_t i = LOCAL_ID; i < count; i += GROUP_SIZE) {
-            put_record(&job, SORT_OUTPUTS, (row + i / row_count) * length, first + i,
-                       records[side + i]);
+            put_record(&job, SORT_OUTPUTS, job.values ? (row + i / row_count) * length : 0,
+                       first + i, records[side + i]);
         }
     }
 }

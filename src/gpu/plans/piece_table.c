@@ -143,7 +143,8 @@ CORE_INLINE tn_status write_words(gpu_piece_table *table, const tn_device *devic
             words[next_block] = piece.offset;
             words[next_block + 1] = piece.length;
             memcpy(words + next_block + 2, block, block_words * sizeof *block);
-            if (piece.data && cross_block((int64_t *)words + next_block + 2))
+            if (piece.data && !gpu_limits_of(device)->cpu_like &&
+                cross_block((int64_t *)words + next_block + 2))
                 place |= UINT64_C(1) << GPU_PLACE_CROSSED;
             next_block += 2 + block_words;
         }
