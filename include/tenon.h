@@ -1006,6 +1006,84 @@ TN_CHECKED tn_status tn_vecdot_into(tn_array *out, const tn_array *a, const tn_a
 TN_CHECKED tn_array *tn_tensordot(const tn_array *a, const tn_array *b, int count,
                                   const int *a_axes, const int *b_axes);
 
+/* ---- Compiled functions
+ * A compiled function does what its body does, with the same bits, writes and errors, in fewer
+ * passes over memory and fewer launches. The first call with a new signature runs the body and
+ * records it; later ones replay that, and do not run the body. The signature is each argument's
+ * dtype, shape, strides, device, weakness and writability, and how the arguments overlap. The
+ * values of weak scalars vary freely.
+ *
+ * The body makes ordinary Tenon calls, on its own thread. It may not read an array's values or take
+ * its address, nor call what has a size that depends on data. Arrays, joints and generators that it
+ * reaches through its context are held by reference, and a generator must outlive the function. All
+ * else, such as a number in the context, is seen only while recording. */
+
+typedef struct tn_function tn_function;
+
+/* Sets each of the function's results, which start as NULL, to a reference. The arguments are
+ * borrowed. If it fails, Tenon releases the results that it has set. */
+typedef tn_status tn_body(void *context, tn_array **results, size_t count,
+                          tn_array *const *arguments);
+
+/* A function keeps at most this many recordings, and besides its newest this many bytes of them. */
+enum { TN_MAX_RECORDINGS = 128, TN_MAX_RECORDING_BYTES = 1 << 28 };
+
+/* A function of any number of arrays, with result_count results. Nothing runs yet. */
+TN_CHECKED tn_function *tn_compile(tn_body *body, void *context, size_t result_count);
+/* Releases the function and its recordings. No call of it may be running. NULL is fine. */
+TN_API void tn_function_release(tn_function *function);
+/* Calls it. results may be NULL if it has none. When a check of indices fails, exactly the writes
+ * before it have happened. Inside another function's body, it is simply part of that. */
+TN_CHECKED tn_status tn_call(tn_function *function, tn_array **results, size_t count,
+                             tn_array *const *arguments);
+/* How many recordings it holds, or -1 on failure. */
+TN_API int64_t tn_function_recordings(const tn_function *function);
+/* Writes as text what such a call would fuse, what not, and why, like snprintf: returns the full
+ * length, or -1 on failure. It runs the body, but writes to no array that the body did not make. */
+TN_API int64_t tn_explain(char *buffer, size_t size, const tn_function *function, size_t count,
+                          tn_array *const *arguments);
+
+/* ---- Recordings
+ * What tn_call is made of, for a binding whose functions take and return more than a list of
+ * arrays. The binding keeps the recordings, and chooses among them. */
+
+typedef struct tn_recording tn_recording;
+
+enum { TN_RECORD_EXPLAIN = 1 };
+
+/* Runs body and records its calls, and fails if it does. `previous` is NULL, or the function's
+ * latest recording if that does not replay: from the two, Tenon tells a body that sets itself up
+ * once from one that keeps state, which it refuses. With TN_RECORD_EXPLAIN in flags the body runs
+ * as in tn_explain, and the recording has text and does not replay. */
+TN_CHECKED tn_recording *tn_record(tn_status (*body)(void *context), void *context,
+                                   const tn_recording *previous, uint64_t flags);
+/* Whether this thread is in such a body. */
+TN_API bool tn_is_recording(void);
+/* Makes x the next argument, at any point in the body, and returns a view to use in its place. The
+ * body releases that. Two uint64 on a tn_rng's memory make that generator an argument. */
+TN_CHECKED tn_array *tn_record_argument(const tn_array *x);
+/* Makes x the next result, after the body's last operation. For each, the caller holds one
+ * reference until tn_record has returned. */
+TN_CHECKED tn_status tn_record_result(const tn_array *x);
+/* Replays it if the arguments suit it, and says whether they do. Any thread may, at any time. */
+TN_CHECKED tn_status tn_replay(bool *suited, tn_array **results, tn_recording *recording,
+                               size_t count, tn_array *const *arguments);
+
+/* What can be asked about a recording. */
+typedef int32_t tn_fact;
+enum {
+    TN_FACT_REPLAYS, /* 0 if no arguments suit it, as when the body met an error or kept an array */
+    TN_FACT_BYTES,   /* about the memory that it takes */
+    TN_FACT_ELEMENTS /* about the work of a replay, up to INT32_MAX, which any GPU's counts as */
+};
+
+/* A fact, or -1 on failure. */
+TN_API int64_t tn_recording_fact(const tn_recording *recording, tn_fact fact);
+/* Its text, valid as long as it is, or "". */
+TN_API const char *tn_recording_text(const tn_recording *recording);
+/* NULL is fine. */
+TN_API void tn_recording_release(tn_recording *recording);
+
 #ifdef __cplusplus
 }
 

@@ -18,7 +18,8 @@ function(tenon_links)
   set_property(GLOBAL APPEND PROPERTY TENON_LINKS ${ARGN})
 endfunction()
 
-file(GLOB front CONFIGURE_DEPENDS *.c core/*.c scalar/*.c plan/*.c ops/*/*.c)
+file(GLOB front CONFIGURE_DEPENDS *.c core/*.c scalar/*.c plan/*.c ops/*/*.c compile/*.c
+     compile/*/*.c)
 tenon_part(front ${front})
 set_source_files_properties(version.c PROPERTIES
                             COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")

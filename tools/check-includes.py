@@ -13,6 +13,7 @@ ALLOWED = {
     "src/os": set(),
     "src/core": {"os", "scalar"},
     "src/plan": {"core", "scalar"},
+    "src/compile": {"core", "scalar", "plan"},
     "src/ops": {"core", "scalar", "plan"},
     "src/cpu": {"os", "core", "scalar", "plan"},
     "src/gpu": {"os", "core", "scalar", "plan"},
@@ -27,7 +28,7 @@ FOLDERS = {path.name for path in (ROOT / "src").iterdir() if path.is_dir()}
 
 # What the library may include from outside: standard C, the compiler's own, and its dependencies.
 PORTABLE = (
-    "assert|complex|ctype|errno|fenv|float|inttypes|limits|math|string"
+    "assert|complex|ctype|errno|fenv|float|inttypes|limits|math|setjmp|string"
     "|std(align|arg|atomic|bool|def|int|io|lib)"
     "|arm_neon|cpuid|[ei]mmintrin"
     "|jansson|sleef|unzip|zip|zlib"

@@ -227,17 +227,17 @@ tn_array *core_view(const tn_array *base, const core_layout *layout) {
     return view;
 }
 
-tn_array *core_anchor(const tn_array *x) {
+tn_array *core_proxy(const tn_array *x) {
     core_layout layout;
     core_layout_of(&layout, x);
-    tn_array *anchor = core_header_new(&layout, x->device, true);
-    if (!anchor) return NULL;
-    tn_array *root = anchor->owner = tn_retain(core_root(x));
-    anchor->flags |= x->flags & (CORE_UNWRITABLE | CORE_WEAK);
+    tn_array *proxy = core_header_new(&layout, x->device, true);
+    if (!proxy) return NULL;
+    tn_array *root = proxy->owner = tn_retain(core_root(x));
+    proxy->flags |= x->flags & (CORE_UNWRITABLE | CORE_WEAK);
     const core_memory *memory = core_memory_of(x);
-    *core_header_memory(anchor) =
+    *core_header_memory(proxy) =
         memory ? *memory : (core_memory){.address = root->data, .bytes = core_bytes(root)};
-    return anchor;
+    return proxy;
 }
 
 const core_memory *core_memory_of(const tn_array *x) {

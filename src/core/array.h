@@ -67,7 +67,7 @@ void core_layout_dense(core_layout *layout, int ndim, const int64_t *shape, tn_d
 tn_array *core_view(const tn_array *base, const core_layout *layout);
 /* A view of all of x, as weak and as writable, which is the root of the views that are made of it.
  * By that a recorder tells what comes from an argument. It carries a copy of x's core_memory. */
-tn_array *core_anchor(const tn_array *x);
+tn_array *core_proxy(const tn_array *x);
 
 /* The array that a view of x holds on to. */
 static inline tn_array *core_root(const tn_array *x) {

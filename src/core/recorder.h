@@ -26,7 +26,7 @@ typedef struct {
     const tn_array *x;
     const void *data;
     int64_t number;
-    tn_dtype dtype;
+    tn_dtype dtype, computed;
     tn_device *device;
 } core_event;
 
@@ -59,9 +59,12 @@ static inline void core_note_operand(const tn_array *x) {
 static inline void core_note_pieces(size_t count, tn_array *const *arrays) {
     CORE_NOTE(.kind = CORE_EVENT_PIECES, .data = arrays, .number = (int64_t)count);
 }
-/* That input of the very next map is the weak scalar x, rounded to dtype. */
-static inline void core_note_constant(int input, const tn_array *x, tn_dtype dtype) {
-    CORE_NOTE(.kind = CORE_EVENT_CONSTANT, .x = x, .number = input, .dtype = dtype);
+/* That input of the very next map is the weak scalar x, rounded to dtype and passed as `computed`.
+ */
+static inline void core_note_constant(int input, const tn_array *x, tn_dtype dtype,
+                                      tn_dtype computed) {
+    CORE_NOTE(.kind = CORE_EVENT_CONSTANT, .x = x, .number = input, .dtype = dtype,
+              .computed = computed);
 }
 /* The call goes on only because the weak integer x fits dtype. */
 static inline void core_note_fits(const tn_array *x, tn_dtype dtype) {

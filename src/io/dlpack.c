@@ -3,6 +3,7 @@
 #include "core/array.h"
 #include "core/error.h"
 #include "core/pool.h"
+#include "core/recorder.h"
 #include "shared/dlpack_abi.h"
 
 #include <stdio.h>
@@ -191,6 +192,7 @@ static tn_array *borrow(const dl_tensor *tensor, tn_memory *memory, const loan *
     tn_array *x = core_array_in_order("from_dlpack", layout.ndim, tensor->shape, layout.dtype,
                                       TN_ROW_MAJOR, memory->device);
     if (!x) return NULL;
+    core_note_filled(x);
     if (misaligned) copy_misaligned(x, (char *)memory->handle + memory->byte_offset, &layout);
     if (memory->flags & TN_MEMORY_READ_ONLY) x->flags |= CORE_READ_ONLY;
     memory->release(memory->context);

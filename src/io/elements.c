@@ -4,6 +4,7 @@
 #include "io/stream.h"
 
 #include "core/pool.h"
+#include "core/recorder.h"
 
 #include <inttypes.h>
 
@@ -115,11 +116,13 @@ tn_array *io_read_elements(io_source *source, const io_stored *stored, tn_device
     }
     tn_array *x = core_array_in_order(source->place.text, stored->ndim, stored->shape,
                                       stored->dtype, stored->order, device);
-    if (x && fill(x, (size_t)bytes, source, stored)) {
-        tn_release(x);
-        return NULL;
-    }
-    return x;
+    if (!x) return NULL;
+    core_note_filled(x);
+    core_recorder *recorder = core_pause();
+    const tn_status status = fill(x, (size_t)bytes, source, stored);
+    core_resume(recorder);
+    if (status) tn_release(x);
+    return status ? NULL : x;
 }
 
 /* Writes x through a buffer of `room` bytes, cut along its outermost axis while it is larger. */

@@ -2,6 +2,7 @@
  * only those leave its device. */
 #include "core/array.h"
 #include "core/error.h"
+#include "core/recorder.h"
 #include "io/number.h"
 
 #include <string.h>
@@ -116,6 +117,7 @@ static void put_axis(printer *p, int axis) {
 }
 
 static tn_status put_array(printer *p) {
+    core_recorder *recorder = core_pause();
     choose_edges(p);
     p->values = tn_empty(p->x->ndim, p->shown, p->x->dtype, TN_ROW_MAJOR, tn_cpu());
     tn_status status = p->values ? copy_corners(p, p->values, p->x, 0) : core_failed();
@@ -123,6 +125,7 @@ static tn_status put_array(printer *p) {
         p->width = (size_t)core_max((int64_t)p->width, (int64_t)strlen(number_at(p, i).text));
     if (!status) put_axis(p, 0);
     tn_release(p->values);
+    core_resume(recorder);
     return status;
 }
 

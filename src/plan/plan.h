@@ -211,7 +211,8 @@ typedef struct {
     size_t per_length;       /* bytes for each unit of a piece's length */
 } plan_transfer;
 
-/* ---- host: code that has to read values, such as a check of indices */
+/* ---- host: code that has to read values, such as a check of indices, or that drives two devices
+ */
 
 enum { PLAN_HOST_ARRAYS = 3 };
 

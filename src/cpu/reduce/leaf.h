@@ -66,4 +66,8 @@ bool cpu_products_are_normal(const char *state, tn_dtype dtype, int64_t width);
 void cpu_mend_products(const cpu_reduction *job, cpu_tile tile, char *state, const char *least,
                        const char *greatest);
 
+/* What plan_reduce calls the finish, on `width` results. */
+void cpu_finish_fold(plan_reduction kind, tn_dtype dtype, double divisor, bool root, char *state,
+                     int64_t width);
+
 #endif

@@ -75,11 +75,12 @@ static void fold_tree(const climb *walk, int64_t first, int64_t count, char *sta
     }
 }
 
-static void divide(const plan_reduce *plan, char *state, int64_t width) {
-    const int64_t count = core_is_complex(plan->dtype) ? 2 * width : width;
-    const double divisor = plan->divisor;
-    const bool root = plan->kind == PLAN_DISTANCE && plan->root;
-    if (core_real_dtype(plan->dtype) == TN_FLOAT32) {
+void cpu_finish_fold(plan_reduction kind, tn_dtype dtype, double divisor, bool root, char *state,
+                     int64_t width) {
+    if ((kind != PLAN_SUM && kind != PLAN_DISTANCE) || !core_is_floating(dtype)) return;
+    const int64_t count = core_is_complex(dtype) ? 2 * width : width;
+    root &= kind == PLAN_DISTANCE;
+    if (core_real_dtype(dtype) == TN_FLOAT32) {
         float *values = (float *)state;
         for (int64_t i = 0; divisor != 1 && i < count; i++)
             values[i] = (float)(values[i] / divisor);
@@ -122,8 +123,7 @@ static void fold_tile(const climb *walk, int64_t count) {
     char *spare = walk->states + walk->work->state_bytes;
     fold_tree(walk, 0, count, state, spare);
     if (job->lazy) cpu_reduction_search(job, &walk->memory, walk->tile, state, spare);
-    if ((plan->kind == PLAN_SUM || plan->kind == PLAN_DISTANCE) && core_is_floating(plan->dtype))
-        divide(plan, state, walk->tile.width);
+    cpu_finish_fold(plan->kind, plan->dtype, plan->divisor, plan->root, state, walk->tile.width);
     if (may_need_mending(plan) && !cpu_products_are_normal(state, plan->dtype, walk->tile.width))
         mend_products(walk, state, spare);
     if (direct) return;

@@ -19,6 +19,10 @@ static const core_backend backend = {
     .compact = cpu_compact,
     .sort = cpu_sort,
     .search = cpu_search,
+    .formula = cpu_formula,
+    .prepare_formula = cpu_prepare_formula,
+    .unprepare_formula = cpu_unprepare_formula,
+    .folding = cpu_folding,
 };
 
 tn_status cpu_start(void) {

@@ -4,7 +4,7 @@
 
 #include "core/device.h"
 #include "core/loops.h"
-#include "plan/plan.h"
+#include "plan/formula.h"
 
 /* Picks the instruction set, and fills core_host and core_loops. Called once. */
 tn_status cpu_start(void);
@@ -25,5 +25,10 @@ tn_status cpu_scatter(tn_device *device, const plan_indexed *plan);
 tn_status cpu_compact(tn_device *device, const plan_compact *plan);
 tn_status cpu_sort(tn_device *device, const plan_sort *plan);
 tn_status cpu_search(tn_device *device, const plan_search *plan);
+
+tn_status cpu_formula(tn_device *device, const plan_formula *plan);
+tn_status cpu_prepare_formula(tn_device *device, const plan_formula *plan, void **prepared);
+void cpu_unprepare_formula(tn_device *device, void *prepared);
+int cpu_folding(const tn_device *device, const plan_reduce *plan);
 
 #endif

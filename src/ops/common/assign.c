@@ -45,12 +45,19 @@ static bool between_gpus(const tn_array *out, const tn_array *x) {
     return !((x->flags | out->flags) & CORE_HOST);
 }
 
+static tn_status copy_across(const void *facts, tn_array *const *arrays) {
+    (void)facts;
+    const tn_array *out = arrays[0], *x = arrays[1];
+    return out->device->backend->copy_across(out->device, out->data, x->device, x->data,
+                                             (size_t)(x->size * core_item_size(x->dtype)));
+}
+
 /* Of two gapless arrays with the same bytes. */
 static tn_status transfer(tn_array *out, const tn_array *x) {
-    if (between_gpus(out, x)) {
-        return out->device->backend->copy_across(out->device, out->data, x->device, x->data,
-                                                 (size_t)(x->size * core_item_size(x->dtype)));
-    }
+    if (between_gpus(out, x))
+        return plan_run_host(out->device,
+                             &(plan_host){"a move between GPUs", copy_across,
+                                          .arrays = {out, (tn_array *)x}, .writes_first = true});
     const bool download = !(x->flags & CORE_HOST);
     const tn_array *here = download ? out : x, *there = download ? x : out;
     const plan_piece piece = {.data = here->data, .length = x->size * core_item_size(x->dtype)};

@@ -55,12 +55,13 @@ static void simplify(plan_map *plan) {
     }
 }
 
-static CORE_COLD void note_operands(scalar_op op, tn_dtype dtype, const tn_array *out,
+static CORE_COLD void note_operands(const plan_map *plan, tn_dtype dtype, const tn_array *out,
                                     const tn_array *const *arrays) {
     core_note_operand(out);
     for (int i = 0; i < SCALAR_MAX_INPUTS; i++) {
         if (arrays[i] && ops_is_weak(arrays[i]))
-            core_note_constant(i, arrays[i], scalar_input_dtype(op, dtype, i));
+            core_note_constant(i, arrays[i], scalar_input_dtype(plan->op, dtype, i),
+                               scalar_input_dtype(plan->op, plan->dtype, i));
         else
             core_note_operand(arrays[i]);
     }
@@ -97,7 +98,7 @@ tn_status ops_map(const char *function, scalar_op op, tn_dtype dtype, tn_array *
                       scalar_input_dtype(op, plan.dtype, i));
     }
     if (!status) {
-        if (core_recording()) note_operands(op, dtype, out, arrays);
+        if (core_recording()) note_operands(&plan, dtype, out, arrays);
         simplify(&plan);
         status = plan_run_map(out->device, &plan);
     }

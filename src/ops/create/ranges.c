@@ -3,6 +3,7 @@
 #include "ops/common/map.h"
 #include "ops/create/number.h"
 #include "ops/view/layout.h"
+#include "plan/run.h"
 
 #include <math.h>
 
@@ -202,6 +203,29 @@ static tn_array *integer_space(const tn_array *start, const tn_array *stop, int6
     return result;
 }
 
+static tn_status fill_space(const void *endpoint, tn_array *const *arrays) {
+    tn_array *out = arrays[0];
+    tn_array *values = tn_linspace(arrays[1], arrays[2], out->size, out->dtype, out->device,
+                                   *(const bool *)endpoint);
+    const tn_status status = values ? ops_assign("linspace", out, values) : core_failed();
+    tn_release(values);
+    return status;
+}
+
+/* In a compiled function, bounds that are arrays are read anew at each call. */
+static tn_array *space_at_each_call(const tn_array *start, const tn_array *stop, int64_t num,
+                                    tn_dtype dtype, tn_device *device, bool endpoint) {
+    tn_array *result = core_array_new("linspace", 1, &num, dtype, NULL, device);
+    if (!result) return NULL;
+    const plan_host plan = {"linspace",
+                            fill_space,
+                            &endpoint,
+                            sizeof endpoint,
+                            {result, (tn_array *)start, (tn_array *)stop},
+                            true};
+    return ops_finish("linspace", plan_run_host(device, &plan), result, NULL);
+}
+
 tn_array *tn_linspace(const tn_array *start, const tn_array *stop, int64_t num, tn_dtype dtype,
                       tn_device *device, bool endpoint) {
     if (ops_check_device("linspace", device) || ops_check_scalar("linspace", "start", start) ||
@@ -214,6 +238,8 @@ tn_array *tn_linspace(const tn_array *start, const tn_array *stop, int64_t num, 
         core_is_complex(start->dtype) || core_is_complex(stop->dtype) ? TN_COMPLEX128 : TN_FLOAT64;
     if (!dtype) dtype = core_device_dtype(device, exact);
     if (core_check_dtype("linspace", dtype)) return NULL;
+    if (core_recording() && num > 0 && !(ops_is_weak(start) && ops_is_weak(stop)))
+        return space_at_each_call(start, stop, num, dtype, device, endpoint);
     if (exact == TN_FLOAT64 && core_is(dtype, TN_KIND_INTEGRAL))
         return integer_space(start, stop, num, dtype, device, endpoint);
     scalar_value first, last;

@@ -2,10 +2,12 @@
  * own. */
 #include "core/recorder.h"
 #include "ops/common/assign.h"
+#include "ops/common/map.h"
 #include "ops/create/number.h"
 #include "ops/join/list.h"
 #include "ops/join/route.h"
 #include "plan/overlap.h"
+#include "plan/run.h"
 
 #include <math.h>
 
@@ -15,8 +17,8 @@ typedef struct {
     tn_array *const *arrays;
     void *const *rows;
     const int64_t *lengths;
-    tn_dtype dtype; /* of the rows */
-    bool pad;
+    tn_dtype dtype;  /* of the rows */
+    bool split, pad; /* a join that does not pad leaves the rest of the whole as it is */
     tn_dtype fill_dtype;
     scalar_value fill;
 } ragged;
@@ -107,7 +109,7 @@ static tn_status run(const char *function, const ragged *list, const tn_array *w
     const size_t capacity = list->count * (list->pad ? whole->ndim : 1);
     if (list->arrays) core_note_pieces(list->count, list->arrays);
     ops_route route;
-    ops_route_begin(&route, function, whole, !list->pad, device, overlap, capacity);
+    ops_route_begin(&route, function, whole, list->split, device, overlap, capacity);
     while (ops_route_wants_table(&route))
         route.status = tabulate(list, &route.table, &route.layout);
     return ops_route_run(&route);
@@ -168,11 +170,37 @@ static tn_status check_slots(const ops_list *list, const char *argument, const t
     return TN_OK;
 }
 
+static tn_status fill_whole(const void *facts, tn_array *const *arrays) {
+    (void)facts;
+    ragged list = {0};
+    if (read_fill("stack_padded", &list, arrays[1], arrays[0]->dtype)) return core_failed();
+    return ops_fill("stack_padded", arrays[0], ops_constant(list.fill_dtype, list.fill));
+}
+
+/* In a compiled function, a fill that is an array is read anew at each call. */
+static tn_array *pad_at_each_call(const ops_list *list, tn_array *out, const tn_array *fill) {
+    const char *function = list->function;
+    tn_array *whole = out ? ops_new_like(function, out, out->dtype, out->device)
+                          : ops_target(function, NULL, &list->shape, list->dtype, &list->order,
+                                       list->device, false);
+    if (!whole) return NULL;
+    const plan_host plan = {function, fill_whole, .arrays = {whole, (tn_array *)fill},
+                            .writes_first = true};
+    const bool failed = ops_check_scalar(function, "fill", fill) ||
+                        (whole->size > 0 && plan_run_host(whole->device, &plan)) ||
+                        run(function, &(ragged){.count = list->count, .arrays = list->arrays},
+                            whole, list->device, false);
+    return ops_finish(function, failed, whole, out);
+}
+
 static tn_array *pad_surveyed(const ops_list *list, tn_array *out, const tn_array *fill) {
     const char *function = list->function;
     if (out && (check_slots(list, "out", out) ||
                 ops_check_store(function, "out", list->dtype, out->dtype)))
         return NULL;
+    if (core_recording() && !ops_is_none(fill) && !ops_is_weak(fill) &&
+        list->device == (out ? out : list->arrays[0])->device)
+        return pad_at_each_call(list, out, fill);
     ragged pieces = {.count = list->count, .arrays = list->arrays};
     if (read_fill(function, &pieces, fill, out ? out->dtype : list->dtype)) return NULL;
     tn_array *whole = out ? out
@@ -220,7 +248,7 @@ tn_status tn_unstack_padded_into(size_t count, tn_array *const *outs, const tn_a
     if (ops_list_survey(&list) || check_slots(&list, "x", x) ||
         ops_list_check_writable(&list, x->dtype))
         return core_failed();
-    return run(function, &(ragged){.count = count, .arrays = outs}, x, list.device,
+    return run(function, &(ragged){.count = count, .arrays = outs, .split = true}, x, list.device,
                ops_list_overlaps(&list, x));
 }
 
@@ -262,15 +290,26 @@ tn_status tn_stack_padded_from_host(tn_array *out, size_t count, const void *con
     if (ops_check_writable(function, "out", out)) return core_failed();
     ragged list = {
         .count = count, .rows = (void *const *)rows, .lengths = lengths, .dtype = out->dtype};
-    return read_fill(function, &list, fill, out->dtype) ? core_failed()
-                                                        : run_rows(function, "out", &list, out);
+    if (read_fill(function, &list, fill, out->dtype)) return core_failed();
+    if (!core_recording()) return run_rows(function, "out", &list, out);
+    /* Plain memory is seen only while recording, so the batch is a constant. */
+    tn_array *batch = ops_new_like(function, out, out->dtype, out->device);
+    if (!batch) return core_failed();
+    core_note_filled(batch);
+    core_recorder *recorder = core_pause();
+    const tn_status status = run_rows(function, "out", &list, batch);
+    core_resume(recorder);
+    return ops_status(ops_finish(function, status, batch, out));
 }
 
 tn_status tn_unstack_padded_to_host(size_t count, void *const *rows, const int64_t *lengths,
                                     const tn_array *x) {
     const char *function = "unstack_padded_to_host";
-    if (ops_check(function, "x", x)) return core_failed();
-    return run_rows(function, "x",
-                    &(ragged){.count = count, .rows = rows, .lengths = lengths, .dtype = x->dtype},
-                    x);
+    if (ops_check(function, "x", x) || core_check_read(function, x)) return core_failed();
+    const ragged list = {
+        .count = count, .rows = rows, .lengths = lengths, .dtype = x->dtype, .split = true};
+    core_recorder *recorder = core_pause();
+    const tn_status status = run_rows(function, "x", &list, x);
+    core_resume(recorder);
+    return status;
 }

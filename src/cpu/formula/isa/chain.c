@@ -1,0 +1,39 @@
+/* The interpreter of chains for one instruction set. */
+#include "cpu/formula/chain.h"
+
+#include "cpu/simd/lanes.h"
+
+#include <math.h>
+
+/* Vectors in the accumulator: half of the registers, and fewer for what is left of a run. */
+enum { WIDEST = SIMD_REGISTERS / 2, NARROWER = 4 };
+_Static_assert(WIDEST *CPU_VECTOR_BYTES <= CPU_CHAIN_SPILL_BYTES, "a spill holds the accumulator");
+
+#define CHAIN_FN(name) CPU_ISA_JOIN(name, S)
+#define EACH_VECTOR(i) _Pragma("GCC unroll 16") for (int i = 0; i < width; i++)
+
+#define S f32
+#define V simd_f32
+#define LANE float
+#define BITS simd_u32
+#define ROOT sqrtf
+#if defined(SIMD_AVX512)
+#define VECTOR_ROOT _mm512_sqrt_ps
+#elif defined(SIMD_AVX2)
+#define VECTOR_ROOT _mm256_sqrt_ps
+#endif
+#include "cpu/formula/isa/chain.inc"
+
+#define S f64
+#define V simd_f64
+#define LANE double
+#define BITS simd_u64
+#define ROOT sqrt
+#if defined(SIMD_AVX512)
+#define VECTOR_ROOT _mm512_sqrt_pd
+#elif defined(SIMD_AVX2)
+#define VECTOR_ROOT _mm256_sqrt_pd
+#endif
+#include "cpu/formula/isa/chain.inc"
+
+const cpu_chain_kernels CPU_ISA_NAME(cpu_chain_table) = {run_f32, run_f64};
