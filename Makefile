@@ -58,7 +58,10 @@ test: $(VENV)/installed $(if $(CI),torch)
 	$(call run_pytest,"$$(tools/torch-python || echo python)",torch)
 
 test-drivers:
-	tools/test-drivers
+	@tools/require $(PACKAGES_TEST)
+	$(call configure,build,$(WITH_TESTS))
+	$(call compile,build)
+	tools/test-drivers $(DRIVERS)
 
 test-sanitize:
 	@tools/require $(PACKAGES_TEST) $(PACKAGES_CLANG)

@@ -16,6 +16,7 @@ typedef struct {
     tn_dtype dtype;
     int64_t rows, columns;
     tn_array *x, *y;
+    bool is_reference; /* this is the run whose result counts as right */
 } check_inputs;
 
 /* Leaves the release of an array to the scope of `in`. */
@@ -61,7 +62,7 @@ typedef struct {
     { name, cases, CLI_COUNT(cases) }
 
 extern const check_family check_copies, check_maps, check_creation, check_joins, check_reductions,
-    check_scans, check_indexing, check_sorting, check_products;
+    check_scans, check_indexing, check_sorting, check_products, check_compiled;
 
 /* In rising order of gravity. */
 typedef enum { CHECK_RIGHT, CHECK_FAILED, CHECK_WRONG } check_verdict;

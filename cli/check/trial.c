@@ -46,7 +46,9 @@ static tn_array *result_on(tn_device *device, const check_case *c, const check_i
 static tn_array *reference(const check_case *c, const check_inputs *host) {
     int64_t threads = tn_configured(TN_SETTING_THREADS);
     if (tn_configure(TN_SETTING_THREADS, 1)) return NULL;
-    tn_array *expected = result_on(tn_cpu(), c, host);
+    check_inputs in = *host;
+    in.is_reference = true;
+    tn_array *expected = result_on(tn_cpu(), c, &in);
     return tn_configure(TN_SETTING_THREADS, threads) ? NULL : expected;
 }
 
@@ -128,7 +130,8 @@ check_outcome check_trial(const check_case *c, tn_dtype dtype, int64_t rows, int
     uint64_t state = (uint64_t)(rows * columns + dtype);
     for (const char *letter = c->name; *letter; letter++) state = state * 31 + (uint64_t)*letter;
 
-    check_inputs host = {tn_scope_new(), tn_cpu(), dtype, rows, columns, NULL, NULL}, *in = &host;
+    check_inputs host = {tn_scope_new(), tn_cpu(), dtype, rows, columns, NULL, NULL, false},
+                 *in = &host;
     in->x = KEEP(random_matrix(&state, c->epsilons == 0, in));
     in->y = KEEP(random_matrix(&state, c->epsilons == 0, in));
     tn_array *found = result_on(device, c, in), *expected = found ? reference(c, in) : NULL;
