@@ -24,6 +24,8 @@ enum {
 
 enum { X, OUT, CARRIES };
 
+typedef enum { ELEMENTS, TOTALS, MASK } scanned;
+
 static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) {
     (void)limits;
     const gpu_fold_key key = {bits};
@@ -56,7 +58,7 @@ static int64_t choose_span(const gpu_fold_job *fold, int64_t tile, const gpu_lim
 }
 
 /* `exponents` is NULL, or has those of scaled totals that are scanned in place. */
-static tn_status scan(tn_device *device, const plan_scan *plan, bool compact, char *exponents);
+static tn_status scan(tn_device *device, const plan_scan *plan, scanned what, char *exponents);
 
 /* Carry p combines parts 0 to p. The last part needs none of its own. */
 static tn_status find_carries(tn_device *device, const plan_scan *plan, const gpu_fold_job *fold,
@@ -83,7 +85,7 @@ static tn_status find_carries(tn_device *device, const plan_scan *plan, const gp
     if (status || count == 1) return status;
     const plan_scan running = {plan->kind, plan->dtype, plan->kept,        *carries,
                                *carries,   count,       fold->part_stride, fold->part_stride};
-    return scan(device, &running, false, exponents);
+    return scan(device, &running, TOTALS, exponents);
 }
 
 static void list_axes(gpu_axes *list, const plan_scan *plan, const plan_view *carries) {
@@ -93,7 +95,7 @@ static void list_axes(gpu_axes *list, const plan_scan *plan, const plan_view *ca
                                                     carries ? carries->strides : NULL});
 }
 
-static tn_status scan(tn_device *device, const plan_scan *plan, bool compact, char *exponents) {
+static tn_status scan(tn_device *device, const plan_scan *plan, scanned what, char *exponents) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int group_size = gpu_group_size(limits);
     gpu_axes list;
@@ -116,10 +118,11 @@ static tn_status scan(tn_device *device, const plan_scan *plan, bool compact, ch
     key.dtype = plan->dtype;
     key.has_float64 = device->has_float64;
     key.index64 = gpu_needs_index64(limits, gpu_axes_reach(&list));
-    key.compact = compact;
+    key.compact = what == MASK;
     key.scaled = gpu_is_scaled(plan->kind, plan->dtype);
     const bool large = gpu_is_large(limits, fold->columns * fold->length);
-    if (large || compact) {
+    /* Totals can often share their elements' kernel, which saves a compile. */
+    if (large || what != ELEMENTS) {
         key.kind = fold->kind;
         key.dtypes = fold->dtypes;
         choose_packs(&key, &list, plan, limits);
@@ -159,7 +162,7 @@ static tn_status scan(tn_device *device, const plan_scan *plan, bool compact, ch
 }
 
 tn_status gpu_scan(tn_device *device, const plan_scan *plan) {
-    return scan(device, plan, false, NULL);
+    return scan(device, plan, ELEMENTS, NULL);
 }
 
 tn_status gpu_compact(tn_device *device, const plan_compact *plan) {
@@ -173,5 +176,5 @@ tn_status gpu_compact(tn_device *device, const plan_compact *plan) {
                                 .x = {.data = (char *)plan->mask, .dtype = TN_BOOL},
                                 .length = plan->length,
                                 .x_step = 1};
-    return scan(device, &counting, true, NULL);
+    return scan(device, &counting, MASK, NULL);
 }
