@@ -64,7 +64,7 @@ static const struct {
     /* A subtraction would lose the sign of a NaN. */
     {"negative", "map", negate, TN_FLOAT32, PACKS, "FADD"},
     {"transpose", "map_tiles", transpose, TN_FLOAT32, NULL, NULL},
-    {"row_sums", "reduce", row_sums, TN_FLOAT32, PACKS, NULL},
+    {"row_sums", "rows", row_sums, TN_FLOAT32, PACKS, NULL},
     {"column_sums", "reduce", column_sums, TN_FLOAT32, PACKS, NULL},
     {"argmax", "reduce", argmax, TN_FLOAT32, PACKS, NULL},
     {"cumulative_sum", "scan", running, TN_FLOAT32, PACKS, NULL},

@@ -1,8 +1,8 @@
 /* Copying a rectangle of elements with a team of lanes.
  *
  * The whole has the dtype whose suffix is S. With CASTS, SPLIT is the direction and PIECE_DTYPE the
- * pieces' dtype, or 0 if each names its own. If PACKED, PACK elements of
- * the widest dtype make up to 16 bytes. A general kernel, which takes every dtype, is not. */
+ * pieces' dtype, or 0 if each names its own. If PACKED, PACK elements of the widest dtype make up
+ * to 16 bytes. A general kernel, which takes every dtype, is not PACKED. */
 #if CASTS
 #include "gpu/kernels/casts.h"
 DEFINE_READER(read_whole, S)
