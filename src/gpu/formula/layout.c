@@ -20,8 +20,8 @@ enum {
     FUNCTION_COST = 30,
     LONG_FUNCTION_COST = 150,
     UNROLLED_COST = 3000,
-    /* The table and the scratch memory, as launch.h counts them. */
-    POINTER_BYTES = 2 * 16
+    /* The two tables and the scratch memory, as launch.h counts them. */
+    POINTER_BYTES = 3 * 16
 };
 
 static bool is_access(const plan_term *term) {
@@ -202,6 +202,9 @@ static void place_operands(gpu_formula_layout *layout, const plan_formula *plan)
         } else if (is_access(term) || term->kind == PLAN_TERM_INDEX) {
             gpu_formula_operand *operand = &layout->operands[term->slot];
             operand->address = is_access(term);
+            operand->loaded |= term->kind == PLAN_TERM_LOAD;
+            operand->stored |= term->kind == PLAN_TERM_STORE;
+            operand->dtype = term->dtype;
             operand->along_row |= !term->per_row;
             operand->field = 1;
         }

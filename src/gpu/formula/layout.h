@@ -7,15 +7,13 @@
 #include "gpu/plans/rows.h"
 #include "plan/formula.h"
 
-/* With the job, these fill most of the 1 KiB of arguments that every OpenCL device takes. */
-enum { GPU_FORMULA_BUFFERS = 88 };
-
 typedef struct {
-    bool address;     /* its word is one */
-    bool along_row;   /* some term that is not per_row reads its strides */
-    bool unit;        /* and the last is 1 wherever a row has several elements */
-    tn_dtype divides; /* the dtype of the fold whose divisor it is, or 0 */
-    int field;        /* where a record has its strides, of which a unit one is left out; or 0 */
+    bool address, loaded, stored; /* its word is an address, of an array that is one or both */
+    tn_dtype dtype;               /* of that array */
+    bool along_row;               /* some term that is not per_row reads its strides */
+    bool unit;                    /* and the last is 1 wherever a row has several elements */
+    tn_dtype divides;             /* the dtype of the fold whose divisor it is, or 0 */
+    int field; /* where a record has its strides, of which a unit one is left out; or 0 */
 } gpu_formula_operand;
 
 /* A team goes along a row once for each level of folds. */
@@ -64,6 +62,10 @@ static inline tn_dtype gpu_tally_dtype(const plan_term *fold) {
 static inline bool gpu_fold_divides(const plan_term *fold) {
     return core_is_floating(fold->computed) && !fold->in_order &&
            (fold->op == PLAN_SUM || fold->op == PLAN_DISTANCE);
+}
+
+static inline tn_status gpu_formula_lacks_memory(void) {
+    return core_fail(TN_ERROR_MEMORY, "out of host memory for a compiled function");
 }
 
 /* Prints all of the kernel that comes before kernels/formula/formula.cl. */

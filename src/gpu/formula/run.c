@@ -24,8 +24,8 @@ typedef struct {
     formula_launch *launch;
     /* If the values do not fit among the arguments: this run's, and then those in the table. */
     uint64_t *far_values;
-    /* Whether the words and values were last sent in full. A plan cannot say so, since its words
-     * may change back after a failure. */
+    /* The last run succeeded. After a failure the tables may hold words that the plan has since
+     * given up, without calling that a change. */
     bool current;
 } prepared_formula;
 
@@ -35,21 +35,17 @@ static size_t launch_bytes(const gpu_formula_layout *layout) {
     return sizeof(formula_launch) + layout->near_words * sizeof(uint64_t);
 }
 
-static tn_status no_memory(void) {
-    return core_fail(TN_ERROR_MEMORY, "out of host memory for a compiled function's kernel");
-}
-
 static tn_status prepare(prepared_formula *formula, tn_device *device, const plan_formula *plan) {
     gpu_formula_layout *layout = &formula->layout;
     layout->terms = calloc(plan->term_count, sizeof *layout->terms);
     layout->operands = calloc(plan->operand_count, sizeof *layout->operands);
-    if (!layout->terms || !layout->operands) return no_memory();
+    if (!layout->terms || !layout->operands) return gpu_formula_lacks_memory();
     gpu_lay_out_formula(layout, device, plan);
     formula->launch = calloc(1, launch_bytes(layout));
-    if (!formula->launch) return no_memory();
+    if (!formula->launch) return gpu_formula_lacks_memory();
     if (!layout->near_values) {
         formula->far_values = calloc(2, layout->value_words * sizeof(uint64_t));
-        if (!formula->far_values) return no_memory();
+        if (!formula->far_values) return gpu_formula_lacks_memory();
     }
 
     gpu_text text = {0};
@@ -57,7 +53,7 @@ static tn_status prepare(prepared_formula *formula, tn_device *device, const pla
     if (!text.failed)
         formula->kernel = gpu_kernel_hold(device, &source, text.data, layout->group_size);
     free(text.data);
-    if (!formula->kernel) return text.failed ? no_memory() : core_failed();
+    if (!formula->kernel) return text.failed ? gpu_formula_lacks_memory() : core_failed();
     return gpu_formula_table_make(&formula->table, device, layout, plan);
 }
 
@@ -69,7 +65,7 @@ typedef struct {
 static tn_status attempt(tn_device *device, const void *context) {
     const request *asked = context;
     prepared_formula *formula = calloc(1, sizeof *formula);
-    if (!formula) return no_memory();
+    if (!formula) return gpu_formula_lacks_memory();
     const tn_status status = prepare(formula, device, asked->plan);
     if (status)
         gpu_unprepare_formula(device, formula);
@@ -103,24 +99,21 @@ static void write_values(uint64_t *values, const gpu_formula_layout *layout,
     }
 }
 
-/* Sends the start of the table: any values that are there, and the words if asked. */
-static tn_status send(prepared_formula *formula, tn_device *device, const plan_formula *plan,
-                      bool with_words) {
-    gpu_formula_table *table = &formula->table;
-    const size_t value_bytes = table->words * sizeof(uint64_t);
-    const size_t bytes = with_words ? table->records * sizeof(uint64_t) : value_bytes;
+static tn_status send_words(prepared_formula *formula, tn_device *device,
+                            const plan_formula *plan) {
+    const gpu_formula_layout *layout = &formula->layout;
+    const core_memory *table = &formula->table.words;
     gpu_stage stage;
-    tn_status status = gpu_stage_begin(device, bytes, &stage);
+    tn_status status = gpu_stage_begin(device, table->bytes, &stage);
     if (status) return status;
-    if (formula->far_values) {
-        memcpy(stage.host, formula->far_values, value_bytes);
-        memcpy(formula->far_values + table->words, formula->far_values, value_bytes);
+    uint64_t *words = (uint64_t *)stage.host, *far = formula->far_values;
+    if (far) {
+        memcpy(words, far, layout->value_words * sizeof *far);
+        memcpy(far + layout->value_words, far, layout->value_words * sizeof *far);
+        words += layout->value_words;
     }
-    if (with_words) {
-        status = gpu_write_words((uint64_t *)(stage.host + value_bytes), table, device,
-                                 &formula->layout, plan);
-    }
-    if (!status) return gpu_stage_send(device, &stage, table->memory.address, bytes);
+    status = gpu_write_words(words, &formula->table, device, layout, plan);
+    if (!status) return gpu_stage_send(device, &stage, table->address, table->bytes);
     gpu_stage_cancel(device, &stage);
     return status;
 }
@@ -129,16 +122,12 @@ static tn_status update(prepared_formula *formula, tn_device *device, const plan
     const gpu_formula_layout *layout = &formula->layout;
     uint64_t *near = formula->launch->near, *far = formula->far_values;
     write_values(far ? far : near, layout, plan);
-    const bool new_words = plan->words_changed || !formula->current;
     const bool new_values =
         far && memcmp(far, far + layout->value_words, layout->value_words * sizeof *far) != 0;
-    if (!new_words && !new_values) return TN_OK;
-    const tn_status status =
-        layout->listed
-            ? send(formula, device, plan, new_words)
-            : gpu_write_words(near + layout->value_words, &formula->table, device, layout, plan);
-    formula->current = !status;
-    return status;
+    if (formula->current && !plan->words_changed && !new_values) return TN_OK;
+    return layout->listed
+               ? send_words(formula, device, plan)
+               : gpu_write_words(near + layout->value_words, &formula->table, device, layout, plan);
 }
 
 static tn_status launch_stage(prepared_formula *formula, tn_device *device,
@@ -148,9 +137,7 @@ static tn_status launch_stage(prepared_formula *formula, tn_device *device,
     const int64_t *first_tasks = table->first_tasks + stage * plan->count;
     const gpu_formula_job job = {.first = first_tasks[batch->first],
                                  .end = first_tasks[batch->end],
-                                 .words = table->words,
-                                 .records =
-                                     table->records + stage * plan->count * layout->field_count,
+                                 .records = stage * plan->count * layout->field_count,
                                  .owners = table->owners,
                                  .finishing = stage};
     if (job.first == job.end) return TN_OK;
@@ -160,15 +147,13 @@ static tn_status launch_stage(prepared_formula *formula, tn_device *device,
                          layout, plan, stage, 0, 0);
     }
 
-    gpu_argument arguments[GPU_FORMULA_BUFFERS + 3];
+    gpu_argument arguments[GPU_FORMULA_BUFFERS + 4];
     int count = 0;
     for (; count < layout->buffer_count; count++)
         arguments[count] = gpu_buffer(count < batch->buffer_count ? batch->buffers[count] : NULL);
-    const char *memory = table->memory.address;
-    const size_t table_bytes = table->parts * sizeof(uint64_t);
-    arguments[count++] = gpu_pointer(memory);
-    arguments[count++] =
-        gpu_pointer(table->memory.bytes > table_bytes ? memory + table_bytes : NULL);
+    arguments[count++] = gpu_pointer(table->words.address);
+    arguments[count++] = gpu_pointer(table->tasks.address);
+    arguments[count++] = gpu_pointer(table->parts.address);
     arguments[count++] = gpu_value(formula->launch, launch_bytes(layout));
 
     const gpu_limits *limits = gpu_limits_of(device);
@@ -178,15 +163,23 @@ static tn_status launch_stage(prepared_formula *formula, tn_device *device,
     return gpu_launch(device, formula->kernel, groups, count, arguments);
 }
 
+static tn_status run_batch(prepared_formula *formula, tn_device *device, const plan_formula *plan,
+                           const gpu_formula_batch *batch) {
+    const gpu_formula_layout *layout = &formula->layout;
+    tn_status status = batch->crowd
+                           ? gpu_crowd_copy(batch->crowd, device, layout, plan, batch->first, false)
+                           : TN_OK;
+    for (int stage = 0; stage < formula->table.stages && !status; stage++)
+        status = launch_stage(formula, device, plan, batch, stage);
+    if (status || !batch->crowd) return status;
+    return gpu_crowd_copy(batch->crowd, device, layout, plan, batch->first, true);
+}
+
 tn_status gpu_formula(tn_device *device, const plan_formula *plan) {
     prepared_formula *formula = plan->prepared;
-    const gpu_formula_table *table = &formula->table;
     tn_status status = update(formula, device, plan);
-    for (int64_t i = 0; i < table->batch_count && !status; i++) {
-        for (int stage = 0; stage < table->stages && !status; stage++)
-            status = launch_stage(formula, device, plan, &table->batches[i], stage);
-    }
-    /* The next run's words are compared with those of the last that succeeded. */
-    if (status) formula->current = false;
+    for (int64_t i = 0; i < formula->table.batch_count && !status; i++)
+        status = run_batch(formula, device, plan, &formula->table.batches[i]);
+    formula->current = !status;
     return status;
 }

@@ -188,10 +188,8 @@ static void print_declarations(const writer *w) {
         if (term->kind == PLAN_TERM_LOAD || term->kind == PLAN_TERM_STORE ||
             term->kind == PLAN_TERM_INDEX)
             print_row(w, i);
-        if (w->layout->terms[i].kept) {
-            gpu_print(w->text, "scalar_%s kept_%d[%d];\n", suffix_of(w, i), i,
-                      GPU_LONGEST_KEPT / w->layout->group_size);
-        }
+        if (w->layout->terms[i].kept)
+            gpu_print(w->text, "DECLARE_KEPT(%d, %s);\n", i, suffix_of(w, i));
         if (!is_fold(w, i)) continue;
         const tn_dtype dtype = gpu_tally_dtype(term);
         const gpu_bits identity =
@@ -222,6 +220,9 @@ static void print_pass(const writer *w, int pass) {
     const plan_formula *plan = w->plan;
     bool needed[PLAN_FORMULA_TERMS];
     gpu_terms_of_pass(w->layout, plan, pass, needed);
+    /* Kept values take registers, and what a later pass loads is mostly in cache. */
+    const bool by_halves = pass > 0 && w->layout->unrolled;
+    gpu_print(w->text, "#define STRETCH %s\n", by_halves ? "(ROUND / 2)" : "ROUND");
     print_accesses(w, pass, needed, PLAN_TERM_LOAD);
     print_accesses(w, pass, needed, PLAN_TERM_STORE);
     gpu_print(w->text, "#define FOLDS(X)");

@@ -14,10 +14,6 @@ enum {
     CPU_GRAIN = 16384 /* the elements of a CPU's task, when its rows are shorter */
 };
 
-static tn_status no_memory(void) {
-    return core_fail(TN_ERROR_MEMORY, "out of host memory for a compiled function's table");
-}
-
 /* ---- Tasks */
 
 typedef struct {
@@ -94,12 +90,12 @@ void gpu_write_record(uint64_t *record, const gpu_formula_table *table,
 
 static tn_status send_tasks(gpu_formula_table *table, tn_device *device,
                             const gpu_formula_layout *layout, const plan_formula *plan) {
-    const size_t bytes = (table->parts - table->records) * sizeof(uint64_t);
+    const size_t bytes = table->tasks.bytes;
     gpu_stage staged;
     const tn_status status = gpu_stage_begin(device, bytes, &staged);
     if (status) return status;
     uint64_t *record = (uint64_t *)staged.host;
-    uint32_t *owners = (uint32_t *)(record + (table->owners - table->records));
+    uint32_t *owners = (uint32_t *)(record + table->owners);
     memset(staged.host, 0, bytes);
     for (int stage = 0; stage < table->stages; stage++) {
         const int64_t *first_tasks = table->first_tasks + stage * plan->count;
@@ -111,8 +107,7 @@ static tn_status send_tasks(gpu_formula_table *table, tn_device *device,
                 owners[task] = (uint32_t)m;
         }
     }
-    return gpu_stage_send(device, &staged,
-                          table->memory.address + table->records * sizeof(uint64_t), bytes);
+    return gpu_stage_send(device, &staged, table->tasks.address, bytes);
 }
 
 tn_status gpu_formula_table_make(gpu_formula_table *table, tn_device *device,
@@ -123,27 +118,38 @@ tn_status gpu_formula_table_make(gpu_formula_table *table, tn_device *device,
     const int64_t records = table->stages * plan->count;
     table->first_tasks = calloc(records + 1, sizeof *table->first_tasks);
     table->batches = malloc(sizeof *table->batches);
-    if (!table->first_tasks || !table->batches) return no_memory();
+    if (!table->first_tasks || !table->batches) return gpu_formula_lacks_memory();
     table->batch_room = 1;
     for (int64_t i = 0; i < records; i++) {
         table->first_tasks[i + 1] =
             table->first_tasks[i] +
             share_of(layout, plan, (int)(i / plan->count), i % plan->count).tasks;
     }
-    if (layout->listed) {
-        table->words = layout->near_values ? 0 : layout->value_words;
-        table->records = table->words + plan->count * plan->operand_count;
-        table->owners = table->records + records * layout->field_count;
-        table->parts =
-            core_round_up(table->owners + core_divide_up(table->first_tasks[records], 2), 2);
-    }
-    const size_t bytes = table->parts * sizeof(uint64_t) + parts * layout->folds * sizeof(gpu_bits);
-    const tn_status status = bytes ? gpu_allocate(device, bytes, &table->memory) : TN_OK;
-    return status || !layout->listed ? status : send_tasks(table, device, layout, plan);
+    tn_status status = TN_OK;
+    if (parts > 0 && layout->folds > 0)
+        status = gpu_allocate(device, parts * layout->folds * sizeof(gpu_bits), &table->parts);
+    if (status || !layout->listed) return status;
+
+    const int64_t words =
+        (layout->near_values ? 0 : layout->value_words) + plan->count * plan->operand_count;
+    table->owners = records * layout->field_count;
+    const size_t task_bytes =
+        table->owners * sizeof(uint64_t) + table->first_tasks[records] * sizeof(uint32_t);
+    status = gpu_allocate(device, words * sizeof(uint64_t), &table->words);
+    if (!status) status = gpu_allocate(device, task_bytes, &table->tasks);
+    return status ? status : send_tasks(table, device, layout, plan);
+}
+
+static void clear_batches(gpu_formula_table *table, tn_device *device) {
+    while (table->batch_count > 0)
+        gpu_crowd_release(table->batches[--table->batch_count].crowd, device);
 }
 
 void gpu_formula_table_release(gpu_formula_table *table, tn_device *device) {
-    gpu_free(device, &table->memory);
+    clear_batches(table, device);
+    gpu_free(device, &table->words);
+    gpu_free(device, &table->tasks);
+    gpu_free(device, &table->parts);
     free(table->first_tasks);
     free(table->batches);
 }
@@ -161,6 +167,7 @@ static gpu_formula_batch *start_batch(gpu_formula_table *table, int64_t member) 
     gpu_formula_batch *batch = &table->batches[table->batch_count++];
     batch->first = batch->end = member;
     batch->buffer_count = 0;
+    batch->crowd = NULL;
     return batch;
 }
 
@@ -188,6 +195,8 @@ static bool add_member(uint64_t *words, gpu_formula_batch *batch, const tn_devic
             scalar_convert(&word, operand->divides, &given, TN_FLOAT64);
         } else if (operand->address && layout->buffer_count > 0) {
             const char *address = (const char *)(uintptr_t)given;
+            if (batch->crowd && batch->crowd->stand_ins[slot])
+                address = batch->crowd->stand_ins[slot];
             word = gpu_offset_of(device, address);
             if (layout->listed) {
                 const int number = number_buffer(batch, device, address);
@@ -203,17 +212,18 @@ static bool add_member(uint64_t *words, gpu_formula_batch *batch, const tn_devic
     return true;
 }
 
-tn_status gpu_write_words(uint64_t *words, gpu_formula_table *table, const tn_device *device,
+tn_status gpu_write_words(uint64_t *words, gpu_formula_table *table, tn_device *device,
                           const gpu_formula_layout *layout, const plan_formula *plan) {
-    table->batch_count = 0;
+    clear_batches(table, device);
     for (int64_t member = 0; member < plan->count;) {
         gpu_formula_batch *batch = start_batch(table, member);
-        if (!batch) return no_memory();
+        if (!batch) return gpu_formula_lacks_memory();
         while (member < plan->count && add_member(words, batch, device, layout, plan)) member++;
-        if (batch->end == batch->first) {
-            return core_fail(TN_ERROR_DEVICE, "%s: one fused step's arrays lie in over %d buffers",
-                             device->name, GPU_FORMULA_BUFFERS);
-        }
+        if (batch->end > batch->first) continue;
+        batch->buffer_count = 0;
+        batch->crowd = gpu_crowd_make(device, layout, plan, member++);
+        if (!batch->crowd) return core_failed();
+        add_member(words, batch, device, layout, plan);
     }
     return TN_OK;
 }

@@ -3,7 +3,7 @@
 #ifndef TENON_GPU_FORMULA_TABLE_H
 #define TENON_GPU_FORMULA_TABLE_H
 
-#include "gpu/formula/layout.h"
+#include "gpu/formula/crowded.h"
 
 /* The members that one launch takes. There are several batches only on OpenCL, when the operands
  * lie in more buffers than a kernel has arguments. */
@@ -11,6 +11,7 @@ typedef struct {
     int64_t first, end;
     int buffer_count;
     const char *buffers[GPU_FORMULA_BUFFERS];
+    gpu_crowd *crowd; /* NULL, unless its one member alone has too many buffers */
 } gpu_formula_batch;
 
 /* Stage 0 goes along the rows. Stage 1, if any row is in parts and has to be finished, does that.
@@ -18,9 +19,9 @@ typedef struct {
 typedef struct {
     int stages;
     int64_t *first_tasks; /* [stage][member], and one more that ends the last */
-    core_memory memory;   /* the table of a listed formula, then the results of parts */
-    /* Where those sections start, in words. Each stage has records of its own. */
-    int64_t words, records, owners, parts;
+    /* The two tables of a listed formula, and the results of parts. Any may be absent. */
+    core_memory words, tasks, parts;
+    int64_t owners; /* where they start in `tasks`, after each stage's records */
     int64_t batch_count, batch_room;
     gpu_formula_batch *batches;
 } gpu_formula_table;
@@ -36,7 +37,7 @@ void gpu_write_record(uint64_t *record, const gpu_formula_table *table,
                       int64_t member, int64_t first_part);
 
 /* Writes the plan's words as the kernel takes them, and divides the members into batches. */
-tn_status gpu_write_words(uint64_t *words, gpu_formula_table *table, const tn_device *device,
+tn_status gpu_write_words(uint64_t *words, gpu_formula_table *table, tn_device *device,
                           const gpu_formula_layout *layout, const plan_formula *plan);
 
 #endif

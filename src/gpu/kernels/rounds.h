@@ -53,7 +53,10 @@ typedef struct {
 #else
 #define PLACE(mine, k) (k)
 #endif
-#define EXISTS(mine, k) ((mine).whole || PLACE(mine, k) < (mine).left)
+/* Element k's pack starts so far from the end. Each element's test is then against a constant. */
+#define LEFT_OF_PACK(mine, k) ((mine).left - PLACE(mine, (k) / PACK * PACK))
+#define HAS_PACK(mine, k) ((mine).whole || LEFT_OF_PACK(mine, k) > 0)
+#define EXISTS(mine, k) ((mine).whole || LEFT_OF_PACK(mine, k) > PLACE(mine, (k) % PACK))
 
 /* Where it does not matter which lane has an element, `any_order` lets neighbouring lanes take
  * neighbouring elements of a round that is not packed. */
@@ -88,16 +91,18 @@ FUNCTION GLOBAL char *element_at(GLOBAL const char *row, int64_t step, uint32_t 
 
 #if GROUP_SIZE > 1
 
-/* An element that does not exist is read as 0, and not written. */
-FUNCTION void fetch_packs(gpu_bits *elements, GLOBAL const char *row, uint32_t format,
-                          portion mine) {
+/* These move the elements from `from` to before `to`, which are whole packs and constants. An
+ * element that does not exist is read as 0, and not written. */
+FUNCTION void fetch_packs(gpu_bits *elements, GLOBAL const char *row, uint32_t format, portion mine,
+                          int from, int to) {
     const int piece = piece_of(format);
     gpu_bits pack = {0, 0};
 #pragma unroll
     for (int k = 0; k < ROUND; k++) {
+        if (k < from || k >= to) continue;
         const int32_t place = k / PACK * mine.apart;
         if (k % piece == 0) pack = make_bits(0, 0);
-        if (k % piece == 0 && (mine.whole || place < mine.left)) {
+        if (k % piece == 0 && HAS_PACK(mine, k)) {
             pack = load_bits(element_at(row, 1, format, mine.first, place + k % PACK),
                              pack_format(format, piece));
         }
@@ -106,9 +111,10 @@ FUNCTION void fetch_packs(gpu_bits *elements, GLOBAL const char *row, uint32_t f
 }
 
 FUNCTION void fetch_singly(gpu_bits *elements, GLOBAL const char *row, int64_t step,
-                           uint32_t format, portion mine) {
+                           uint32_t format, portion mine, int from, int to) {
 #pragma unroll
     for (int k = 0; k < ROUND; k++) {
+        if (k < from || k >= to) continue;
         elements[k] = make_bits(0, 0);
         if (EXISTS(mine, k))
             elements[k] =
@@ -116,15 +122,17 @@ FUNCTION void fetch_singly(gpu_bits *elements, GLOBAL const char *row, int64_t s
     }
 }
 
-FUNCTION void put_packs(const gpu_bits *elements, GLOBAL char *row, uint32_t format, portion mine) {
+FUNCTION void put_packs(const gpu_bits *elements, GLOBAL char *row, uint32_t format, portion mine,
+                        int from, int to) {
     const int piece = piece_of(format);
     gpu_bits pack = {0, 0};
 #pragma unroll
     for (int k = 0; k < ROUND; k++) {
+        if (k < from || k >= to) continue;
         const int32_t place = k / PACK * mine.apart;
         if (k % piece == 0) pack = make_bits(0, 0);
-        if (place < mine.left) pack = repack(pack, format, k % piece, elements[k]);
-        if (k % piece == piece - 1 && place < mine.left) {
+        pack = repack(pack, format, k % piece, elements[k]);
+        if (k % piece == piece - 1 && HAS_PACK(mine, k)) {
             store_bits(element_at(row, 1, format, mine.first, place + k % PACK - k % piece),
                        pack_format(format, piece), pack);
         }
@@ -132,9 +140,10 @@ FUNCTION void put_packs(const gpu_bits *elements, GLOBAL char *row, uint32_t for
 }
 
 FUNCTION void put_singly(const gpu_bits *elements, GLOBAL char *row, int64_t step, uint32_t format,
-                         portion mine) {
+                         portion mine, int from, int to) {
 #pragma unroll
     for (int k = 0; k < ROUND; k++) {
+        if (k < from || k >= to) continue;
         if (EXISTS(mine, k))
             store_bits(element_at(row, step, format, mine.first, PLACE(mine, k)), format,
                        elements[k]);

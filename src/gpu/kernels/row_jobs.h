@@ -22,15 +22,17 @@ typedef struct {
     gpu_space space;
 } gpu_rows_job;
 
-/* A launch does the tasks from `first` to before `end`. A formula's table is a list of 64-bit
- * words, and the next three say where its sections start: the members' words, their records, and
- * for each task a uint32_t that is its member. The shared values are at the table's start, unless
- * they follow the job. */
+/* A launch does the tasks from `first` to before `end`. A listed formula has two tables of 64-bit
+ * words. One has the members' words, after the shared values unless those follow the job. The other
+ * has the members' records from `records` on, and from `owners` on each task's member as a
+ * uint32_t. */
 typedef struct {
-    int64_t first, end;
-    int64_t words, records, owners;
+    int64_t first, end, records, owners;
     int64_t finishing; /* the rows are the results of an earlier launch's parts */
 } gpu_formula_job;
+
+/* With the job, these fill most of the 1 KiB of arguments that every OpenCL device takes. */
+enum { GPU_FORMULA_BUFFERS = 88 };
 
 /* The words of a member's record. The extents of all but the first and the last axis follow, and
  * then the operands' strides. */

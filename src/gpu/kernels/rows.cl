@@ -22,9 +22,9 @@ FUNCTION void read_unrolled(TALLY_T *values, GLOBAL const char *row, int64_t ste
                             portion mine) {
     gpu_bits elements[ROUND];
     if (mine.packed && step == 1)
-        fetch_packs(elements, row, FORMAT_OF(dtype), mine);
+        fetch_packs(elements, row, FORMAT_OF(dtype), mine, 0, ROUND);
     else
-        fetch_singly(elements, row, step, FORMAT_OF(dtype), mine);
+        fetch_singly(elements, row, step, FORMAT_OF(dtype), mine, 0, ROUND);
 #pragma unroll
     for (int k = 0; k < ROUND; k++) values[k] = read_number(elements[k], dtype);
 }
@@ -99,14 +99,14 @@ FUNCTION void fold_part(TALLY_FN(tally) * tally, const gpu_rows_job *job, team c
             read_terms(terms[n], job, x, y, mine);
         }
 #pragma unroll
-        for (int n = 0; n < AHEAD; n++) TALLY_FN(add_round)(tally, KIND, terms[n]);
+        for (int n = 0; n < AHEAD; n++) TALLY_FN(add_round)(tally, KIND, terms[n], crew);
     }
 #endif
 #pragma unroll 1
     for (; start < crew.end; start += tile) {
         TALLY_T terms[ROUND];
         read_terms(terms, job, x, y, portion_of(crew, seat, start, aligned, 0));
-        TALLY_FN(add_round)(tally, KIND, terms);
+        TALLY_FN(add_round)(tally, KIND, terms, crew);
     }
 }
 
@@ -131,7 +131,7 @@ KERNEL rows(POINTER_PARAMETER(x), POINTER_PARAMETER(y), POINTER_PARAMETER(out),
             TALLY_FN(tally) tally;
             TALLY_FN(start_tally)(&tally, identity);
             if (crew.active) fold_part(&tally, job, crew, seat, x, y);
-            results[SEATS > 1 ? seat : 0] = TALLY_FN(end_tally)(&tally, KIND);
+            results[SEATS > 1 ? seat : 0] = TALLY_FN(end_tally)(&tally, KIND, crew);
         }
         const TALLY_T total = TALLY_FN(total)(results, KIND, identity, crew, slots);
         if (crew.active && crew.along == 0) {

@@ -9,18 +9,21 @@
 #define TALLY_SLOTS (2 * TALLY_WORDS * MOST_LANES)
 /* A CPU's lane keeps a vector of running results. */
 #define TALLY_WIDTH (GROUP_SIZE > 1 ? 1 : PACK)
+/* And it combines so few terms sooner one by one. */
+#define IS_SHORT(crew) (GROUP_SIZE == 1 && (crew).end <= 16)
 #define TALLY_FAN 16
 #define TALLY_T SCALAR_TYPE(TALLY_S)
 #define TALLY_FN(name) SCALAR_JOIN(name##_, TALLY_S)
 #define TALLY_SIZE ((int)(sizeof(TALLY_T) + 3) / 4)
 #endif
 
-/* Each result exceeds the true one by its excess. */
+/* Each result exceeds the true one by its excess. `chain` is for terms that come one by one. */
 typedef struct {
-    TALLY_T results[TALLY_WIDTH], excess[TALLY_WIDTH];
+    TALLY_T results[TALLY_WIDTH], excess[TALLY_WIDTH], chain;
 } TALLY_FN(tally);
 
 FUNCTION void TALLY_FN(start_tally)(TALLY_FN(tally) * tally, TALLY_T identity) {
+    tally->chain = identity;
 #pragma unroll
     for (int k = 0; k < TALLY_WIDTH; k++) {
         tally->results[k] = identity;
@@ -64,8 +67,16 @@ FUNCTION TALLY_T TALLY_FN(halve)(uint32_t kind, TALLY_T *values, int count, int 
 }
 
 /* The terms that do not exist are the identity. */
-FUNCTION void TALLY_FN(add_round)(TALLY_FN(tally) * tally, uint32_t kind, TALLY_T *terms) {
-#pragma unroll
+FUNCTION void TALLY_FN(add_round)(TALLY_FN(tally) * tally, uint32_t kind, TALLY_T *terms,
+                                  team crew) {
+    if (IS_SHORT(crew)) {
+#pragma unroll 1
+        for (int k = 0; k < (int)crew.end; k++)
+            tally->chain = TALLY_FN(combine)(kind, tally->chain, terms[k]);
+        return;
+    }
+    /* A CPU's compiler vectorises the loop more surely than it would its copies. */
+#pragma unroll 1
     for (int k = 0; k < TALLY_WIDTH; k++) {
         const TALLY_T before = tally->results[k];
         TALLY_T term = TALLY_FN(halve)(kind, terms + k, ROUND / TALLY_WIDTH, TALLY_WIDTH);
@@ -105,7 +116,8 @@ FUNCTION TALLY_T TALLY_FN(gather)(uint32_t kind, TALLY_T identity, LOCAL const u
 }
 #endif
 
-FUNCTION TALLY_T TALLY_FN(end_tally)(TALLY_FN(tally) * tally, uint32_t kind) {
+FUNCTION TALLY_T TALLY_FN(end_tally)(TALLY_FN(tally) * tally, uint32_t kind, team crew) {
+    if (IS_SHORT(crew)) return tally->chain;
     return TALLY_FN(halve)(kind, tally->results, TALLY_WIDTH, 1);
 }
 

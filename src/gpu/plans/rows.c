@@ -102,7 +102,8 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
 
 static const gpu_source source = {"gpu/kernels/rows.cl", "rows", specialize};
 
-static tn_status run(tn_device *device, const plan_reduce *plan, gpu_row_cut cut) {
+/* The results of parts count as `large`, since a specialised kernel compiles sooner. */
+static tn_status run(tn_device *device, const plan_reduce *plan, gpu_row_cut cut, bool large) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int group_size = gpu_group_size(limits);
     const bool reads_y = pairs(plan->kind);
@@ -131,7 +132,7 @@ static tn_status run(tn_device *device, const plan_reduce *plan, gpu_row_cut cut
     key.dtype = plan->dtype;
     key.has_float64 = device->has_float64;
     key.index64 = gpu_needs_index64(limits, core_max(gpu_axes_reach(&list), elements));
-    if (gpu_is_large(limits, elements)) {
+    if (large || gpu_is_large(limits, elements)) {
         key.kind = job.kind;
         key.dtypes = job.dtypes;
         key.y_step = job.y_step == 0 || job.y_step == 1 ? job.y_step : 2;
@@ -150,7 +151,7 @@ tn_status gpu_reduce_rows(tn_device *device, const plan_reduce *plan) {
     const int group_size = gpu_group_size(gpu_limits_of(device));
     const gpu_round round = gpu_fold_round(plan->dtype, group_size);
     const gpu_row_cut cut = gpu_cut_row(plan->reduced.size, round, group_size);
-    if (cut.parts == 1) return run(device, plan, cut);
+    if (cut.parts == 1) return run(device, plan, cut, false);
 
     core_memory scratch;
     tn_status status =
@@ -165,8 +166,8 @@ tn_status gpu_reduce_rows(tn_device *device, const plan_reduce *plan) {
     second.reduced = (plan_space){1, cut.parts, {cut.parts}};
     if (pairs(plan->kind)) second.kind = PLAN_SUM;
     if (plan->kind == PLAN_DOT) second.divisor = 1, second.root = false;
-    status = run(device, &first, cut);
-    if (!status) status = run(device, &second, gpu_cut_row(cut.parts, round, group_size));
+    status = run(device, &first, cut, true);
+    if (!status) status = run(device, &second, gpu_cut_row(cut.parts, round, group_size), true);
     gpu_free(device, &scratch);
     return status;
 }

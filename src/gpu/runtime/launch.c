@@ -9,7 +9,7 @@
 
 /* A family that is found by its definitions has this many kernels on a device before an unused one
  * makes way: more than a program's compiled functions need, and some tens of megabytes of code. */
-enum { SPARE_KERNELS = 256 };
+enum { SPARE_KERNELS = 256, STRESSED_SPARE_KERNELS = 3 };
 
 /* What a search reads never changes once the kernel is in the table, which is what lets readers go
  * without a lock. */
@@ -187,7 +187,9 @@ const gpu_kernel *gpu_kernel_hold(tn_device *device, const gpu_source *source,
     }
     if (!kernel) {
         gpu_kernel *made = make(state, source, count, definitions, group_size);
-        kernel = unused && count >= SPARE_KERNELS ? replace(state, unused, made) : add(state, made);
+        const uint64_t room =
+            gpu_limits_of(device)->stressed ? STRESSED_SPARE_KERNELS : SPARE_KERNELS;
+        kernel = unused && count >= room ? replace(state, unused, made) : add(state, made);
     }
     if (kernel) kernel->last_held = latest + 1;
     if (kernel && kernel->program.largest_group < group_size) {

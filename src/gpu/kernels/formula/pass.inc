@@ -1,6 +1,7 @@
 /* One pass of a team along its part of a row, within run_task. ELEMENT is the statements for
  * element k of a round, and LOADS, STORES and FOLDS list what they touch, as task.h says. Elements
- * that a pack lacks are computed from zeros and dropped.
+ * that a pack lacks are computed from zeros and dropped. A lane loads, computes and stores a
+ * STRETCH of its round at a time.
  *
  * A formula that keeps values for later passes has at most TURNS rounds, if that is not 0. The
  * values stay in registers if both that loop and the one over elements are UNROLLED. */
@@ -45,28 +46,38 @@ for (uint32_t seat = 0; HAS_SEAT(crew, seat); seat++) {
 #endif
             } else {
 #if GROUP_SIZE > 1
-                LOADS(DECLARE_LOADED)
-                STORES(DECLARE_STORED)
-                /* One choice for all operands, so that all their loads are in flight together. */
-                if (mine.packed) {
-                    LOADS(FETCH_PACKS)
-                } else {
-                    LOADS(FETCH_SINGLY)
-                }
+#pragma unroll
+                for (int from = 0; from < ROUND; from += STRETCH) {
+                    LOADS(DECLARE_LOADED)
+                    STORES(DECLARE_STORED)
+                    /* One choice for all operands, so that all their loads are in flight together.
+                     */
+                    if (mine.packed) {
+                        LOADS(FETCH_PACKS)
+                    } else {
+                        LOADS(FETCH_SINGLY)
+                    }
 #if UNROLLED
 #pragma unroll
+                    for (int first = 0; first < STRETCH; first += PACK) {
+                        if (!HAS_PACK(mine, from + first)) continue;
+#pragma unroll
+                        for (int n = 0; n < PACK; n++) {
+                            const int k = from + first + n;
+                            ELEMENT
+                        }
+                    }
 #else
 #pragma unroll 1
-#endif
-                for (int k = 0; k < ROUND; k++) {
-                    if (k / PACK * mine.apart < mine.left) {
+                    for (int k = 0; k < ROUND && HAS_PACK(mine, k); k++) {
                         ELEMENT
                     }
-                }
-                if (mine.packed) {
-                    STORES(PUT_PACKS)
-                } else {
-                    STORES(PUT_SINGLY)
+#endif
+                    if (mine.packed) {
+                        STORES(PUT_PACKS)
+                    } else {
+                        STORES(PUT_SINGLY)
+                    }
                 }
 #else
 #pragma unroll 1
@@ -82,6 +93,7 @@ for (uint32_t seat = 0; HAS_SEAT(crew, seat); seat++) {
 }
 FOLDS(COMBINE_LANES)
 
+#undef STRETCH
 #undef ELEMENT
 #undef FOLDS
 #undef STORES

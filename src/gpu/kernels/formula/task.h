@@ -64,19 +64,24 @@ FUNCTION int64_t next_coordinate(index_type *number, int64_t extent) {
 #if GROUP_SIZE > 1
 #define ALSO_ALIGNED(term, suffix, unit) &&(!unit || is_aligned(row_##term, TYPE_FORMAT(suffix)))
 #define DECLARE_LOADED(term, suffix, unit) gpu_bits loaded_##term[ROUND];
-#define DECLARE_STORED(term, suffix, unit) gpu_bits stored_##term[ROUND];
+#define DECLARE_STORED(term, suffix, unit) gpu_bits stored_##term[ROUND] = {{0, 0}};
+/* What is set only if a pack exists starts as 0, or its registers would be held from task to task.
+ */
+#define DECLARE_KEPT(term, suffix) scalar_##suffix kept_##term[GPU_LONGEST_KEPT / GROUP_SIZE] = {0}
 #define FETCH_SINGLY(term, suffix, unit)                                                           \
-    fetch_singly(loaded_##term, row_##term, step_##term, TYPE_FORMAT(suffix), mine);
+    fetch_singly(loaded_##term, row_##term, step_##term, TYPE_FORMAT(suffix), mine, from,          \
+                 from + STRETCH);
 #define FETCH_PACKS(term, suffix, unit)                                                            \
     if (unit)                                                                                      \
-        fetch_packs(loaded_##term, row_##term, TYPE_FORMAT(suffix), mine);                         \
+        fetch_packs(loaded_##term, row_##term, TYPE_FORMAT(suffix), mine, from, from + STRETCH);   \
     else                                                                                           \
         FETCH_SINGLY(term, suffix, unit)
 #define PUT_SINGLY(term, suffix, unit)                                                             \
-    put_singly(stored_##term, row_##term, step_##term, TYPE_FORMAT(suffix), mine);
+    put_singly(stored_##term, row_##term, step_##term, TYPE_FORMAT(suffix), mine, from,            \
+               from + STRETCH);
 #define PUT_PACKS(term, suffix, unit)                                                              \
     if (unit)                                                                                      \
-        put_packs(stored_##term, row_##term, TYPE_FORMAT(suffix), mine);                           \
+        put_packs(stored_##term, row_##term, TYPE_FORMAT(suffix), mine, from, from + STRETCH);     \
     else                                                                                           \
         PUT_SINGLY(term, suffix, unit)
 #define LOAD(term, suffix) VALUE_OF(suffix, loaded_##term[k])
@@ -84,6 +89,7 @@ FUNCTION int64_t next_coordinate(index_type *number, int64_t extent) {
 #define OFFER(term, value)                                                                         \
     if (EXISTS(mine, k)) terms_##term[k] = value
 #else
+#define DECLARE_KEPT(term, suffix) scalar_##suffix kept_##term[GPU_LONGEST_KEPT]
 #define ELEMENT_OF(term, suffix)                                                                   \
     element_at(row_##term, step_##term, TYPE_FORMAT(suffix), mine.first, k)
 #define LOAD(term, suffix)                                                                         \
@@ -104,12 +110,14 @@ FUNCTION int64_t next_coordinate(index_type *number, int64_t extent) {
     terms_##term[k] = VALUE_OF(suffix, PART_RESULT(fold, POSITION, FIELD(GPU_FIELD_LENGTH)));
 #if IN_ORDER
 #define ADD_TERMS(term, suffix, kind, fold)                                                        \
-    add_in_order(running_##term.results, terms_##term, crew, mine, slots + TALLY_SLOTS);
+    add_in_order(&running_##term.chain, terms_##term, crew, mine, slots + TALLY_SLOTS);
+#define END_FOLD(term, suffix, kind, fold) results_##term[SEAT] = running_##term.chain;
 #else
-#define ADD_TERMS(term, suffix, kind, fold) add_round_##suffix(&running_##term, kind, terms_##term);
-#endif
+#define ADD_TERMS(term, suffix, kind, fold)                                                        \
+    add_round_##suffix(&running_##term, kind, terms_##term, crew);
 #define END_FOLD(term, suffix, kind, fold)                                                         \
-    results_##term[SEAT] = end_tally_##suffix(&running_##term, kind);
+    results_##term[SEAT] = end_tally_##suffix(&running_##term, kind, crew);
+#endif
 #define COMBINE_LANES(term, suffix, kind, fold)                                                    \
     const scalar_##suffix total_of_##term =                                                        \
         total_##suffix(results_##term, kind, identity_##term, crew, slots);
