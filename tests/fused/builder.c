@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+builder *new_builder(test_layout layout) {
+    static builder b;
+    b = (builder){.layout = layout};
+    return &b;
+}
+
 static int add(builder *b, plan_term term, int x, int y) {
     const int inputs[] = {x, y};
     bool per_row = true;
@@ -80,7 +86,16 @@ void store(builder *b, int x) {
 }
 void store_over(builder *b, int loaded, int x) { store_to(b, b->terms[loaded].slot, x); }
 
-/* ---- The plain way, in which every term is a dense array of the member's shape */
+builder *three_passes(tn_dtype dtype, test_layout layout) {
+    builder *b = new_builder(layout);
+    const int x = load(b, dtype, EVERY_AXIS);
+    const int below = apply(b, SCALAR_OP_SUBTRACT, x, fold(b, PLAN_MAX, x, 0));
+    const int y = apply(b, SCALAR_OP_ADD, apply(b, SCALAR_OP_SQUARE, below, 0), x);
+    store_over(b, x, apply(b, SCALAR_OP_MULTIPLY, y, fold(b, PLAN_SUM, y, 0)));
+    return b;
+}
+
+/* ---- The plain way, in which every term is a dense array of the member's shape on the CPU */
 
 typedef struct {
     int ndim;
@@ -92,7 +107,8 @@ typedef struct {
 } member;
 
 static tn_array *spread(const member *m, const tn_array *x) {
-    return keep(tn_copy(keep(tn_broadcast_to(x, m->ndim, m->shape)), TN_ROW_MAJOR));
+    return keep(tn_copy(keep(tn_broadcast_to(keep(tn_to_device(x, tn_cpu())), m->ndim, m->shape)),
+                        TN_ROW_MAJOR));
 }
 
 static tn_array *constant(const member *m, const void *element, tn_dtype dtype) {
@@ -107,7 +123,7 @@ static plan_view view(const tn_array *x, int64_t stride) {
 }
 
 static tn_array *plain_apply(const member *m, const plan_term *term, tn_array *const *values) {
-    tn_array *out = test_output(m->ndim, m->shape, term->dtype, TEST_ROW_MAJOR);
+    tn_array *out = keep(tn_zeros(m->ndim, m->shape, term->dtype, tn_cpu()));
     plan_map plan = {.op = term->op,
                      .dtype = term->computed,
                      .input_count = term->input_count,
@@ -115,7 +131,7 @@ static tn_array *plain_apply(const member *m, const plan_term *term, tn_array *c
                      .out = view(out, 1)};
     for (int k = 0; k < term->input_count; k++)
         plan.inputs[k].view = view(values[term->inputs[k]], 1);
-    assert_ok(test_device->backend->map(test_device, &plan));
+    assert_ok(tn_cpu()->backend->map(tn_cpu(), &plan));
     return out;
 }
 
@@ -124,13 +140,16 @@ static tn_array *plain_fold(const member *m, const plan_term *term, tn_array *co
     memcpy(shape, m->shape, m->ndim * sizeof *shape);
     shape[m->ndim - 1] = 1;
     tn_array *out = test_output(m->ndim, shape, term->dtype, TEST_ROW_MAJOR);
+    const tn_array *x = keep(tn_to_device(values[term->inputs[0]], test_device));
+    const tn_array *y =
+        keep(tn_to_device(values[term->inputs[term->input_count - 1]], test_device));
     const plan_reduce plan = {.kind = term->op,
                               .dtype = term->computed,
                               .kept = line(m->size / m->length),
                               .reduced = line(m->length),
                               .out = view(out, 1),
-                              .x = view(values[term->inputs[0]], m->length),
-                              .y = view(values[term->inputs[term->input_count - 1]], m->length),
+                              .x = view(x, m->length),
+                              .y = view(y, m->length),
                               .x_reduced = {1},
                               .y_reduced = {term->op == PLAN_DOT},
                               .divisor = (double)m->length,
@@ -159,7 +178,7 @@ static tn_array *plain_index(const member *m, int slot) {
             sum += (uint64_t)index[k] * m->strides[slot * m->ndim + k];
         values[i] = test_wrap(sum, TN_INT64);
     }
-    return test_array(values, m->ndim, m->shape, TN_INT64, TEST_ROW_MAJOR);
+    return spread(m, test_array(values, m->ndim, m->shape, TN_INT64, TEST_ROW_MAJOR));
 }
 
 static tn_array *plain_term(const member *m, const plan_term *term, const scalar_value *constants,
@@ -190,7 +209,7 @@ static void make_operand(const builder *b, member *m, const plan_term *term) {
         shape[k] = b->reaches[slot] == still ? 1 : m->shape[k];
     }
     tn_array *x = term->kind == PLAN_TERM_LOAD
-                      ? test_random(m->ndim, shape, term->dtype, b->layout, b->spread)
+                      ? test_random(m->ndim, shape, term->dtype, b->layout, TEST_FINITE)
                       : test_output(m->ndim, shape, term->dtype, b->layout);
     for (int k = 0; k < m->ndim; k++) strides[k] = shape[k] > 1 ? tn_strides(x)[k] : 0;
     m->operands[slot] = x;

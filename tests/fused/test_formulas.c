@@ -2,12 +2,6 @@
  * names that start with `small` are quick enough for a simulator. */
 #include "builder.h"
 
-static builder *new_builder(test_layout layout) {
-    static builder b;
-    b = (builder){.layout = layout, .spread = TEST_FINITE};
-    return &b;
-}
-
 static void assert_costs(counts warm, int64_t launches) {
     assert_int_equal(warm.launches, launches);
     assert_int_equal(warm.transfers + warm.waits + warm.allocations, 0);
@@ -25,15 +19,6 @@ static builder *mixed_chain(test_layout layout) {
     store(b, apply(b, SCALAR_OP_GREATER, y, shared(b, TN_FLOAT32)));
     store(b, cast(b, TN_INT16, position(b)));
     store(b, scale);
-    return b;
-}
-
-static builder *softmax(tn_dtype dtype, test_layout layout) {
-    builder *b = new_builder(layout);
-    const int x = load(b, dtype, EVERY_AXIS);
-    const int e =
-        apply(b, SCALAR_OP_EXP, apply(b, SCALAR_OP_SUBTRACT, x, fold(b, PLAN_MAX, x, 0)), 0);
-    store_over(b, x, apply(b, SCALAR_OP_DIVIDE, e, fold(b, PLAN_SUM, e, 0)));
     return b;
 }
 
@@ -58,7 +43,7 @@ GPU_TEST(small_lists_take_members_of_any_length) {
 }
 
 GPU_TEST(small_rows_are_revisited_in_one_launch) {
-    assert_costs(CHECK(softmax(TN_FLOAT32, TEST_ROW_MAJOR), 2, 3, 20, 2, 1, 1, 1100), 1);
+    assert_costs(CHECK(three_passes(TN_FLOAT32, TEST_ROW_MAJOR), 2, 3, 20, 2, 1, 1, 1100), 1);
 }
 
 GPU_TEST(small_chains_of_additions_keep_their_order) {
@@ -98,12 +83,12 @@ GPU_TEST(operands_may_have_any_strides) {
 
 GPU_TEST(revisited_rows_have_the_plain_bits_at_every_edge) {
     for (test_layout layout = 0; layout <= TEST_OFFSET; layout += TEST_OFFSET) {
-        assert_costs(CHECK(softmax(TN_FLOAT32, layout), 2, 300, 3, 5, 16, 130, 17, 9, 64, 9, 65, 20,
-                           256, 11, 257, 9, 384, 3, 2049, 2, 4095, 2, 4096),
+        assert_costs(CHECK(three_passes(TN_FLOAT32, layout), 2, 300, 3, 5, 16, 130, 17, 9, 64, 9,
+                           65, 20, 256, 11, 257, 9, 384, 3, 2049, 2, 4095, 2, 4096),
                      1);
     }
     if (tn_device_supports(test_device, TN_FLOAT64))
-        assert_costs(CHECK(softmax(TN_FLOAT64, TEST_ROW_MAJOR), 2, 9, 9, 3, 2049, 2, 4096), 1);
+        assert_costs(CHECK(three_passes(TN_FLOAT64, TEST_ROW_MAJOR), 2, 9, 9, 3, 2049, 2, 4096), 1);
 }
 
 GPU_TEST(rows_are_one_launch_until_they_are_cut_into_parts) {
@@ -146,4 +131,20 @@ GPU_TEST(small_lists_see_new_values_however_many_there_are) {
     const counts warm = CHECK(b, 1, 3, 9);
     assert_int_equal(warm.launches, 1);
     assert_in_range(warm.transfers, 0, 1);
+}
+
+/* Too much to unroll, and more values between the passes than may be kept. */
+GPU_TEST(a_long_formula_computes_again_what_it_cannot_keep) {
+    enum { LOADS = 6, REMAINDERS = 2 };
+    builder *b = new_builder(TEST_ROW_MAJOR);
+    int loads[LOADS], sum = own(b, TN_INT64);
+    for (int i = 0; i < LOADS; i++) {
+        loads[i] = load(b, TN_INT64, EVERY_AXIS);
+        sum = apply(b, i < REMAINDERS ? SCALAR_OP_REMAINDER : SCALAR_OP_ADD, loads[i], sum);
+    }
+    store_over(b, loads[LOADS - 1], sum);
+    int result = fold(b, PLAN_SUM, sum, 0);
+    for (int i = 0; i < LOADS; i++) result = apply(b, SCALAR_OP_BITWISE_XOR, result, loads[i]);
+    store(b, result);
+    assert_costs(CHECK(b, 2, 3, 2500), 1);
 }
