@@ -1,7 +1,7 @@
 /* Which of the optional libraries this build has, and so which archive formats. */
 #include "io/io.h"
 
-#include "io/archive.h"
+#include "io/common/archive.h"
 
 static const struct {
     const char *library;

@@ -1,6 +1,6 @@
 /* The public functions that load. An archive is listed and checked in full (names, sizes, overlap)
  * before its first array is read. */
-#include "io/archive.h"
+#include "io/common/archive.h"
 
 #include "core/thread.h"
 

@@ -1,7 +1,7 @@
 /* The public functions that save. What is to be saved goes through the checks of a load before the
  * first byte is written, so whatever is saved loads. */
 #include "core/recorder.h"
-#include "io/archive.h"
+#include "io/common/archive.h"
 
 #include <inttypes.h>
 #include <string.h>

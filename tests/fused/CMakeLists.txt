@@ -9,7 +9,8 @@ set(on_standin TENON_TEST_DEVICES=cuda TENON_LIBRARIES=${standin} TENON_GEMM=bui
 set(cache TENON_KERNEL_CACHE=${CMAKE_CURRENT_BINARY_DIR}/kernels)
 # These tests need not reach the plans' own kernels.
 file(GLOB unreached RELATIVE ${PROJECT_SOURCE_DIR}/src/gpu/kernels CONFIGURE_DEPENDS
-     ${PROJECT_SOURCE_DIR}/src/gpu/kernels/*.cl)
+     ${PROJECT_SOURCE_DIR}/src/gpu/kernels/*/*.cl)
+list(FILTER unreached EXCLUDE REGEX ^formula/)
 
 # ---- Formulas that are built by hand, and so use the library's insides
 

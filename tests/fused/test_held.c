@@ -10,7 +10,7 @@
 
 enum { KERNELS = 6, THREADS = 4 };
 
-static const gpu_source source = {"gpu/kernels/jobs.h", "mark", NULL};
+static const gpu_source source = {"gpu/kernels/common/jobs.h", "mark", NULL};
 
 /* Kernel n adds n + 1 to element n. */
 static const gpu_kernel *hold(int n) {

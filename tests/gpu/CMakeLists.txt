@@ -66,8 +66,9 @@ tenon_test(gpu_floats.plain gpu_floats opencl TENON_TEST_DEVICES=opencl OPENCL_P
 
 # ---- Oclgrind, with one buffer for each array, since an overrun inside a slab cannot be seen
 
-set(for_cpus gemm_panels.cl)
-set(for_gpus gemm_tiles.cl map_tiles.cl piece_tiles.cl)
+# The kernels that a tour leaves out. ../fused reaches those of formulas.
+set(for_cpus formula/formula.cl gemm/gemm_panels.cl)
+set(for_gpus formula/formula.cl gemm/gemm_tiles.cl map/map_tiles.cl pieces/piece_tiles.cl)
 
 function(on_oclgrind name pattern option shapes)
   tenon_test(oclgrind.${name} "${layer};simulate;$<TARGET_FILE:gpu_tour>;${pattern};${option};${ARGN}"

@@ -1,5 +1,5 @@
-/* A formula's members as its kernel reads them; kernels/row_jobs.h has the format. The records and
- * the tasks follow from the shapes, so only the words are ever sent again. */
+/* A formula's members as its kernel reads them; kernels/rows/row_jobs.h has the format. The records
+ * and the tasks follow from the shapes, so only the words are ever sent again. */
 #ifndef TENON_GPU_FORMULA_TABLE_H
 #define TENON_GPU_FORMULA_TABLE_H
 

@@ -1,4 +1,4 @@
-/* What the launches of reductions and scans share; kernels/fold.h is the other side. */
+/* What the launches of reductions and scans share; kernels/reduce/fold.h is the other side. */
 #ifndef TENON_GPU_PLANS_FOLD_H
 #define TENON_GPU_PLANS_FOLD_H
 
@@ -14,7 +14,7 @@ typedef union {
     };
 } gpu_fold_key;
 
-/* Prints what kernels/fold.h needs, and PACK and BATCH. */
+/* Prints what kernels/reduce/fold.h needs, and PACK and BATCH. */
 void gpu_specialize_fold(gpu_text *text, gpu_fold_key key);
 
 /* What leaves any element of dtype as it is. */
@@ -22,7 +22,7 @@ gpu_bits gpu_identity(plan_reduction kind, tn_dtype dtype);
 /* What a reduction starts from: that, but as in NumPy +0 for a sum, whose identity is -0. */
 gpu_bits gpu_fold_start(plan_reduction kind, tn_dtype dtype);
 
-/* Whether a fold's running results are scaled: kernels/scaled.h says what that is. */
+/* Whether a fold's running results are scaled: kernels/reduce/scaled.h says what that is. */
 static inline bool gpu_is_scaled(plan_reduction kind, tn_dtype dtype) {
     return kind == PLAN_PROD && core_is_floating(dtype);
 }

@@ -6,7 +6,7 @@
  * a second kernel adds in order. The cuts depend on the shapes and the device only, so a result has
  * the same bits every time. */
 #include "core/dtype.h"
-#include "gpu/kernels/gemm_job.h"
+#include "gpu/kernels/gemm/gemm_job.h"
 #include "gpu/plans/gemm.h"
 #include "gpu/runtime/launch.h"
 #include "gpu/runtime/memory.h"
@@ -81,10 +81,11 @@ static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
     if (dtype == TN_BOOL) gpu_print(text, "#define GEMM_BOOL\n");
 }
 
-static const gpu_source dots_source = {"gpu/kernels/gemm_dots.cl", "gemm_dots", specialize};
-static const gpu_source tiles_source = {"gpu/kernels/gemm_tiles.cl", "gemm_tiles", specialize};
-static const gpu_source sums_source = {"gpu/kernels/gemm_sums.cl", "gemm_sums", specialize};
-static const gpu_source panels_source = {"gpu/kernels/gemm_panels.cl", "gemm_panels", specialize};
+static const gpu_source dots_source = {"gpu/kernels/gemm/gemm_dots.cl", "gemm_dots", specialize};
+static const gpu_source tiles_source = {"gpu/kernels/gemm/gemm_tiles.cl", "gemm_tiles", specialize};
+static const gpu_source sums_source = {"gpu/kernels/gemm/gemm_sums.cl", "gemm_sums", specialize};
+static const gpu_source panels_source = {"gpu/kernels/gemm/gemm_panels.cl", "gemm_panels",
+                                         specialize};
 
 static const gpu_kernel *kernel_for(tn_device *device, const gpu_source *source, tn_dtype dtype,
                                     int64_t shape, int64_t group_size) {

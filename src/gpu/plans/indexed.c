@@ -14,7 +14,7 @@ static void specialize(gpu_text *text, uint64_t index64, const gpu_limits *limit
     gpu_print(text, "#define INDEX64 %d\n", (int)index64);
 }
 
-static const gpu_source source = {"gpu/kernels/indexed.cl", "indexed", specialize};
+static const gpu_source source = {"gpu/kernels/index/indexed.cl", "indexed", specialize};
 
 /* Where one index picks a dense row, makes the elements as wide as the addresses allow. */
 static void widen_elements(gpu_indexed_job *job, gpu_axes *list, uint64_t addresses) {

@@ -150,8 +150,8 @@ static void specialize_tiles(gpu_text *text, uint64_t bits, const gpu_limits *li
               limits->cpu_like ? 1 : MOST_BATCH);
 }
 
-static const gpu_source runs = {"gpu/kernels/map.cl", "map", specialize_runs};
-static const gpu_source tiles = {"gpu/kernels/map_tiles.cl", "map_tiles", specialize_tiles};
+static const gpu_source runs = {"gpu/kernels/map/map.cl", "map", specialize_runs};
+static const gpu_source tiles = {"gpu/kernels/map/map_tiles.cl", "map_tiles", specialize_tiles};
 
 typedef struct {
     const gpu_limits *limits;

@@ -1,5 +1,6 @@
-/* A plan's pieces as the table that kernels read; kernels/jobs.h has its format. Nothing in it
- * depends on the whole's address or dtype, or on the direction, so a prepared table serves for all.
+/* A plan's pieces as the table that kernels read; kernels/common/jobs.h has its format. Nothing in
+ * it depends on the whole's address or dtype, or on the direction, so a prepared table serves for
+ * all.
  *
  * An entry usually has 16 bytes. Up to 54 plain pieces (247 on CUDA) travel as a launch's
  * arguments. On OpenCL a launch reaches 88 buffers; more take more launches, but one upload. */

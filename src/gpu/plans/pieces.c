@@ -2,8 +2,8 @@
  * (piece_table.h), nothing here visits a piece.
  *
  * A ticket is a rectangle of one piece, and a team is the 4 to 256 lanes that copy it;
- * kernels/pieces.cl says how a team finds its piece. Rows shorter than a sector, the 32 bytes in
- * which a GPU moves memory, go through tiles instead. */
+ * kernels/pieces/pieces.cl says how a team finds its piece. Rows shorter than a sector, the 32
+ * bytes in which a GPU moves memory, go through tiles instead. */
 #include "core/pool.h"
 #include "gpu/plans/piece_table.h"
 #include "gpu/plans/plans.h"
@@ -81,8 +81,8 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
               scalar_suffix(key.dtype), single ? __builtin_ctz(key.piece_dtypes) : 0, key.split);
 }
 
-static const gpu_source tickets = {"gpu/kernels/pieces.cl", "pieces", specialize};
-static const gpu_source tiles = {"gpu/kernels/piece_tiles.cl", "piece_tiles", specialize};
+static const gpu_source tickets = {"gpu/kernels/pieces/pieces.cl", "pieces", specialize};
+static const gpu_source tiles = {"gpu/kernels/pieces/piece_tiles.cl", "piece_tiles", specialize};
 
 static pieces_key key_for(const tn_device *device, const plan_pieces *plan,
                           const gpu_piece_table *table) {

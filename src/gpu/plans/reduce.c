@@ -47,7 +47,7 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
               !key.dtypes || seeks(key.kind) || key.scaled);
 }
 
-static const gpu_source source = {"gpu/kernels/reduce.cl", "reduce", specialize};
+static const gpu_source source = {"gpu/kernels/reduce/reduce.cl", "reduce", specialize};
 
 typedef struct {
     gpu_fold_key key;

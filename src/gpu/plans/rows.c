@@ -45,7 +45,7 @@ void gpu_print_rounds(gpu_text *text, gpu_round round, bool index64, int64_t tal
               PLAN_PROD, PLAN_MAX, PLAN_MIN, PLAN_DOT, PLAN_DISTANCE);
     gpu_print(text, "#define INDEX64 %d\n#define PACK %d\n#define BATCH %d\n", index64, round.pack,
               round.batch);
-    gpu_print(text, "#define TALLY_WORDS %d\n#include \"gpu/kernels/rounds.h\"\n",
+    gpu_print(text, "#define TALLY_WORDS %d\n#include \"gpu/kernels/rows/rounds.h\"\n",
               (int)core_divide_up(tally_bytes, 4));
 }
 
@@ -53,7 +53,7 @@ void gpu_print_tally(gpu_text *text, tn_dtype dtype) {
     gpu_print(text, "#undef TALLY_S\n#undef TALLY_FLOATING\n#undef TALLY_COMPLEX\n");
     gpu_print(text, "#define TALLY_S %s\n#define TALLY_FLOATING %d\n#define TALLY_COMPLEX %d\n",
               scalar_suffix(dtype), core_is_floating(dtype), core_is_complex(dtype));
-    gpu_print(text, "#include \"gpu/kernels/tally.inc\"\n");
+    gpu_print(text, "#include \"gpu/kernels/rows/tally.inc\"\n");
 }
 
 static bool pairs(plan_reduction kind) { return kind == PLAN_DOT || kind == PLAN_DISTANCE; }
@@ -100,7 +100,7 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
               (int)core_max(ahead, 1));
 }
 
-static const gpu_source source = {"gpu/kernels/rows.cl", "rows", specialize};
+static const gpu_source source = {"gpu/kernels/rows/rows.cl", "rows", specialize};
 
 /* The results of parts count as `large`, since a specialised kernel compiles sooner. */
 static tn_status run(tn_device *device, const plan_reduce *plan, gpu_row_cut cut, bool large) {

@@ -1,12 +1,12 @@
 /* The order in which a contiguous row is folded. It depends on the row's length and the size of the
  * dtype alone, so a formula can give a plain reduction's bits, whatever else it does and however
- * many rows it has. kernels/tally.inc is the other side. */
+ * many rows it has. kernels/rows/tally.inc is the other side. */
 #ifndef TENON_GPU_PLANS_ROWS_H
 #define TENON_GPU_PLANS_ROWS_H
 
 #include "gpu/plans/shape.h"
 
-#include "gpu/kernels/row_jobs.h"
+#include "gpu/kernels/rows/row_jobs.h"
 
 /* A lane's elements in one round: `batch` packs of `pack`. Both are powers of two. */
 typedef struct {
@@ -29,9 +29,10 @@ static inline int gpu_teams(gpu_row_cut cut, int group_size) {
     return (int)core_max(group_size >> cut.lane_shift, 1);
 }
 
-/* Prints kernels/rounds.h and what it needs but the dtypes. No tally is larger than tally_bytes. */
+/* Prints kernels/rows/rounds.h and what it needs but the dtypes. No tally is larger than
+ * tally_bytes. */
 void gpu_print_rounds(gpu_text *text, gpu_round round, bool index64, int64_t tally_bytes);
-/* Prints kernels/tally.inc for a dtype. Its macros stand until the next. */
+/* Prints kernels/rows/tally.inc for a dtype. Its macros stand until the next. */
 void gpu_print_tally(gpu_text *text, tn_dtype dtype);
 
 /* Whether a reduction's slices are rows: contiguous, or single elements. */

@@ -33,7 +33,7 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
     gpu_print(text, "#define COMPACT %d\n", key.compact);
 }
 
-static const gpu_source source = {"gpu/kernels/scan.cl", "scan", specialize};
+static const gpu_source source = {"gpu/kernels/reduce/scan.cl", "scan", specialize};
 
 /* Specialises a large scan. The list's last axis is the scanned one. */
 static void choose_packs(gpu_fold_key *key, const gpu_axes *list, const plan_scan *plan,

@@ -1,8 +1,9 @@
 /* What the plans share in shaping a launch: groups, tasks, index spaces and accesses.
  *
- * This folder shapes launches and ../kernels holds their text; both compile kernels/jobs.h. A group
- * is the work-items that share local memory, and a lane is one of them. One text has two shapes: on
- * a GPU a group has 256 lanes, and on an OpenCL CPU only one, whose loops are vectorised like C.
+ * This folder shapes launches and ../kernels holds their text; both compile kernels/common/jobs.h.
+ * A group is the work-items that share local memory, and a lane is one of them. One text has two
+ * shapes: on a GPU a group has 256 lanes, and on an OpenCL CPU only one, whose loops are vectorised
+ * like C.
  *
  * Compiling a kernel takes far longer than running a small job. So a small job takes a general
  * kernel, which reads dtypes, layouts and the operation from the job, and a large one a specialised
@@ -12,7 +13,7 @@
 #define TENON_GPU_PLANS_SHAPE_H
 
 #include "core/dtype.h"
-#include "gpu/kernels/jobs.h"
+#include "gpu/kernels/common/jobs.h"
 #include "gpu/runtime/launch.h"
 #include "plan/plan.h"
 
@@ -78,7 +79,7 @@ tn_status gpu_launch_over(tn_device *device, const gpu_kernel *kernel, int64_t g
                           const char *const *pointers, gpu_axes *list, gpu_space *space,
                           gpu_argument job);
 
-/* Prints what kernels/casts.h needs. Bit d of `dtypes` stands for dtype d. */
+/* Prints what kernels/common/casts.h needs. Bit d of `dtypes` stands for dtype d. */
 void gpu_print_dtypes(gpu_text *text, uint32_t dtypes);
 /* The set of all of a device's dtypes. */
 uint32_t gpu_all_dtypes(bool has_float64);

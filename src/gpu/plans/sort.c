@@ -1,5 +1,5 @@
 /* Launching a sort or a search. Both work on integer keys that order as the elements do
- * (kernels/order.h), and a sort on records of a key and a position.
+ * (kernels/sort/order.h), and a sort on records of a key and a position.
  *
  * A merge sort sorts tiles, many short rows to a tile, and then takes one launch for each doubling.
  * A radix sort takes two launches for each byte of an element. The one with fewer launches runs. */
@@ -65,9 +65,9 @@ static void specialize_radix(gpu_text *text, uint64_t bits, const gpu_limits *li
     print_order(text, key, radix_tile_records(key, limits));
 }
 
-static const gpu_source radix_source = {"gpu/kernels/radix.cl", "radix", specialize_radix};
-static const gpu_source sort_source = {"gpu/kernels/sort.cl", "sort", specialize};
-static const gpu_source search_source = {"gpu/kernels/search.cl", "search", specialize};
+static const gpu_source radix_source = {"gpu/kernels/sort/radix.cl", "radix", specialize_radix};
+static const gpu_source sort_source = {"gpu/kernels/sort/sort.cl", "sort", specialize};
+static const gpu_source search_source = {"gpu/kernels/sort/search.cl", "search", specialize};
 
 static gpu_order order_of(tn_dtype dtype, bool descending) {
     gpu_order order = {.format = gpu_format(dtype),

@@ -47,7 +47,7 @@ static void write_source(gpu_state *state, const gpu_kernel *kernel, gpu_text *t
     gpu_print(&outline, "/* %s */\n#define %s 1\n#define GROUP_SIZE %d\n%s", source->entry,
               state->driver->dialect, kernel->group_size,
               gpu_base(state)->has_float64 ? "#define GPU_FLOAT64 1\n" : "");
-    gpu_print(&outline, "#include \"gpu/kernels/prelude.h\"\n");
+    gpu_print(&outline, "#include \"gpu/kernels/common/prelude.h\"\n");
     if (source->specialize)
         source->specialize(&outline, kernel->key, gpu_limits_of(gpu_base(state)));
     if (kernel->definitions) gpu_print(&outline, "%s", kernel->definitions);

@@ -1,14 +1,14 @@
 /* Finding and launching kernels. Every function may be called from any thread, and records its
  * failure.
  *
- * A kernel's text is kernels/prelude.h, then what its `specialize` prints, then its file. In all of
- * it, a line `#include "gpu/kernels/x.h"` or `#include "scalar/x.h"` is replaced by that file,
- * which the library holds. One text has one entry point.
+ * A kernel's text is kernels/common/prelude.h, then what its `specialize` prints, then its file. In
+ * all of it, a line `#include "gpu/kernels/map/x.h"` or `#include "scalar/x.h"` is replaced by that
+ * file, which the library holds. One text has one entry point.
  *
  *     static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
  *         gpu_print(text, "#define T %s\n", key ? "double" : "float");
  *     }
- *     static const gpu_source source = {"gpu/kernels/scale.cl", "scale", specialize};
+ *     static const gpu_source source = {"gpu/kernels/map/scale.cl", "scale", specialize};
  *
  *     const gpu_kernel *kernel = gpu_kernel_get(device, &source, dtype == TN_FLOAT64, 256);
  *     if (!kernel) return core_failed();
