@@ -1,5 +1,5 @@
 /* What each thread keeps for itself: its last failure and its cache of small blocks. The library's
- * only thread-local variable is one pointer, because a dlopened library gets little static TLS. */
+ * thread-local variables are bare pointers, because a dlopened library gets little static TLS. */
 #ifndef TENON_CORE_THREAD_H
 #define TENON_CORE_THREAD_H
 

@@ -1,4 +1,8 @@
-/* A device's table of kernels, the way from a key to a loaded program, and launches. */
+/* A device's table of kernels, the way from a key to a loaded program, and launches.
+ *
+ * A kernel is found by its source, key and group size, and its text is built only on a miss. The
+ * group size is compiled in, so whether a kernel can be launched is known once it is built, and
+ * PoCL does not compile it again at a launch. */
 #include "gpu/runtime/disk_cache.h"
 #include "gpu/runtime/fitting.h"
 #include "gpu/runtime/state.h"

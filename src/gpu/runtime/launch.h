@@ -2,7 +2,7 @@
  * failure.
  *
  * A kernel's text is kernels/common/prelude.h, then what its `specialize` prints, then its file. In
- * all of it, a line `#include "gpu/kernels/map/x.h"` or `#include "scalar/x.h"` is replaced by that
+ * all of it, a line `#include "gpu/kernels/..."` or `#include "scalar/..."` is replaced by that
  * file, which the library holds. One text has one entry point.
  *
  *     static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {

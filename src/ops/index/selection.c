@@ -1,4 +1,5 @@
-/* From arrays of indices to gather and scatter plans. */
+/* From arrays of indices to gather and scatter plans. Indices are checked by a minimum and a
+ * maximum on their own device. */
 #include "ops/index/selection.h"
 
 #include "ops/common/assign.h"

@@ -1,4 +1,5 @@
-/* Host pieces and a whole on a GPU: the pieces cross packed, in one transfer. */
+/* Host pieces and a whole on a GPU: the pieces cross packed, in one transfer. Unless those are the
+ * very bytes of the whole, the same table then runs on the GPU, rebased on the packed copy. */
 #include "ops/join/packing.h"
 
 #include "core/error.h"

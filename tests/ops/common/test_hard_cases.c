@@ -1,6 +1,5 @@
 /* Samples of the mistakes that array libraries keep making. Those of files and DLPack are with
- * their subjects, and those that need gigabytes, threads or a fork in test_large.c, test_threads.c
- * and test_soak.c. */
+ * their subjects, and those that need gigabytes, threads or a fork in tests/core. */
 #include "support/support.h"
 
 #include "support/files.h"
