@@ -1,5 +1,5 @@
-"""Checks that includes run only the way docs/architecture.md says, and that only src/os
-includes the operating system's headers."""
+"""Checks that includes run only the way docs/architecture.md says, and that the operating
+system's headers stay in src/os, and in one file each of the command and the extension."""
 
 import re
 import sys
@@ -23,7 +23,7 @@ ALLOWED = {
     "bench": set(),
     "examples": set(),
 }
-SOURCES = {".c", ".h", ".inc", ".def", ".cpp"}
+SOURCES = {".c", ".h", ".inc", ".def", ".cl", ".cpp"}
 FOLDERS = {path.name for path in (ROOT / "src").iterdir() if path.is_dir()}
 
 # What the library may include from outside: standard C, the compiler's own, and its dependencies.
@@ -33,18 +33,24 @@ PORTABLE = (
     "|arm_neon|cpuid|[ei]mmintrin"
     "|jansson|sleef|unzip|zip|zlib"
 )
+# For the library and each client: where its system calls are, and its further headers.
+SYSTEM = {
+    "src": ("src/os", PORTABLE),
+    "cli": ("cli/os.c", PORTABLE + "|getopt|wchar|wctype"),
+    "python/src": ("python/src/base/os.c", PORTABLE + "|Python|strings|structmember"),
+}
 # Calls that glibc's standard headers offer, and other systems lack or define differently.
 UNPORTABLE = "fileno|fseeko|ftello|mempcpy|posix_memalign|secure_getenv|stpcpy|strerror_r"
 
 
-def system_faults(path: Path) -> list[str]:
-    """What a file of the library, outside src/os, takes from the operating system."""
+def system_faults(path: Path, home: str, portable: str) -> list[str]:
+    """What a file takes from the operating system, as only `home` may."""
     text = path.read_text()
     headers = re.findall(r"^\s*#\s*include\s*<(.+?)\.h>", text, re.M)
-    found = [f"<{name}.h>" for name in headers if not re.fullmatch(PORTABLE, name)]
+    found = [f"<{name}.h>" for name in headers if not re.fullmatch(portable, name)]
     found += re.findall(r'^\s*#\s*include\s*"(os/\w+/.+?)"', text, re.M)
     found += re.findall(rf"\b(pthread_\w+|{UNPORTABLE})\(", text)
-    return [f"{path.relative_to(ROOT)} uses {name}, which only src/os may" for name in found]
+    return [f"{path.relative_to(ROOT)} uses {name}, which only {home} may" for name in found]
 
 
 def main() -> int:
@@ -58,9 +64,10 @@ def main() -> int:
                 folder = re.sub(r"^(\.\./)*(src/)?", "", name).split("/")[0]
                 if folder in FOLDERS - allowed - own:
                     faults.append(f"{path.relative_to(ROOT)} may not include {name}")
-    for path in sorted((ROOT / "src").rglob("*")):
-        if path.suffix in SOURCES and ROOT / "src/os" not in path.parents:
-            faults += system_faults(path)
+    for part, (home, portable) in SYSTEM.items():
+        for path in sorted((ROOT / part).rglob("*")):
+            if path.suffix in SOURCES and not path.is_relative_to(ROOT / home):
+                faults += system_faults(path, home, portable)
     print("\n".join(faults) or "Includes run one way")
     return 1 if faults else 0
 
