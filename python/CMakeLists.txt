@@ -12,7 +12,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
 execute_process(COMMAND ${Python_EXECUTABLE} ${inputs} ${generated} ${package}/_tenon.pyi
                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND_ERROR_IS_FATAL ANY)
 
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tenon/*.py tenon/py.typed)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     tenon/*.py tenon/py.typed)
 foreach(module ${modules})
   configure_file(${module} ${module} COPYONLY)
 endforeach()

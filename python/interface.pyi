@@ -165,6 +165,15 @@ class Array:
         """A DLPack capsule on the array's memory, or on a copy where one is asked for."""
     def __dlpack_device__(self) -> tuple[int, int]:
         """DLPack's device type and device id."""
+    @classmethod
+    def __torch_function__(
+        cls,
+        func: Callable[..., Any],
+        types: Collection[type],
+        args: Sequence[Any] = (),
+        kwargs: Mapping[str, Any] | None = None,
+        /,
+    ) -> Any: ...
     def __array__(self, dtype: object = None, copy: object = None) -> Any:
         """A NumPy array on the memory of a CPU array."""
     def __array_function__(
@@ -761,3 +770,36 @@ def vecdot(a: ArrayLike, b: ArrayLike, /, *, axis: Axis = -1, out: Output | None
 def tensordot(a: ArrayLike, b: ArrayLike, /, *, axes: int | tuple[Axes, Axes] = 2) -> Array:
     """The sum of products over pairs of axes: the last of a and the first of b if axes is a
     count."""
+
+# What tenon.compile is made of
+
+def _make_compiled(
+    keeper: object, patterns: list[Any], array_types: set[type], stand_in: type, /
+) -> Any:
+    """A compiled function, which follows the patterns and otherwise asks the keeper."""
+
+def _make_table(rows: list[Any], payload: object, /) -> Any:
+    """A pattern, whose payload is a list of entries, or an entry, whose payload is a recording."""
+
+def _record(
+    body: Callable[[], list[Array]], previous: object, explains: bool, /
+) -> tuple[object, tuple[Array, ...]]:
+    """Records the body, and gives the recording and the arrays that it returned."""
+
+def _describe_recording(capsule: object, /) -> tuple[bool, int, str]:
+    """Whether a recording replays, its bytes, and its text."""
+
+def _recording_limits() -> tuple[int, int]:
+    """The most recordings that a function keeps, and the most bytes of them."""
+
+def _is_recording() -> bool:
+    """Whether this thread is recording."""
+
+def _record_argument(x: ArrayLike, /) -> Array:
+    """Makes x the recording's next argument, and gives a view to use in its place."""
+
+def _import_for_call(object: Any, /) -> tuple[Array, bool]:
+    """Another library's array as an argument, and whether it had to be copied."""
+
+def _parts_of_joint(object: Joint, /) -> tuple[tuple[Array, ...], int]:
+    """A joint's arrays and its axis."""

@@ -8,11 +8,13 @@
  *   import/     arrays from other libraries' objects and from Python's values
  *   functions/  the py_<name> of each function, which only calls the library
  *   types/      the attributes, methods and slots of Array, DType, Device and Joint
+ *   compile/    the warm calls of compiled functions, and recordings for tenon/_compile
  *
- * interface.pyi declares each function once. From it generate.py writes calls.h, for the last two
+ * interface.pyi declares each function once. From it generate.py writes calls.h, for the last three
  * layers, and calls.c: the docstrings, the signatures and one METH_FASTCALL entry point for each
  * function, which binds the arguments and converts each by its annotation. */
 #include "calls.h"
+#include "compile/function.h"
 #include "types/slots.h"
 
 static bool fill(PyObject *module) {
@@ -30,7 +32,7 @@ static bool fill(PyObject *module) {
     return PyModule_AddObjectRef(module, "AxisError", py_axis_error) == 0 &&
            PyModule_AddStringConstant(module, "__version__", tn_version()) == 0 &&
            py_make_anchor_type() && py_add_array_type(module) && py_add_dtype_type(module) &&
-           py_add_device_type(module) && py_add_joint_type(module);
+           py_add_device_type(module) && py_add_joint_type(module) && py_make_compiled_type();
 }
 
 PyMODINIT_FUNC PyInit__tenon(void);

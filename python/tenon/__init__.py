@@ -1,6 +1,7 @@
 """N-dimensional arrays for CPUs, CUDA and OpenCL: a namespace of the Python Array API standard."""
 
 from . import random as random
+from ._compile import compile as compile
 from ._info import __array_namespace_info__ as __array_namespace_info__
 from ._tenon import *  # noqa: F403
 from ._tenon import DType as DType

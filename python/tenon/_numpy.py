@@ -74,7 +74,12 @@ def _run_in_numpy(
             return original
         return tn.asarray(value, device=device)
 
-    return _map(lift, function(*_map(lower, tuple(args)), **_map(lower, dict(kwargs))))
+    try:
+        args, kwargs = _map(lower, tuple(args)), _map(lower, dict(kwargs))
+    except ValueError as error:  # inside a compiled function
+        name = getattr(function, "__self__", function).__name__  # a ufunc's method, or a function
+        raise ValueError(f"{name} would run in NumPy: {error}") from None
+    return _map(lift, function(*args, **kwargs))
 
 
 def _is_foreign_type(kind: type) -> bool:
@@ -108,7 +113,7 @@ def _stand_aside(
 
 def _as_array(value: Any, device: Device, numbers: bool = False) -> Any:
     """A list, and with `numbers` a Python number, as the array that NumPy would make of it."""
-    if isinstance(value, LISTS) or (numbers and type(value) in (bool, int, float, complex)):
+    if isinstance(value, LISTS) or (numbers and value.__class__ in (bool, int, float, complex)):
         return tn.asarray(value, device=device)
     return value
 

@@ -7,7 +7,7 @@ import pytest
 
 SOURCES = Path(__file__).parents[2] / "python" / "src"
 # The generated calls.h declares what the layers after it define.
-LAYERS = ["base", "arguments", "import", "calls.h", "functions", "types"]
+LAYERS = ["base", "arguments", "import", "calls.h", "functions", "types", "compile"]
 
 
 @pytest.mark.skipif(not SOURCES.is_dir(), reason="the sources are not here")

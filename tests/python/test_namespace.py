@@ -1,6 +1,7 @@
 """The namespace's names, signatures, text and inspection utilities."""
 
 import inspect
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -22,13 +23,25 @@ def public_names():
                 yield f"{prefix}.{name}"
                 continue
             assert value.__doc__, f"{name} has no docstring"
-            signature = inspect.signature(value).replace(return_annotation=inspect.Signature.empty)
-            yield f"{prefix}.{name}{signature}"
+            parameters = inspect.signature(value).parameters.values()
+            bare = [parameter.replace(annotation=parameter.empty) for parameter in parameters]
+            yield f"{prefix}.{name}{inspect.Signature(bare)}"
+
+
+def earlier_forms(name):
+    """The name, and its signature before each keyword-only parameter with a default was added."""
+    while True:
+        yield name
+        added = re.fullmatch(r"(.*[(, ]\*(?:\w+)?(?:, .*)?), \w+=[^=]*\)", name)
+        if not added:
+            return
+        name = re.sub(r"(, )?\*$", "", added[1]) + ")"
 
 
 def test_no_recorded_name_has_gone_or_changed():
     recorded = (Path(__file__).parent / "public_names.txt").read_text().splitlines()
-    assert sorted(set(recorded) - set(public_names())) == []
+    present = {form for name in public_names() for form in earlier_forms(name)}
+    assert sorted(set(recorded) - present) == []
 
 
 @pytest.mark.parametrize(

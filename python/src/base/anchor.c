@@ -39,6 +39,7 @@ bool py_begin_loan(PyObject **counted, PyObject *lender, const void *handle) {
     }
     *counted = (*link)->lender == lender ? Py_NewRef(&(*link)->base) : NULL;
     if (*counted) (*link)->loans++;
+    (*link)->pinned |= tn_is_recording();
     Py_DECREF(&fresh->base);
     return true;
 }
@@ -54,13 +55,20 @@ void py_end_loan(PyObject *counted) {
 
 PyObject *py_anchor_of(const tn_array *x) {
     tn_memory memory = {.struct_size = sizeof memory};
-    if (tn_device_of(x) != tn_cpu() || tn_memory_of(&memory, x) != TN_OK) return NULL;
+    if (tn_is_recording() || tn_device_of(x) != tn_cpu() || tn_memory_of(&memory, x) != TN_OK)
+        return NULL;
     return (PyObject *)*link_of(memory.handle);
 }
 
 void py_pin(const tn_array *x) {
     anchor *found = py_anchor_count ? (anchor *)py_anchor_of(x) : NULL;
     if (found) found->pinned = true;
+}
+
+void py_pin_all(void) {
+    for (size_t i = 0; py_anchor_count && i < 1 << BUCKET_BITS; i++) {
+        for (anchor *next = buckets[i]; next; next = next->next) next->pinned = true;
+    }
 }
 
 static int traverse(PyObject *object, visitproc visit, void *arg) {

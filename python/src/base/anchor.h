@@ -24,5 +24,8 @@ void py_end_loan(PyObject *counted);
 PyObject *py_anchor_of(const tn_array *x);
 /* For whoever keeps x other than in an Array object. */
 void py_pin(const tn_array *x);
+/* For a recording, which may keep any array that its body meets. What is lent during one is pinned
+ * too. */
+void py_pin_all(void);
 
 #endif

@@ -123,7 +123,8 @@ void py_count_array(py_call *call, const tn_array *x) {
 double py_estimate(const py_call *call, const tn_array *x, double otherwise) {
     if (x == tn_none()) return otherwise;
     double value = NAN;
-    if (!py_is_long(call) && tn_size(x) == 1 && tn_item(&value, x) != TN_OK) tn_error_clear();
+    if (!py_is_long(call) && tn_size(x) == 1 && !tn_is_recording() && tn_item(&value, x) != TN_OK)
+        tn_error_clear();
     return value;
 }
 

@@ -37,3 +37,17 @@ tn_array *py_reversed_axes(const tn_array *x) {
     for (int i = 0; i < ndim; i++) axes[i] = ndim - 1 - i;
     return tn_permute_dims(x, ndim, axes);
 }
+
+bool py_may_read(const char *function, const tn_array *x, bool exported) {
+    if (!tn_is_recording()) return true;
+    /* The library lets the elements of a literal be read, and remembers what it refuses. */
+    tn_memory memory = {.struct_size = sizeof memory};
+    if (tn_memory_of(&memory, x) == TN_OK && !exported && memory.device == tn_cpu()) return true;
+    tn_error_clear();
+    PyErr_Format(PyExc_ValueError,
+                 "%s: a compiled function cannot %s, since a replay would not see the values "
+                 "change; do that outside the function",
+                 function,
+                 exported ? "hand an array's memory to another library" : "read an array's values");
+    return false;
+}

@@ -19,4 +19,8 @@ tn_array *py_reversed_axes(const tn_array *x);
 bool py_is_dense(const tn_array *x, tn_order order);
 bool py_is_read_only(const tn_array *x);
 
+/* Whether x's elements may be read, or with `exported` its memory handed to another library. While
+ * a compiled function is recorded they may not, and a ValueError names the function. */
+bool py_may_read(const char *function, const tn_array *x, bool exported);
+
 #endif

@@ -29,6 +29,7 @@ py_outcome py_import_values(py_call *call, const char *name, PyObject *object, p
 
 /* A real 0-d array's value as a Python integer, truncated. */
 static PyObject *integer_of(py_call *call, const char *name, const tn_array *x) {
+    if (tn_device_of(x) == py_cpu && !py_may_read(call->function, x, false)) return NULL;
     if (tn_device_of(x) != py_cpu) py_expect_wait(call);
     tn_dtype dtype = tn_dtype_of(x);
     if (dtype == TN_INT64 || dtype == TN_UINT64) {

@@ -16,8 +16,11 @@ typedef struct {
     char *next;
 } reader;
 
+PyTypeObject *py_stand_in_type;
+
 bool py_is_number(PyObject *object) {
-    if (PyFloat_CheckExact(object) || PyLong_CheckExact(object) || PyBool_Check(object))
+    if (PyFloat_CheckExact(object) || PyLong_CheckExact(object) || PyBool_Check(object) ||
+        Py_TYPE(object) == py_stand_in_type)
         return true;
     /* numpy.float64 is a float, but not a weak one. */
     return !PyObject_CheckBuffer(object) &&

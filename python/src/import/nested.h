@@ -7,6 +7,9 @@
 /* Whether an object is a bool, int, float or complex, or of a subclass without a dtype of its own.
  */
 bool py_is_number(PyObject *object);
+/* What a compiled function's body gets for a float, which is a number too. NULL until there is such
+ * a function. */
+extern PyTypeObject *py_stand_in_type;
 /* A new array from a number or nested sequences, whose leaves may be arrays too. */
 tn_array *py_from_nested(py_call *call, PyObject *object, tn_dtype dtype, tn_device *device);
 

@@ -29,6 +29,10 @@ static tn_array *weak_integer(py_call *call, PyObject *number) {
 
 static tn_array *weak_scalar(py_call *call, PyObject *number) {
     if (PyFloat_CheckExact(number)) return py_hold(call, tn_scalar(PyFloat_AsDouble(number)));
+    if (Py_TYPE(number) == py_stand_in_type) {
+        number = py_hold_object(call, PyObject_CallMethod(number, "_operand", NULL));
+        if (!number || py_is_array(number)) return number ? py_array_of(number) : NULL;
+    }
     if (PyBool_Check(number)) return py_hold(call, tn_scalar_bool(number == Py_True));
     if (PyLong_CheckExact(number) || PyLong_Check(number)) return weak_integer(call, number);
     if (!PyComplex_Check(number)) return py_hold(call, tn_scalar(PyFloat_AsDouble(number)));

@@ -23,6 +23,7 @@ static const char *refusal(const tn_array *x, int flags) {
 int py_get_buffer(PyObject *self, Py_buffer *view, int flags) {
     const tn_array *x = py_array_of(self);
     view->obj = NULL;
+    if (!py_may_read("buffer", x, true)) return -1;
     const char *reason = refusal(x, flags);
     if (reason) {
         PyErr_Format(PyExc_BufferError, "no buffer: %s", reason);

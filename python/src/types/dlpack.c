@@ -17,6 +17,7 @@ static void destroy_capsule(PyObject *capsule) {
 }
 
 static PyObject *make_capsule(const tn_array *x, bool versioned, bool copied) {
+    if (!py_may_read("__dlpack__", x, true)) return NULL;
     py_pin(x);
     if (versioned) {
         dl_versioned *tensor = (dl_versioned *)tn_to_dlpack(x);

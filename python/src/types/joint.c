@@ -1,14 +1,9 @@
 /* The Joint type. */
+#include "types/joint.h"
+
 #include "calls.h"
 #include "import/dlpack.h"
 #include "types/slots.h"
-
-typedef struct {
-    PyObject base;
-    tn_joint *joint;
-    int64_t work;     /* the weights of the arrays */
-    py_lender lender; /* of the arrays, if its stream is known; each use is ordered against it */
-} joint_object;
 
 PyObject *py_joint_new(py_call *call, PyObject *self, const py_list *arrays, int axis) {
     int64_t work = 0;
@@ -22,13 +17,21 @@ PyObject *py_joint_new(py_call *call, PyObject *self, const py_list *arrays, int
     tn_joint *joint = tn_joint_new(arrays->count, arrays->arrays, axis);
     py_return(call);
     if (!joint) return py_raise();
-    joint_object *object = (joint_object *)PyType_GenericAlloc((PyTypeObject *)self, 0);
+    py_joint *object = (py_joint *)PyType_GenericAlloc((PyTypeObject *)self, 0);
     if (!object) {
         tn_joint_release(joint);
         return NULL;
     }
     object->joint = joint;
     object->work = work;
+    object->members = PyMem_New(tn_array *, arrays->count);
+    if (!object->members) {
+        Py_DECREF(&object->base);
+        return PyErr_NoMemory();
+    }
+    memcpy(object->members, arrays->arrays, arrays->count * sizeof(tn_array *));
+    object->count = (Py_ssize_t)arrays->count;
+    object->axis = axis;
     if (call->holds && call->lender_count == 1 && call->lenders[0].stream)
         object->lender = call->lenders[0];
     return &object->base;
@@ -38,16 +41,16 @@ static void deallocate(PyObject *self) {
     /* As in py_release, a deleter must not meet a pending exception. */
     PyObject *type = NULL, *value = NULL, *traceback = NULL;
     PyErr_Fetch(&type, &value, &traceback);
-    tn_joint_release(((joint_object *)self)->joint);
+    tn_joint_release(((py_joint *)self)->joint);
     PyErr_Restore(type, value, traceback);
+    PyMem_Free(((py_joint *)self)->members);
     PyObject *joint_type = (PyObject *)Py_TYPE(self);
     PyObject_Free(self);
     Py_DECREF(joint_type);
 }
 
-/* The object's joint, counted as an operand, or NULL. */
-static tn_joint *joint_of(py_call *call, PyObject *self) {
-    const joint_object *object = (joint_object *)self;
+tn_joint *py_joint_of(py_call *call, PyObject *self) {
+    const py_joint *object = (py_joint *)self;
     call->work += object->work;
     const py_lender *lender = &object->lender;
     return !lender->table || py_follow_lender(call, lender->table, lender->device) ? object->joint
@@ -55,12 +58,12 @@ static tn_joint *joint_of(py_call *call, PyObject *self) {
 }
 
 PyObject *py_joint_read(py_call *call, PyObject *self, tn_array *out) {
-    const tn_joint *joint = joint_of(call, self);
+    const tn_joint *joint = py_joint_of(call, self);
     return joint ? PY_EITHER(call, out, tn_joint_read, tn_joint_read_into, joint) : NULL;
 }
 
 PyObject *py_joint_write(py_call *call, PyObject *self, const tn_array *x) {
-    tn_joint *joint = joint_of(call, self);
+    tn_joint *joint = py_joint_of(call, self);
     return joint ? PY_DO(call, tn_joint_write(joint, x)) : NULL;
 }
 
@@ -70,6 +73,6 @@ bool py_add_joint_type(PyObject *module) {
                            {Py_tp_doc, py_joint_doc},
                            {Py_tp_methods, py_joint_methods},
                            {0}};
-    PyType_Spec spec = {"tenon.Joint", sizeof(joint_object), 0, PY_TYPE_FLAGS, slots};
+    PyType_Spec spec = {"tenon.Joint", sizeof(py_joint), 0, PY_TYPE_FLAGS, slots};
     return py_add_type(module, &spec);
 }

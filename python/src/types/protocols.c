@@ -73,6 +73,7 @@ static tn_array *bytes_of(const tn_array *x) {
 }
 
 PyObject *py_array_reduce_ex(py_call *call, PyObject *self, PyObject *protocol) {
+    if (!py_may_read("pickle", py_array_of(self), true)) return NULL;
     enum { OUT_OF_BAND_PROTOCOL = 5 };
     int64_t version = 0;
     if (!py_to_integer(call, "protocol", protocol, &version)) return NULL;

@@ -6,11 +6,13 @@
 /* The array on the host, in a dtype that `number_at` reads. */
 static const tn_array *readable(py_call *call, PyObject *self) {
     const tn_array *x = py_array_of(self);
+    if (!py_may_read(call->function, x, false)) return NULL;
     if (tn_device_of(x) != py_cpu) x = py_bring(call, x, py_cpu);
     if (!x) return NULL;
     tn_dtype dtype = tn_dtype_of(x);
     if (dtype != TN_FLOAT16 && dtype != TN_BFLOAT16) return x;
-    return py_hold(call, tn_astype(x, TN_FLOAT32));
+    x = py_hold(call, tn_astype(x, TN_FLOAT32));
+    return x && py_may_read(call->function, x, false) ? x : NULL;
 }
 
 static PyObject *number_at(const void *data, int64_t index, tn_dtype dtype) {

@@ -1,5 +1,6 @@
 /* x[indices] for reading and writing, by NumPy's rules. Slices, integers and new axes make a view;
  * arrays among the indices then select from it. */
+#include "core/recorder.h"
 #include "ops/common/assign.h"
 #include "ops/common/map.h"
 #include "ops/index/selection.h"
@@ -214,23 +215,42 @@ static tn_status store(subscript *work, const tn_array *value) {
 }
 
 /* On a GPU, x[mask] = one number needs no count of the mask: it is one launch and no wait. On the
- * CPU, where other threads may be using them, the elements outside the mask are not touched. */
+ * CPU, where other threads may be using them, the elements outside the mask are not touched. A
+ * compiled function cannot count, so it fills on any device, and with any value that is the same
+ * for all that the mask picks. */
 static bool is_masked_fill(const tn_array *x, int count, const tn_index *indices,
                            const tn_array *value) {
     if (count != 1 || !indices || indices->kind != TN_INDEX_ARRAY || !indices->array ||
         !is_mask(indices))
         return false;
-    return ops_is_weak(value) && !(x->flags & CORE_HOST) && indices->array->device == x->device &&
-           ops_has_shape(indices->array, x->ndim, core_shape(x));
+    const tn_array *mask = indices->array;
+    const int rest = x->ndim - mask->ndim;
+    if (rest < 0 || mask->device != x->device || !ops_has_shape(mask, mask->ndim, core_shape(x)))
+        return false;
+    if (!core_recording()) return ops_is_weak(value) && !(x->flags & CORE_HOST) && rest == 0;
+    return (ops_is_weak(value) || value->device == x->device) &&
+           ops_broadcasts_to(value->ndim, core_shape(value), rest, core_shape(x) + mask->ndim);
+}
+
+static tn_status fill_masked(tn_array *x, const tn_array *mask, const tn_array *value) {
+    core_layout layout;
+    core_layout_of(&layout, mask);
+    for (; layout.ndim < x->ndim; layout.ndim++)
+        layout.shape[layout.ndim] = layout.strides[layout.ndim] = 1;
+    tn_array *spread = core_view(mask, &layout);
+    const tn_status status =
+        spread ? ops_map("setitem", SCALAR_OP_WHERE, x->dtype, x,
+                         OPS_INPUTS(ops_array(spread), ops_array(value), ops_array(x)))
+               : core_failed();
+    tn_release(spread);
+    return status;
 }
 
 tn_status tn_setitem(tn_array *x, int count, const tn_index *indices, const tn_array *value) {
     if (ops_check("setitem", "value", value) || ops_check_writable("setitem", "x", x) ||
         ops_check_cast("setitem", value, x->dtype))
         return core_failed();
-    if (is_masked_fill(x, count, indices, value))
-        return ops_map("setitem", SCALAR_OP_WHERE, x->dtype, x,
-                       OPS_INPUTS(ops_array(indices->array), ops_array(value), ops_array(x)));
+    if (is_masked_fill(x, count, indices, value)) return fill_masked(x, indices->array, value);
     subscript work;
     const bool failed = parse(&work, "setitem", x, count, indices) || store(&work, value);
     core_scope_end(&work.scope);

@@ -1,4 +1,5 @@
 /* roll, repeat and tile. */
+#include "core/recorder.h"
 #include "ops/common/assign.h"
 #include "ops/common/map.h"
 #include "ops/index/selection.h"
@@ -122,6 +123,7 @@ tn_array *tn_tile(const tn_array *x, int count, const int64_t *repetitions) {
 /* Element i of the result comes from the first slice whose running count passes i. */
 static tn_array *repeat_each(const tn_array *x, const tn_array *repeats, int axis,
                              tn_scope *scope) {
+    if (core_check_read("repeat", repeats)) return NULL;
     const tn_array *counts = tn_defer(scope, ops_convert("repeat", repeats, TN_INT64, x->device));
     const tn_array *ends = tn_defer(scope, tn_cumulative_sum(counts, 0, TN_INT64, false));
     const tn_array *least = tn_defer(scope, tn_min(counts, TN_ALL_AXES, false)),

@@ -1,4 +1,5 @@
 /* The public reductions. */
+#include "core/recorder.h"
 #include "core/scope.h"
 #include "ops/common/assign.h"
 #include "ops/common/shortcut.h"
@@ -50,7 +51,8 @@ tn_status tn_sum_into(tn_array *out, const tn_array *x, int count, const int *ax
 
 static CORE_NOINLINE tn_status sum_number(double *value, const tn_array *x) {
     if (ops_check("sum_number", "x", x) || ops_check_pointer("sum_number", "value", value) ||
-        ops_check_kind("sum_number", "x", x->dtype, OPS_ORDERED))
+        ops_check_kind("sum_number", "x", x->dtype, OPS_ORDERED) ||
+        core_check_read("sum_number", x))
         return core_failed();
     /* The number is a double, so the sum of 16-bit floats is not rounded back to them. */
     tn_array *sum =

@@ -1,0 +1,214 @@
+"""A call's arguments: their pattern, and the copy of them that the body is given."""
+
+import copy
+import weakref
+from collections.abc import Callable, Iterator, MappingView
+from typing import Any
+
+from .._tenon import Array, Joint, _import_for_call, _parts_of_joint, _record_argument
+from . import rows
+from .floats import Tape
+
+# The axis of a joint of flattened arrays, as the extension gives it.
+FLAT = -(2**31)
+
+# Other libraries' types that have been seen to be arrays, which a warm call then imports.
+array_types: set[type] = set()
+
+_PROTOCOLS = "__dlpack__", "__array__", "__array_interface__", "__array_struct__"
+# Those that are equal only if no use tells them apart, and those for which repr does that.
+_BY_EQUALITY = type(None), type(...), int, str, bytes
+_BY_REPR = float, complex, slice, range, frozenset
+
+Path = tuple[object, ...]
+
+
+def is_foreign_array(x: object) -> bool:
+    if isinstance(x, type | bytes):
+        return False
+    if any(hasattr(type(x), name) for name in _PROTOCOLS):
+        return True
+    try:
+        memoryview(x).release()  # type: ignore[arg-type]
+    except TypeError:
+        return False
+    return True
+
+
+def sequence_maker(x: object) -> Callable[[Any], Any] | None:
+    """What makes a list, tuple or named tuple like x from its items."""
+    kind = type(x)
+    if kind is list or kind is tuple:
+        return kind
+    return getattr(kind, "_make", None) if isinstance(x, tuple) else None
+
+
+def dict_maker(x: dict[Any, Any]) -> Callable[[Any], Any]:
+    """What makes a dict like x from its keys and values in turn."""
+    empty = copy.copy(x)
+    empty.clear()
+
+    def make(items: Any) -> Any:
+        made = copy.copy(empty)
+        for key, value in zip(items[::2], items[1::2], strict=True):
+            made[key] = value
+        return made
+
+    return make
+
+
+def joint_maker(axis: int) -> Callable[[Any], Joint]:
+    return lambda members: Joint(members, None if axis == FLAT else axis)
+
+
+def name_of(path: Path) -> str:
+    return f"{path[0]}" + "".join(f"[{step!r}]" for step in path[1:])
+
+
+class Arguments:
+    """Takes the arguments apart, in the order in which a warm call meets them."""
+
+    def __init__(self, forget: Callable[[Any], None]) -> None:
+        self.rows: list[rows.Row] = []
+        self.arrays: list[Array] = []
+        self.floats: list[tuple[Path, float]] = []
+        self.objects: list[object] = []
+        self.plain: dict[Path, object] = {}  # what tells each plain value from another
+        self.copied: list[Path] = []
+        self.lent: list[object] = []  # by other libraries, on a GPU
+        self.learned = False
+        self._forget = forget
+        # To put them together again: a kind of row, what makes it or is it, and a count.
+        self._steps: list[tuple[int, Any, int]] = []
+        self._containers: list[tuple[Path, Any, list[Any]]] = []
+        self._paths: list[Path] = []
+
+    def add(self, x: Any, path: Path) -> None:
+        if type(x) is float:
+            self.floats.append((path, x))
+            self.rows.append((rows.FLOAT,))
+            self._steps.append((rows.FLOAT, None, 0))
+        elif self._is_array(x):
+            self.rows.append((rows.ARRAY,))
+            self._add_array(x, path)
+        elif type(x) is Joint:
+            members, axis = _parts_of_joint(x)
+            self.rows.append((rows.JOINT, len(members), axis, Joint))
+            self._open(joint_maker(axis), len(members), path)
+            for member in members:
+                self._add_array(member, path)
+            self.lent.append(x)
+        elif make := sequence_maker(x):
+            self._add_sequence(x, make, path)
+        elif isinstance(x, dict):
+            self.rows.append((rows.DICT, len(x), 0, type(x)))
+            self._open(dict_maker(x), 2 * len(x), path)
+            for key, value in dict(x).items():
+                self._add_key(key, path)
+                self.add(value, (*path, key))
+        else:
+            self._add_plain(x, path)
+
+    def _is_array(self, x: object) -> bool:
+        kind = type(x)
+        if kind is Array or kind in array_types:
+            return True
+        if kind in (float, int, bool, str, list, tuple, dict) or not is_foreign_array(x):
+            return False
+        array_types.add(kind)
+        self.learned = True
+        return True
+
+    def _open(self, make: Callable[[Any], Any], count: int, path: Path) -> None:
+        self._steps.append((rows.BUILD, make, count))
+        self._paths.append(path)
+
+    def _add_array(self, x: Any, path: Path) -> None:
+        if type(x) is not Array:
+            given, (x, copied) = x, _import_for_call(x)
+            self.copied += [path] if copied else []
+            self.lent += [given] if x.device != "cpu" else []
+        self.arrays.append(x)
+        self._steps.append((rows.ARRAY, None, 0))
+
+    def _add_sequence(self, x: Any, make: Callable[[Any], Any], path: Path) -> None:
+        items = tuple(x)
+        only_arrays = all(map(self._is_array, items))
+        self.rows.append((rows.ARRAYS if only_arrays else rows.SEQUENCE, len(items), 0, type(x)))
+        self._open(make, len(items), path)
+        add = self._add_array if only_arrays else self.add
+        for index, item in enumerate(items):
+            add(item, (*path, index))
+
+    def _add_key(self, key: Any, path: Path) -> None:
+        """A key is looked up, so it stays what it is."""
+        if type(key) is tuple or type(key) is float:
+            self.rows.append((rows.REPR, 0, 0, type(key), repr(key)))
+            self._steps.append((rows.CONSTANT, key, 0))
+        else:
+            self._add_plain(key, (*path, "a key"))
+
+    def _add_plain(self, x: Any, path: Path) -> None:
+        row: rows.Row
+        if isinstance(x, Iterator | MappingView):
+            raise TypeError(
+                f"compile: {name_of(path)} is a {type(x).__name__}, whose items a later call"
+                " could not compare; pass a list"
+            )
+        if isinstance(x, _BY_EQUALITY):
+            row = rows.EQUAL, 0, 0, type(x), x
+        elif isinstance(x, _BY_REPR):
+            row = rows.REPR, 0, 0, type(x), repr(x)
+        else:
+            self.objects.append(x)
+            has_weak_references = type(x).__weakrefoffset__ != 0
+            row = (
+                (rows.WEAK, 0, 0, weakref.ref(x, self._forget))
+                if has_weak_references
+                else (rows.SAME, 0, 0, x)
+            )
+        self.plain[path] = row[3:] if row[0] in (rows.EQUAL, rows.REPR) else id(x)
+        self.rows.append(row)
+        self._steps.append((rows.CONSTANT, x, 0))
+
+    def for_body(self, count: int, tape: Tape) -> tuple[list[Any], list[Array]]:
+        """The `count` arguments with views and stand-ins in them, and those views."""
+        views = [_record_argument(x) for x in self.arrays]
+        stand_ins = [tape.argument(value) for _, value in self.floats]
+        sources = iter(self._steps), iter(views), iter(stand_ins), iter(self._paths)
+        return [self._rebuild(*sources) for _ in range(count)], views
+
+    def _rebuild(
+        self,
+        steps: Iterator[tuple[int, Any, int]],
+        views: Iterator[Array],
+        floats: Iterator[Any],
+        paths: Iterator[Path],
+    ) -> Any:
+        kind, given, count = next(steps)
+        if kind != rows.BUILD:
+            return (
+                next(views) if kind == rows.ARRAY else next(floats) if kind == rows.FLOAT else given
+            )
+        path = next(paths)
+        items = [self._rebuild(steps, views, floats, paths) for _ in range(count)]
+        made = given(items)
+        if isinstance(made, list | dict):
+            self._containers.append((path, made, items))
+        return made
+
+    def check_containers(self) -> None:
+        """Refuses a body that has left other items in a list or dict, and lets go of them all."""
+        containers, self._containers = self._containers, []
+        for path, made, before in containers:
+            now = made if isinstance(made, list) else [x for pair in made.items() for x in pair]
+            if len(now) != len(before) or any(a is not b for a, b in zip(now, before, strict=True)):
+                raise ValueError(
+                    f"compile: the function has changed which items {name_of(path)} holds, which a"
+                    " replay cannot do; write into the arrays, or return the new ones"
+                )
+
+    def hand_back(self) -> None:
+        """Makes the lenders' streams wait for the work that the body has queued."""
+        for x in self.lent:
+            _parts_of_joint(x) if type(x) is Joint else _import_for_call(x)
