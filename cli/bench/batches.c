@@ -155,7 +155,8 @@ static bool measure(batch *t) {
                                    {.number = counted[TN_COUNTER_WAITS]}});
     if (t->op->flags & SUMMARISED && t->count == SUMMARISED_COUNT) {
         char work[64];
-        snprintf(work, sizeof work, "%s: %zu of 1..%d", t->op->name, t->count, (int)t->longest);
+        snprintf(work, sizeof work, "%s: %zu rows of up to %d", t->op->name, t->count,
+                 (int)t->longest);
         bench_highlight(t->b, work, seconds, "%.3g ns an array", seconds * 1e9 / (double)t->count);
     }
     return true;

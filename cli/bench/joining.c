@@ -217,9 +217,16 @@ static void describe_shape(char *text, size_t size, const family *f) {
             snprintf(text + end, size - (size_t)end, "%s%" PRId64, axis ? "x" : "", f->shape[axis]);
 }
 
+/* The summarised families have one axis or two. */
 static void summarise(const trial *t, const char *shape, double seconds, double speed_up) {
-    char work[128];
-    snprintf(work, sizeof work, "%zu arrays, %s, axis %d", t->count, shape, t->axis);
+    const bool vectors = t->family->ndim == 1;
+    char size[80] = "", work[160];
+    if (t->family->shape[0])
+        snprintf(size, sizeof size, " of %s%s", vectors ? "length " : "", shape);
+    if (vectors)
+        snprintf(work, sizeof work, "%zu vectors%s", t->count, size);
+    else
+        snprintf(work, sizeof work, "%zu matrices%s, along axis %d", t->count, size, t->axis);
     bench_highlight(t->b, work, seconds, "%.1fx as fast as a copy call for each", speed_up);
     t->b->tally.speed_ups++;
     t->b->tally.least = fmin(t->b->tally.least, speed_up);

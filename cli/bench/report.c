@@ -108,7 +108,7 @@ void bench_highlight(const bench *b, const char *work, double seconds, const cha
     va_start(arguments, format);
     vsnprintf(remark, sizeof remark, format, arguments);
     va_end(arguments);
-    printf("  %-36s %8s%s%s\n", work, cli_duration(seconds).text, remark[0] ? "   " : "", remark);
+    printf("  %-40s %8s%s%s\n", work, cli_duration(seconds).text, remark[0] ? "   " : "", remark);
     fflush(stdout);
 }
 
