@@ -83,6 +83,37 @@ CPU_TEST(a_pipe_is_read_to_the_end_of_the_file_and_no_further) {
     }
 }
 
+static int64_t seek_pipe(void *context, int64_t offset, int whence) {
+    (void)context, (void)offset, (void)whence;
+    errno = ESPIPE;
+    return -1;
+}
+
+CPU_TEST(a_pipe_loads_at_any_size_although_it_is_given_lseek) {
+    static const int64_t sizes[] = {1, 100000};
+    FOR_EACH_FORMAT(format) {
+        for (int i = 0; i < TEST_COUNT(sizes); i++) {
+            tn_array *x = keep(tn_ones(TN_DIMS(sizes[i]), TN_INT16, test_device));
+            const char *const *names = format == TN_FILE_NPY ? NULL : NAMES("x");
+            tn_file file = {.struct_size = sizeof file, .bytes = 1 << 18, .format = format};
+            file.data = test_allocate((int64_t)file.bytes, 1);
+            const tn_status status = tn_file_save(&file, 1, names, &x, NULL, 0);
+            if (status == TN_ERROR_UNSUPPORTED) skip();
+            assert_ok(status);
+
+            trickle stream = {file.data, file.length, EPIPE};
+            file = (tn_file){.struct_size = sizeof file,
+                             .read = read_trickle,
+                             .seek = seek_pipe,
+                             .context = &stream};
+            tn_archive *archive = tn_file_load(&file, 0, NULL, test_device);
+            assert_same_bits(keep(tn_archive_at(archive, 0)), x);
+            assert_int_equal(stream.left, 0);
+            tn_archive_release(archive);
+        }
+    }
+}
+
 CPU_TEST(a_block_or_a_stream_that_ends_or_fails_anywhere_is_refused) {
     FOR_EACH_FORMAT(format) {
         tn_file file = saved(format, 0, NULL);

@@ -42,7 +42,11 @@ static bool move_to(io_input *input, int64_t position) {
 }
 
 static tn_status measure(io_input *input) {
-    const int64_t here = seek(input, 0, SEEK_CUR), end = here < 0 ? -1 : seek(input, 0, SEEK_END);
+    const int64_t here = seek(input, 0, SEEK_CUR);
+    /* A program that passes lseek cannot know whether its input will be a pipe. */
+    input->may_seek = here >= 0 || errno != ESPIPE;
+    if (!input->may_seek) return TN_OK;
+    const int64_t end = here < 0 ? -1 : seek(input, 0, SEEK_END);
     if (end < here || here < input->position) return io_fail_system(&input->place, "measured");
     input->origin = here - input->position;
     input->end = input->position = end - input->origin;
@@ -52,8 +56,9 @@ static tn_status measure(io_input *input) {
 
 tn_status io_input_reach(io_input *input, int64_t offset) {
     io_spool *spool = &input->spool;
+    if (!input->complete && offset > SPOOL_BYTES && input->may_seek && measure(input))
+        return core_failed();
     while (!input->complete && input->end < offset) {
-        if (offset > SPOOL_BYTES && input->file->seek) return measure(input);
         /* The spool grows with what has come, not with what is claimed. */
         const size_t bytes = (size_t)core_min(offset - input->end, IO_CHUNK_BYTES);
         if (!io_spool_reserve(spool, spool->length + bytes)) return io_fail_memory(&input->place);
@@ -137,7 +142,8 @@ tn_status io_input_open(io_input *input, const char *function, const tn_file *fi
                         .end = (int64_t)file->bytes,
                         .complete = !file->read,
                         .shared = file->read || !file->path,
-                        .file = file};
+                        .file = file,
+                        .may_seek = file->seek};
     tn_status status = TN_OK;
     if (!input->shared) {
         os_file_facts facts;
@@ -151,7 +157,7 @@ tn_status io_input_open(io_input *input, const char *function, const tn_file *fi
 }
 
 tn_status io_input_close(io_input *input, tn_status status) {
-    if (input->file->seek && !move_to(input, status ? 0 : input->used - input->first) && !status)
+    if (input->may_seek && !move_to(input, status ? 0 : input->used - input->first) && !status)
         status = io_fail_system(&input->place, "read");
     if (input->opened) (void)fclose(input->opened);
     free(input->spool.data);

@@ -19,7 +19,8 @@ typedef struct {
     const tn_file *file;
     FILE *opened;
     io_spool spool;
-    bool seeks;
+    bool may_seek; /* the stream has that callback, and has not turned out to be a pipe */
+    bool seeks;    /* it has been measured, and is read in place */
     int64_t origin, position; /* the stream's offset at the start, and how far it has moved */
     int64_t window_start, window_end;
     char window[IO_WINDOW_BYTES];
