@@ -115,20 +115,25 @@ static void unlock_keeping(int64_t keep) {
     unlock_freeing(surplus);
 }
 
+/* Condemns the large blocks that have been free for so long. Returns whether others remain. */
+static bool condemn_large(unsigned seconds, node **chain) {
+    bool more = false;
+    for (list *blocks = pool.by_class + CORE_FIRST_LARGE_CLASS;
+         blocks < pool.by_class + CORE_CLASS_COUNT; blocks++) {
+        while (blocks->oldest && pool.seconds - blocks->oldest->freed_at >= seconds)
+            condemn(blocks->oldest, chain);
+        more |= blocks->oldest != NULL;
+    }
+    return more;
+}
+
 static void *sweep(void *unused) {
     for (bool more = true; more;) {
         os_thread_nap(SECOND);
         os_lock_take(&pool.lock);
         pool.seconds++;
         node *idle = NULL;
-        more = false;
-        for (list *blocks = pool.by_class + CORE_FIRST_LARGE_CLASS;
-             blocks < pool.by_class + CORE_CLASS_COUNT; blocks++) {
-            while (blocks->oldest && pool.seconds - blocks->oldest->freed_at >= IDLE_SECONDS)
-                condemn(blocks->oldest, &idle);
-            more |= blocks->oldest != NULL;
-        }
-        pool.swept = more;
+        more = pool.swept = condemn_large(IDLE_SECONDS, &idle);
         unlock_freeing(idle);
     }
     return unused;
@@ -297,7 +302,9 @@ void core_pool_leave(core_thread *thread) {
 static void before_fork(void) { os_lock_take(&pool.lock); }
 static void after_fork(void) { os_lock_give(&pool.lock); }
 
-/* The other threads' lists may have been in mid-change, so their blocks are given up. */
+/* The other threads' lists may have been in mid-change, so their blocks are given up. So are the
+ * large ones: the child has no thread to sweep them, and would keep their pages from the system
+ * after the parent has let go. */
 static void after_fork_in_child(void) {
     for (core_thread *thread = pool.threads, *next; thread; thread = next) {
         next = thread->next;
@@ -305,8 +312,9 @@ static void after_fork_in_child(void) {
         forget(thread);
         free(thread);
     }
-    pool.swept = false;
-    after_fork();
+    node *inherited = NULL;
+    pool.swept = condemn_large(0, &inherited);
+    unlock_freeing(inherited);
 }
 
 /* Registered before any other part's handlers, so that this lock, the innermost, is taken last. */

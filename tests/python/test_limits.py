@@ -89,3 +89,18 @@ print(status("VmRSS") - before)
     zeros, identity = run(program)
     page = os.sysconf("SC_PAGESIZE")
     assert zeros < 16 * MIB and identity < 16 * MIB + 8192 * page
+
+
+def test_a_child_does_not_hold_on_to_its_parents_large_free_blocks():
+    program = """
+import os
+kept = tenon.ones(8 * MIB, dtype=tenon.uint8)
+before = status("VmRSS")
+tenon.ones(64 * MIB, dtype=tenon.uint8)
+if os.fork() == 0:
+    print(status("VmRSS") - before, int(tenon.sum(kept + kept)), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    growth, total = run(program, TENON_CACHE_BYTES=str(256 * MIB))
+    assert growth < 16 * MIB and total == 16 * MIB
