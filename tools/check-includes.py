@@ -53,6 +53,10 @@ def system_faults(path: Path, home: str, portable: str) -> list[str]:
     return [f"{path.relative_to(ROOT)} uses {name}, which only {home} may" for name in found]
 
 
+def is_in_extension(part: str, name: str) -> bool:
+    return part == "python" and ".." not in name and (ROOT / "python/src" / name).is_file()
+
+
 def main() -> int:
     faults = [f"src/{name} has no rule" for name in FOLDERS if f"src/{name}" not in ALLOWED]
     for part, allowed in ALLOWED.items():
@@ -62,7 +66,8 @@ def main() -> int:
                 continue
             for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.M):
                 folder = re.sub(r"^(\.\./)*(src/)?", "", name).split("/")[0]
-                if folder in FOLDERS - allowed - own:
+                # The extension has a compile/ of its own.
+                if folder in FOLDERS - allowed - own and not is_in_extension(part, name):
                     faults.append(f"{path.relative_to(ROOT)} may not include {name}")
     for part, (home, portable) in SYSTEM.items():
         for path in sorted((ROOT / part).rglob("*")):
