@@ -111,6 +111,9 @@ class Array:
     def mT(self) -> Array:
         """A view with the last two axes swapped."""
     @property
+    def __torch_function__(self) -> Any:
+        """Lets `tensor += x` and `tensor[i] = x` update a PyTorch tensor."""
+    @property
     def __array_priority__(self) -> float:
         """Above NumPy's, so that Dask takes Tenon's functions where both kinds of array meet."""
     def astype(
@@ -165,15 +168,6 @@ class Array:
         """A DLPack capsule on the array's memory, or on a copy where one is asked for."""
     def __dlpack_device__(self) -> tuple[int, int]:
         """DLPack's device type and device id."""
-    @classmethod
-    def __torch_function__(
-        cls,
-        func: Callable[..., Any],
-        types: Collection[type],
-        args: Sequence[Any] = (),
-        kwargs: Mapping[str, Any] | None = None,
-        /,
-    ) -> Any: ...
     def __array__(self, dtype: object = None, copy: object = None) -> Any:
         """A NumPy array on the memory of a CPU array."""
     def __array_function__(

@@ -185,6 +185,29 @@ def test_torch_takes_an_array_as_a_value_or_a_size(torch):
     assert tensor.view(tn.asarray(4), -1).shape == (4, 1)
 
 
+def test_torchs_constructors_take_an_array(torch):
+    x = tn.asarray([1, 2])
+    for make in torch.Tensor, torch.FloatTensor, torch.LongTensor, torch.ones(1).new, torch.tensor:
+        assert make(x).tolist() == [1, 2]
+
+
+def test_a_subclass_of_tensor_is_updated_and_vetted_as_a_tensor_is(torch):
+    class Plain(torch.Tensor):
+        pass
+
+    class Negated(torch.Tensor):
+        def is_neg(self):
+            return True
+
+    tensor = before = torch.full((2,), 3.0).as_subclass(Plain)
+    tensor += tn.ones(2)
+    tensor **= tn.asarray([1, 2])
+    assert tensor is before and tensor.tolist() == [4, 16]
+    for negated in torch.tensor([7j]).conj().imag.as_subclass(Plain), tensor.as_subclass(Negated):
+        with pytest.raises(BufferError, match=r"arrays\[1\] is lazily negated"):
+            tn.concat([tensor, negated])
+
+
 def test_torch_gets_a_copy_of_a_reversed_array(torch):
     x = tn.flip(tn.reshape(tn.arange(4), (2, 2)), axis=1)
     assert torch.from_dlpack(x).tolist() == torch.as_tensor(x).tolist() == [[1, 0], [3, 2]]

@@ -137,7 +137,8 @@ static bool borrow(py_call *call, PyObject *sequence, py_list *list) {
 /* Puts the item's position into the message of the exception that its conversion raised. */
 static void name_item(py_call *call, const char *name, Py_ssize_t index, PyObject *item,
                       bool outputs) {
-    if (!PyErr_ExceptionMatches(PyExc_TypeError) && !PyErr_ExceptionMatches(PyExc_ValueError))
+    if (!PyErr_ExceptionMatches(PyExc_TypeError) && !PyErr_ExceptionMatches(PyExc_ValueError) &&
+        !PyErr_ExceptionMatches(PyExc_BufferError))
         return;
     PyObject *type = NULL, *value = NULL, *traceback = NULL;
     PyErr_Fetch(&type, &value, &traceback);

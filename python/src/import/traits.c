@@ -14,14 +14,33 @@ static const dl_exchange *exchange_table(PyObject *type) {
     return table;
 }
 
-static bool look_up(PyObject *type, py_traits *traits) {
+/* The C function behind a method without parameters, or NULL if the type's method is no such. */
+static PyCFunction native_method(PyObject *object, const char *name) {
+    PyObject *method = PyObject_GetAttrString((PyObject *)Py_TYPE(object), name);
+    PyObject *bound = method && Py_TYPE(method) == &PyMethodDescr_Type
+                          ? PyObject_CallMethod(method, "__get__", "(O)", object)
+                          : NULL;
+    PyCFunction function =
+        bound && PyCFunction_Check(bound) && PyCFunction_GetFlags(bound) == METH_NOARGS
+            ? PyCFunction_GetFunction(bound)
+            : NULL;
+    PyErr_Clear();
+    Py_XDECREF(bound);
+    Py_XDECREF(method);
+    return function;
+}
+
+static bool look_up(PyObject *object, py_traits *traits) {
+    PyObject *type = (PyObject *)Py_TYPE(object);
     int flags[4] = {0};
     PyObject *tuple = py_call_python("tenon._foreign", "traits", "(O)", type);
     bool found =
         tuple && PyArg_ParseTuple(tuple, "pppp", &flags[0], &flags[1], &flags[2], &flags[3]);
     Py_XDECREF(tuple);
-    if (found) *traits = (py_traits){exchange_table(type), flags[0], flags[1], flags[2], flags[3]};
-    return found;
+    if (!found) return false;
+    *traits = (py_traits){exchange_table(type), NULL, flags[0], flags[1], flags[2], flags[3]};
+    if (traits->lazy) traits->is_neg = native_method(object, "is_neg");
+    return true;
 }
 
 bool py_traits_of(PyObject *object, py_traits *traits) {
@@ -34,7 +53,7 @@ bool py_traits_of(PyObject *object, py_traits *traits) {
         *traits = known[i];
         return true;
     }
-    if (!look_up(type, traits)) return false;
+    if (!look_up(object, traits)) return false;
     PyObject *forgotten = types[oldest];
     types[oldest] = py_share(type);
     known[oldest] = *traits;
@@ -50,10 +69,15 @@ typedef struct {
     PyObject *interned;
 } deferral;
 
-static bool check_done(py_call *call, const char *name, PyObject *object, deferral *operation) {
+static PyObject *ask(PyObject *object, deferral *operation) {
     if (!operation->interned) operation->interned = PyUnicode_InternFromString(operation->question);
-    PyObject *answer =
-        operation->interned ? PyObject_CallMethodObjArgs(object, operation->interned, NULL) : NULL;
+    return operation->interned ? PyObject_CallMethodObjArgs(object, operation->interned, NULL)
+                               : NULL;
+}
+
+/* Takes over the answer's reference. */
+static bool check_done(py_call *call, const char *name, PyObject *answer,
+                       const deferral *operation) {
     if (!answer) return false;
     bool deferred = answer == Py_True;
     Py_DECREF(answer);
@@ -64,7 +88,10 @@ static bool check_done(py_call *call, const char *name, PyObject *object, deferr
 
 bool py_vet(py_call *call, const char *name, PyObject *object, const py_traits *traits) {
     static deferral negation = {"negated", "is_neg", "resolve_neg", NULL};
-    if (traits->lazy) return check_done(call, name, object, &negation);
+    if (traits->lazy)
+        return check_done(call, name,
+                          traits->is_neg ? traits->is_neg(object, NULL) : ask(object, &negation),
+                          &negation);
     if (!traits->doubtful) return true;
     PyObject *none = py_call_python("tenon._foreign", "vet", "(ssO)", call->function, name, object);
     Py_XDECREF(none);
@@ -73,5 +100,5 @@ bool py_vet(py_call *call, const char *name, PyObject *object, const py_traits *
 
 bool py_vet_conjugate(py_call *call, const char *name, PyObject *object) {
     static deferral conjugation = {"conjugated", "is_conj", "resolve_conj", NULL};
-    return check_done(call, name, object, &conjugation);
+    return check_done(call, name, ask(object, &conjugation), &conjugation);
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     const dl_exchange *table; /* DLPack's, or NULL */
+    PyCFunction is_neg;       /* a lazy type's method, to be called without a lookup, or NULL */
     bool doubtful;            /* it may have a mask, or hold something that is not a number */
     bool lazy;                /* like PyTorch's tensors, it may put off a negation or conjugation */
     bool has_attributes;      /* a subclass of a plain container, which may refer to an Array */

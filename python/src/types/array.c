@@ -50,27 +50,14 @@ PyObject *py_array_sizeof(py_call *call, PyObject *self) {
     return PyLong_FromSize_t(sizeof(py_array) + (size_t)(tn_size(x) * element_size(x)));
 }
 
-/* The generated methods, and PyTorch's class method. The type keeps the table for good. */
-static PyMethodDef *all_methods(void) {
-    size_t count = 0;
-    while (py_array_methods[count].ml_name) count++;
-    PyMethodDef *methods = PyMem_Calloc(count + 2, sizeof *methods);
-    if (!methods) return (PyMethodDef *)PyErr_NoMemory();
-    memcpy(methods, py_array_methods, count * sizeof *methods);
-    methods[count] = py_torch_function;
-    return methods;
-}
-
 bool py_add_array_type(PyObject *module) {
-    PyMethodDef *methods = all_methods();
-    if (!methods) return false;
     static PyMemberDef members[] = {
         {"__weaklistoffset__", T_PYSSIZET, offsetof(py_array, weak_references), READONLY, NULL},
         {0}};
     const PyType_Slot own[] = {{Py_tp_dealloc, py_deallocate_array},
                                {Py_tp_traverse, py_traverse_array},
                                {Py_tp_doc, py_array_doc},
-                               {Py_tp_methods, methods},
+                               {Py_tp_methods, py_array_methods},
                                {Py_tp_getset, py_array_getters},
                                {Py_tp_members, members},
                                {Py_tp_hash, PyObject_HashNotImplemented},

@@ -3,7 +3,6 @@
  * and is imported only when NumPy calls. */
 #include "calls.h"
 #include "import/foreign.h"
-#include "types/slots.h"
 
 static const char numpy_module[] = "tenon._numpy";
 
@@ -45,14 +44,9 @@ PyObject *py_array_array_ufunc(PyObject *self, PyObject *args, PyObject *kwargs)
                           kwargs ? py_share(kwargs) : PyDict_New());
 }
 
-static PyObject *serve_torch(PyObject *type, PyObject *args) {
-    return py_call_python("tenon._torch", "serve_function", "O", args);
+PyObject *py_array_get_torch_function(PyObject *self, void *closure) {
+    return py_call_python("tenon._torch", "protocol", "()");
 }
-
-const PyMethodDef py_torch_function = {
-    "__torch_function__", serve_torch, METH_VARARGS | METH_CLASS,
-    "__torch_function__($type, func, types, args=(), kwargs=None, /)\n--\n\n"
-    "Serves a PyTorch function that updates a tensor from a Tenon array."};
 
 static void release_array(void *x) { tn_release(x); }
 

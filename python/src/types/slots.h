@@ -29,9 +29,6 @@ PyObject *py_float(PyObject *self);
 PyObject *py_repr(PyObject *self);
 PyObject *py_str(PyObject *self);
 
-/* protocols.c */
-extern const PyMethodDef py_torch_function;
-
 /* buffer.c */
 int py_get_buffer(PyObject *self, Py_buffer *view, int flags);
 void py_release_buffer(PyObject *self, Py_buffer *view);
