@@ -1,7 +1,8 @@
 """Whether a twin would answer a call as NumPy does: in values, dtype, layout, sharing and refusals.
 
 If not, it stands aside for CPU arrays. A GPU's have no other way, so there the twin runs, and the
-layout and the corner cases are Tenon's. What a twin refuses needs no rule here.
+layout and the corner cases are Tenon's. What a twin refuses needs no rule here. No rule may look
+at an array's values, since _precedents.py keeps the verdicts.
 """
 
 import math
@@ -24,7 +25,10 @@ _REDUCTIONS = {
     *(np.count_nonzero, np.mean, np.var, np.std),
 }
 LISTS = list, tuple
+# A memmap, as numpy.load gives, differs from an ndarray only in where its memory lies.
+NDARRAYS = np.ndarray, np.memmap
 _NUMBERS = int, float, complex, np.number, np.bool
+_UNTRAPPED = {"warn", "ignore"}
 _OPERANDS = {
     "a",
     "b",
@@ -40,9 +44,9 @@ _OPERANDS = {
 }
 
 
-def is_importable(value: object) -> bool:
+def is_importable(value: Any) -> bool:
     """Whether this is a plain NumPy array of one of Tenon's dtypes."""
-    return type(value) is np.ndarray and value.dtype.char in "?bBhHiIlLqQefdFD"
+    return type(value) in NDARRAYS and value.dtype.char in "?bBhHiIlLqQefdFD"
 
 
 def is_row_major(x: Any) -> bool:
@@ -80,9 +84,9 @@ def _are_ordinary(operands: list[Any]) -> bool:
     )
 
 
-def _traps() -> bool:
+def traps() -> bool:
     """Whether NumPy has been told to do more than warn of a division by zero or the like."""
-    return not {"warn", "ignore"}.issuperset(np.geterr().values())
+    return not _UNTRAPPED.issuperset(np.geterr().values())
 
 
 def _matrices(operands: list[Any]) -> list[Any]:
@@ -95,7 +99,7 @@ def _are_alike(matrices: list[Any]) -> bool:
 
 
 def ufunc_agrees(ufunc: Any, inputs: list[Any], out: Any) -> bool:
-    if not _are_ordinary(inputs) or _traps():
+    if not _are_ordinary(inputs) or traps():
         return False
     # In NumPy 1 / 0 of integers depends on the processor, and inf // 1 is not the standard's inf.
     unlike = {np.reciprocal: "biu", np.floor_divide: "f"}
@@ -148,6 +152,6 @@ def function_agrees(function: Callable[..., Any], arguments: Mapping[str, Any]) 
         return True
     matrices = _matrices(operands)
     keeps_layout = function in _REDUCTIONS or function is np.where
-    return not _traps() and (
+    return not traps() and (
         all(map(_is_descending, matrices)) or (keeps_layout and _are_alike(matrices))
     )

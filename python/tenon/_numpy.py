@@ -7,13 +7,15 @@ twin would answer differently, or refuses. Either way, arrays come back as Tenon
 
 import functools
 import inspect
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import operator
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from . import _precedents
 from . import _tenon as tn
-from ._agreement import LISTS, function_agrees, is_importable, leaves, ufunc_agrees
+from ._agreement import LISTS, NDARRAYS, function_agrees, is_importable, leaves, traps, ufunc_agrees
 from ._tenon import Array, Device
 from ._twins import FUNCTIONS, UFUNC_NAMES
 
@@ -84,7 +86,7 @@ def _run_in_numpy(
 
 def _is_foreign_type(kind: type) -> bool:
     """Whether a type that takes part in the dispatch should be left to serve the call."""
-    return kind is not Array and kind is not np.ndarray
+    return kind is not Array and kind not in NDARRAYS
 
 
 def _suits_numpy(values: Iterable[Any]) -> bool:
@@ -118,12 +120,17 @@ def _as_array(value: Any, device: Device, numbers: bool = False) -> Any:
     return value
 
 
-def _operands_as_arrays(function: Any, arguments: dict[str, Any], device: Device) -> None:
+def _operands_as_arrays(function: Any, arguments: dict[str, Any], device: Device) -> bool:
+    """Converts them in place, and says whether there were any to convert."""
+    converted = False
     for name in arguments.keys() & {"a", "b", "condition", "x", "y", "indices", "repeats"}:
-        arguments[name] = _as_array(arguments[name], device, numbers=name in ("a", "b"))
-    if isinstance(arguments.get("arrays"), LISTS):
-        numbers = function is np.stack
-        arguments["arrays"] = [_as_array(x, device, numbers) for x in arguments["arrays"]]
+        given = arguments[name]
+        arguments[name] = _as_array(given, device, numbers=name in ("a", "b"))
+        converted |= arguments[name] is not given
+    if isinstance(given := arguments.get("arrays"), LISTS):
+        arguments["arrays"] = [_as_array(x, device, function is np.stack) for x in given]
+        converted |= any(map(operator.is_not, arguments["arrays"], given))
+    return converted
 
 
 def serve_function(
@@ -133,11 +140,17 @@ def serve_function(
     args: Sequence[Any],
     kwargs: Mapping[str, Any],
 ) -> Any:
+    twin = FUNCTIONS.get(function)
+    key = _precedents.key_of(function, args, kwargs, ufunc=False) if twin else None
+    if (known := _precedents.find(key)) and not traps():
+        try:
+            return known(*args, **kwargs)
+        except _REFUSALS:
+            pass  # NumPy gets its turn below
     if any(map(_is_foreign_type, types)):
         return NotImplemented
     if function is np.result_type:
         return function(*(np.dtype(x.dtype) if isinstance(x, Array) else x for x in args))
-    twin = FUNCTIONS.get(function)
     if not twin:
         return _run_in_numpy(function, x.device, args, kwargs)
     try:
@@ -148,8 +161,12 @@ def serve_function(
     out = arguments.get("out")
     has_choice = _suits_numpy(arguments.values())
     try:
-        _operands_as_arrays(function, arguments, x.device)
-        if not has_choice or function_agrees(function, arguments):
+        converted = _operands_as_arrays(function, arguments, x.device)
+        if has_choice and function_agrees(function, arguments):
+            if not converted:
+                _precedents.remember(key, twin)
+            return twin(**arguments)
+        if not has_choice:
             # What is written to a copy of `out` would be lost.
             placed = _bring(x.device, arguments | {"out": None})
             return twin(**{name: out if name == "out" else placed[name] for name in arguments})
@@ -189,8 +206,9 @@ _casts = functools.lru_cache(maxsize=1024)(_find_casts)
 
 
 def _call_twin(
-    ufunc: Any, twin: Any, inputs: list[Any], out: Any, dtype: Any, device: Device
+    ufunc: Any, twin: Any, inputs: list[Any], out: Any, dtype: Any, device: Device, key: Hashable
 ) -> Any:
+    """With a key, it leaves a precedent if the twin needs nothing done for it."""
     casts = _casts(
         ufunc,
         twin,
@@ -206,11 +224,19 @@ def _call_twin(
         exponent = inputs[1]
         if exponent < 0 if isinstance(exponent, int) else tn.any(tn.less(exponent, 0)):
             raise ValueError("power: an integer cannot be raised to a negative integer power")
+    elif dtype is None and all(cast is None for cast in casts):
+        _precedents.remember(key, twin)
     return twin(*inputs, out=out)
 
 
 def serve_ufunc(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     ufunc, method, *given = args
+    key = _precedents.key_of((ufunc, method), given, kwargs, ufunc=True)
+    if (known := _precedents.find(key)) and not traps():
+        try:
+            return known(*given, out=kwargs["out"][0]) if "out" in kwargs else known(*given)
+        except _REFUSALS:
+            pass  # NumPy gets its turn below
     function = getattr(ufunc, method)
     operands = [*given, *kwargs.get("out", ())]
     if any(_is_foreign_type(type(x)) and hasattr(x, "__array_ufunc__") for x in operands):
@@ -233,7 +259,8 @@ def serve_ufunc(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     try:
         inputs = [_as_array(x, device) for x in given]
         if not has_choice or ufunc_agrees(ufunc, inputs, out):
-            return _call_twin(ufunc, twin, inputs, out, dtype, device)
+            as_given = has_choice and all(map(operator.is_, inputs, given))
+            return _call_twin(ufunc, twin, inputs, out, dtype, device, key if as_given else None)
     except _REFUSALS:
         if not has_choice:
             raise

@@ -287,6 +287,7 @@ def test_a_twin_gives_what_numpy_does(function, monkeypatch):
             in_numpy.clear()
             result = compare(function, args, kwargs, "cpu")
             served += not in_numpy
+            compare(function, args, kwargs, "cpu")  # now by precedent
             if function in TAKE_OUT and isinstance(result, np.ndarray | np.generic) and d.rarely():
                 kwargs["out"] = d.array(result.shape, d.pick(result.dtype, None))
                 kwargs["out"].foreign = d.rarely()
@@ -339,7 +340,38 @@ def test_a_twin_refuses_what_numpy_does(device, call, kind):
         eval(call, {"np": np, "x": tn.asarray([1, 2], device=device)})
 
 
+@pytest.mark.parametrize(
+    ("call", "first", "second"),
+    [
+        ("np.add(x.astype('int8'), v)", 1, 300),
+        ("np.add(x.astype('int8'), v)", 1, 1.0),
+        ("np.power(x.astype('int64'), v)", 2, -1),
+        ("np.floor_divide(x.astype(v), 2)", "int8", "float32"),
+        ("np.multiply(x, x.copy(order=v))", "C", "F"),
+        ("np.negative(x, out=x.astype(v))", "float64", "int64"),
+        ("np.add(x[0, :v], x[1, :2])", 2, 3),
+        ("np.sum(x, v)", 1, True),
+        ("np.sum(x, axis=v)", (0,), [0]),
+        ("np.sum(x, dtype=v)", np.float64, np.int8),
+        ("np.var(x, ddof=v)", 1.0, 7.0),
+        ("np.take(x, np.array([v]))", 1, 6),
+    ],
+)
+def test_an_earlier_call_does_not_change_the_answer(call, first, second):
+    x = Operand(VALUES * 1.5, (...,), [0, 1], VALUES.shape)
+    for value in first, first, second, second:
+        compare(lambda x, v: eval(call, {"np": np, "x": x, "v": v}), [x, value], {}, "cpu")
+
+
+def test_a_mapped_file_is_an_operand_like_any_ndarray(tmp_path):
+    np.save(tmp_path / "x.npy", VALUES)
+    mapped, x = np.load(tmp_path / "x.npy", mmap_mode="r"), tn.asarray(VALUES)
+    assert np.add(mapped, x).tolist() == (mapped + x).tolist() == (2 * VALUES).tolist()
+    assert np.concatenate([mapped, x]).tolist() == 2 * VALUES.tolist()
+
+
 def test_numpys_error_state_is_honoured():
+    assert np.divide(tn.ones(2), 0).tolist() == [np.inf, np.inf]
     with np.errstate(divide="raise"), pytest.raises(FloatingPointError):
         np.divide(tn.ones(2), 0)
 
