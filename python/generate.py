@@ -41,7 +41,6 @@ CONVERTERS = {
     "DeviceLike": Converter("py_to_device", "tn_device *", "NULL"),
     "Placement": Converter("py_to_placement", "tn_device *"),
     "Copying": Converter("py_to_copying", "tn_copying"),
-    "Path": Converter("py_to_path", "const char *"),
     "bool": Converter("py_to_bool", "bool"),
     "int": Converter("py_to_integer", "int64_t"),
     "float": Converter("py_to_double", "double"),

@@ -12,6 +12,9 @@ from ._tenon import Array
 
 # How many skipped entries a message names.
 MOST_NAMED = 5
+# Their file objects may go back by unpacking everything again, which would make a loop over the
+# arrays in one of them quadratic.
+UNPACKERS = {"gzip", "bz2", "lzma", "compression", "tarfile", "zipfile"}
 
 
 class Archive(dict[str, Array]):
@@ -88,9 +91,10 @@ def metadata_to_save(arrays: object, given: object, inherit: bool) -> tuple[str,
 
 
 class Stream:
-    """A binary file object, with the contracts of tn_file's callbacks."""
+    """A binary file object, with the contracts of tn_file's callbacks. `picks` says that only some
+    arrays are wanted, for which even a slow seek is worth its while."""
 
-    def __init__(self, function: str, file: Any) -> None:
+    def __init__(self, function: str, file: Any, picks: bool) -> None:
         mode = getattr(file, "mode", None)
         if isinstance(file, io.TextIOBase) or (
             hasattr(file, "encoding") and isinstance(mode, str) and "b" not in mode
@@ -99,8 +103,9 @@ class Stream:
         self.file = file
         name = getattr(file, "name", None)
         self.name = os.fsencode(name) if isinstance(name, str | bytes | os.PathLike) else b""
+        unpacks = any(kind.__module__.partition(".")[0] in UNPACKERS for kind in type(file).__mro__)
         try:
-            self.seeks = function == "load" and bool(file.seekable())
+            self.seeks = function == "load" and (picks or not unpacks) and bool(file.seekable())
         except AttributeError:  # also from within the method, for a member of a streamed tar
             self.seeks = False
 

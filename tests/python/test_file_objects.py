@@ -176,3 +176,43 @@ def test_what_is_no_binary_file_is_refused():
             tenon.load(file)
         with pytest.raises(TypeError, match=words):
             tenon.save(file, [1])
+
+
+def test_a_files_content_is_not_taken_for_its_path():
+    with pytest.raises(ValueError, match="BytesIO"):
+        tenon.load(safetensors.numpy.save({"x": np.ones(1)}))
+
+
+def test_a_null_character_is_refused_by_name():
+    with pytest.raises(ValueError, match=r"save: metadata cannot have a null .* 'a\\x00'"):
+        tenon.save(io.BytesIO(), {}, metadata={"key": "a\0"})
+
+
+class Metered(io.BytesIO):
+    given = 0
+
+    def read(self, count=-1):
+        data = super().read(count)
+        self.given += len(data)
+        return data
+
+
+@pytest.mark.parametrize("kind", ["gzip", "tar"])
+def test_a_loop_over_a_compressed_stream_unpacks_it_once(kind):
+    x, plain_file, packed = np.random.default_rng(0).random(20_000), io.BytesIO(), io.BytesIO()
+    np.save(plain_file, x)
+    data, count = plain_file.getvalue(), 8
+    if kind == "gzip":
+        source = Metered(gzip.compress(data * count, 1))
+        streams = [gzip.GzipFile(fileobj=source)] * count
+    else:
+        member = tarfile.TarInfo("x.npy")
+        member.size = len(data)
+        with tarfile.open(fileobj=packed, mode="w") as tar:
+            for _ in range(count):
+                tar.addfile(member, io.BytesIO(data))
+        source = Metered(gzip.compress(packed.getvalue(), 1))
+        tar = tarfile.TarFile.open(fileobj=source)
+        streams = map(tar.extractfile, tar)
+    assert [np.array_equal(tenon.load(stream), x) for stream in streams] == [True] * count
+    assert source.given < 1.5 * len(source.getvalue())

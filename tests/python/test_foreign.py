@@ -99,6 +99,18 @@ def test_an_array_from_a_series_is_a_writable_copy():
         tn.asarray(series, copy=False)
 
 
+def test_a_table_is_saved_as_an_array_unless_an_archive_is_asked_for(tmp_path):
+    table = pd.DataFrame(TABLE, columns=["a", "b"])
+    for x in table, table["a"]:
+        with (tmp_path / "stream").open("wb") as file:
+            tn.save(file, x)
+        tn.save(tmp_path / "x.npy", x)
+        assert_same(tn.load(tmp_path / "stream"), x.to_numpy())
+        assert_same(tn.load(tmp_path / "x.npy"), x.to_numpy())
+    tn.save(tmp_path / "x.npz", table)
+    assert_same(tn.load(tmp_path / "x.npz")["b"], TABLE[:, 1])
+
+
 def test_a_table_is_no_output():
     table = pd.DataFrame(TABLE)
     with pytest.raises(TypeError, match="out must be an array, not DataFrame"):

@@ -10,8 +10,14 @@ static const char **texts_of(py_call *call, const char *name, PyObject *tuple) {
     const char **texts = (const char **)py_scratch(call, count + 1, sizeof *texts);
     for (size_t i = 0; texts && i < count; i++) {
         PyObject *item = PyTuple_GetItem(tuple, (Py_ssize_t)i);
+        Py_ssize_t length = 0;
         if (!PyUnicode_Check(item)) py_fail_type(call, name, "a string", item);
-        if (!PyUnicode_Check(item) || !PyArg_Parse(item, "s", &texts[i])) return NULL;
+        texts[i] = PyUnicode_Check(item) ? PyUnicode_AsUTF8AndSize(item, &length) : NULL;
+        if (!texts[i]) return NULL;
+        if (strlen(texts[i]) == (size_t)length) continue;
+        py_fail(call, PyExc_ValueError, "%s cannot have a null character, but %.80R does", name,
+                item);
+        return NULL;
     }
     if (texts) texts[count] = NULL;
     return texts;
@@ -55,7 +61,7 @@ PyObject *py_load(py_call *call, PyObject *path, tn_device *device, PyObject *na
     }
     const size_t count = names ? (size_t)PyTuple_Size(names) : 0;
     py_file file;
-    if (!py_to_file(call, path, "read", &file)) return NULL;
+    if (!py_to_file(call, path, "read", wanted, &file)) return NULL;
     py_leave(call);
     tn_archive *archive = tn_file_load(&file.file, count, wanted, device);
     py_return(call);
@@ -106,9 +112,12 @@ static tn_file_format archive_named_by(const char *path) {
 PyObject *py_save(py_call *call, PyObject *path, PyObject *x, bool compress, int format,
                   PyObject *metadata) {
     py_file file;
-    if (!py_to_file(call, path, "write", &file)) return NULL;
+    if (!py_to_file(call, path, "write", false, &file)) return NULL;
     tn_file_format chosen = format < 0 ? archive_named_by(file.file.path) : TN_FILE_NPY + format;
-    const bool named = PyObject_HasAttrString(x, "keys");
+    /* A table has keys too. It is one array, unless an archive is asked for. */
+    const bool named =
+        PyObject_HasAttrString(x, "keys") &&
+        (chosen > TN_FILE_NPY || !PyObject_HasAttrString((PyObject *)Py_TYPE(x), "__array__"));
     if (!named && chosen > TN_FILE_NPY) {
         py_fail_type(call, "x", "a dict of arrays for a .npz or .safetensors file", x);
         return NULL;

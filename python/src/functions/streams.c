@@ -43,8 +43,11 @@ static int64_t seek_stream(void *context, int64_t offset, int whence) {
     return leave(file, PyObject_CallMethod(file->stream, "seek", "Li", (long long)offset, whence));
 }
 
-bool py_to_file(py_call *call, PyObject *object, const char *method, py_file *file) {
+bool py_to_file(py_call *call, PyObject *object, const char *method, bool picks, py_file *file) {
     *file = (py_file){.file = {.struct_size = sizeof(tn_file)}, .call = call};
+    if (PyBytes_Check(object) && strlen(PyBytes_AsString(object)) != (size_t)PyBytes_Size(object))
+        return py_fail(call, PyExc_ValueError,
+                       "path has a null byte; for a file's content, pass io.BytesIO(content)");
     if (PyUnicode_Check(object) || PyBytes_Check(object) ||
         PyObject_HasAttrString(object, "__fspath__"))
         return py_to_path(call, "path", object, &file->file.path);
@@ -53,7 +56,7 @@ bool py_to_file(py_call *call, PyObject *object, const char *method, py_file *fi
         return false;
     }
     file->stream = py_hold_object(
-        call, py_call_python("tenon._files", "Stream", "(sO)", call->function, object));
+        call, py_call_python("tenon._files", "Stream", "(sOi)", call->function, object, picks));
     if (!file->stream) return false;
     PyObject *name = py_hold_object(call, PyObject_GetAttrString(file->stream, "name"));
     PyObject *seeks =

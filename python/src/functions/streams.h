@@ -11,8 +11,9 @@ typedef struct {
     bool has_read;    /* whether the stream has given a byte */
 } py_file;
 
-/* `method` is "read" or "write". The file stays where it is until the call ends. */
-bool py_to_file(py_call *call, PyObject *object, const char *method, py_file *file);
+/* `method` is "read" or "write", and `picks` says that a load wants only some arrays. The file
+ * stays where it is until the call ends. */
+bool py_to_file(py_call *call, PyObject *object, const char *method, bool picks, py_file *file);
 /* Raises the library's last failure, unless it only reports the file object's own exception. */
 PyObject *py_raise_for_file(const py_file *file);
 
