@@ -75,7 +75,7 @@ TN_API void tn_error_clear(void);
 typedef int32_t tn_dtype;
 enum {
     TN_DEFAULT_DTYPE = 0, /* as an argument: what the standard would choose */
-    TN_BOOL,
+    TN_BOOL,              /* a byte; Tenon computes 0 or 1, and on the CPU reads any other as 1 */
     TN_INT8,
     TN_INT16,
     TN_INT32,
@@ -311,7 +311,8 @@ TN_CHECKED tn_array *tn_scalar_complex(double real, double imag);
 
 /* ---- Making arrays
  * The default dtypes are int64, float64 and complex128, or the 32-bit floats on a device without
- * float64. A fill value, bound or step is a weak scalar or any 0-d array. */
+ * float64. A fill value, bound or step is a weak scalar or any 0-d array. A weak integer must fit
+ * an integer dtype; any other fill value is cast as by tn_astype. */
 
 /* An array whose elements are not set. */
 TN_CHECKED tn_array *tn_empty(int ndim, const int64_t *shape, tn_dtype dtype, tn_order order,
@@ -336,7 +337,8 @@ TN_CHECKED tn_array *tn_full_like(const tn_array *x, const tn_array *fill_value,
  * step, by 1. */
 TN_CHECKED tn_array *tn_arange(const tn_array *start, const tn_array *stop, const tn_array *step,
                                tn_dtype dtype, tn_device *device);
-/* num evenly spaced values from start to stop, which is the last one if endpoint is set. */
+/* num evenly spaced values from start to stop, which is the last one if endpoint is set. An
+ * integer dtype rounds them down. Between whole bounds that is exact, and the values must fit. */
 TN_CHECKED tn_array *tn_linspace(const tn_array *start, const tn_array *stop, int64_t num,
                                  tn_dtype dtype, tn_device *device, bool endpoint);
 /* A matrix with ones on diagonal k and zeros elsewhere. */
@@ -378,13 +380,14 @@ TN_CHECKED tn_array *tn_from_host(const void *data, int ndim, const int64_t *sha
                                   tn_order order, tn_device *device);
 /* Writes x densely, in the given order, to host memory that has room for `bytes`. */
 TN_CHECKED tn_status tn_to_host(void *data, size_t bytes, const tn_array *x, tn_order order);
-/* Reads x, which is one real element. */
+/* Reads x, which is one real element. An integer beyond 2^53 is rounded; tn_to_host is exact. */
 TN_CHECKED tn_status tn_item(double *value, const tn_array *x);
 /* A copy of x on a device. */
 TN_CHECKED tn_array *tn_to_device(const tn_array *x, tn_device *device);
 /* A copy of x in the given order. */
 TN_CHECKED tn_array *tn_copy(const tn_array *x, tn_order order);
-/* A copy of x in another dtype. */
+/* A copy of x in another dtype. An integer wraps. A float becomes an integer by truncating and
+ * saturating, and NaN gives 0. */
 TN_CHECKED tn_array *tn_astype(const tn_array *x, tn_dtype dtype);
 /* out = x. Broadcasts, casts as tn_astype does, and crosses devices. */
 TN_CHECKED tn_status tn_assign(tn_array *out, const tn_array *x);
@@ -495,7 +498,8 @@ typedef struct {
     void *data;       /* the block, which a load only reads */
     size_t bytes;
     /* The stream. A load needs `read`, and uses `seek` if it is there; a save needs `write`. They
-     * act like POSIX's read, write and lseek, and on failure return -1 and may set errno. */
+     * act like POSIX's read, write and lseek, and on failure return -1 and may set errno. After
+     * ESPIPE from `seek`, a load goes on without it. */
     int64_t (*read)(void *context, void *to, size_t bytes);
     int64_t (*write)(void *context, const void *from, size_t bytes);
     int64_t (*seek)(void *context, int64_t offset, int whence);
@@ -580,7 +584,8 @@ TN_CHECKED tn_status tn_split_into(size_t count, tn_array *const *outs, const tn
                                    int axis);
 
 /* Stacks arrays of one rank on a new first axis, each padded at the end of every axis with fill
- * (tn_none(): zero) to the largest extents, or to out's. */
+ * (tn_none(): zero) to the largest extents, or to out's. For integers and bools, fill must be a
+ * value of the dtype. */
 TN_CHECKED tn_array *tn_stack_padded(size_t count, tn_array *const *arrays, const tn_array *fill);
 TN_CHECKED tn_status tn_stack_padded_into(tn_array *out, size_t count, tn_array *const *arrays,
                                           const tn_array *fill);
@@ -860,7 +865,8 @@ TN_CHECKED tn_status tn_trunc_into(tn_array *out, const tn_array *x);
 /* ---- Choosing elements */
 
 /* x limited to [min, max]. Either bound may be tn_none(). NaN propagates. The result has x's dtype,
- * unless the operands promote to a higher kind. */
+ * unless the operands promote to a higher kind. A bound of a wider integer dtype counts as the
+ * nearest value that x's has. */
 TN_CHECKED tn_array *tn_clip(const tn_array *x, const tn_array *min, const tn_array *max);
 TN_CHECKED tn_status tn_clip_into(tn_array *out, const tn_array *x, const tn_array *min,
                                   const tn_array *max);
