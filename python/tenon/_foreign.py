@@ -7,7 +7,7 @@ import array
 import sys
 from typing import Any
 
-from ._tenon import asarray
+from ._tenon import DType, asarray, isdtype
 
 _NUMPY_PROTOCOLS = "__array__", "__array_interface__", "__array_struct__"
 
@@ -60,11 +60,33 @@ def _through_numpy(x: Any) -> Any:
     return values.view(np.uint8) != 0 if values.dtype == bool and values.ndim else values
 
 
-def values(x: Any) -> Any:
+def _check_integers(function: str, name: str, x: Any, floats: Any) -> None:
+    """Refuses to make integers of a table or a column whose floats do not hold what it does."""
+    if (floats != floats).any():
+        raise ValueError(
+            f"{function}: {name} has missing values, which no integer dtype has;"
+            " pass its fillna(value), or use a floating dtype"
+        )
+    is_table = floats.ndim == 2 and hasattr(x, "columns") and hasattr(x, "dtypes")
+    integral = (
+        [getattr(dtype, "kind", None) in ("i", "u") for dtype in x.dtypes] if is_table else []
+    )
+    if any(integral) and (abs(floats[:, integral]) >= 2**53).any():
+        raise ValueError(
+            f"{function}: {name} has integers that would be rounded to floats on the way;"
+            " pass its astype(dtype), or one column at a time"
+        )
+
+
+def values(function: str, name: str, x: Any, cast_to: DType | None) -> Any:
     """An object with a buffer of what x holds according to NumPy's protocols, or None."""
     found = _through_numpy(x)
-    if found is not None and found.dtype == object:
-        return asarray(found.tolist(), device="cpu")
+    if found is None:
+        return None
+    if found.dtype == object:
+        return asarray(found.tolist(), dtype=cast_to, device="cpu")
+    if found.dtype.kind == "f" and cast_to and isdtype(cast_to, "integral"):
+        _check_integers(function, name, x, found)
     return found
 
 

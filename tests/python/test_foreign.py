@@ -111,6 +111,51 @@ def test_a_table_is_saved_as_an_array_unless_an_archive_is_asked_for(tmp_path):
     assert_same(tn.load(tmp_path / "x.npz")["b"], TABLE[:, 1])
 
 
+def stored(x, dtype):
+    target = tn.zeros(np.shape(x), dtype=dtype)
+    target[...] = x
+    return target
+
+
+CASTS = [
+    lambda x, dtype: tn.asarray(x, dtype=dtype),
+    lambda x, dtype: tn.asarray([x], dtype=dtype)[0],
+    tn.astype,
+    stored,
+]
+
+
+@pytest.mark.parametrize("cast", CASTS)
+@pytest.mark.parametrize(
+    ("x", "message"),
+    [
+        (pd.Series([1, None], dtype="Int64"), "missing values"),
+        (pd.Series([1, None, 1], dtype="category"), "missing values"),
+        (pd.DataFrame({"a": [1, 2], "b": [3, np.nan]}), "missing values"),
+        (pd.DataFrame({"id": [2**53 + 1, 1], "score": [0.5, 1]}), "would be rounded"),
+        (pd.DataFrame({"a": [-1], "b": np.uint64([2**60 + 1])}), "would be rounded"),
+    ],
+)
+def test_a_table_gives_numpys_floats_but_no_integers_that_it_lacks(cast, x, message):
+    assert_same(tn.asarray(x), np.asarray(x))
+    assert_same(cast(x, tn.float64), np.asarray(x))
+    with pytest.raises(ValueError, match=message):
+        cast(x, tn.int64)
+
+
+@pytest.mark.parametrize("cast", CASTS)
+@pytest.mark.parametrize(
+    ("x", "dtype", "expected"),
+    [
+        (pd.DataFrame({"a": [7], "b": [2.0**60]}), tn.int64, [[7, 2**60]]),
+        (pd.Series([2**62 + 1, 2.5], dtype=object), tn.int64, [2**62 + 1, 2]),
+        (pd.Series([2**70, 1], dtype=object), tn.float64, [2.0**70, 1]),
+    ],
+)
+def test_a_tables_numbers_go_straight_to_the_dtype(cast, x, dtype, expected):
+    assert cast(x, dtype).tolist() == expected
+
+
 def test_a_table_is_no_output():
     table = pd.DataFrame(TABLE)
     with pytest.raises(TypeError, match="out must be an array, not DataFrame"):

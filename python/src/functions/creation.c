@@ -19,7 +19,7 @@ static tn_array *convert(const tn_array *x, tn_dtype dtype, tn_device *device, t
 
 PyObject *py_asarray(py_call *call, PyObject *obj, tn_dtype dtype, tn_device *device,
                      tn_copying copy, int order) {
-    py_import import = {0};
+    py_import import = {.cast_to = dtype};
     if (py_is_array(obj))
         import.array = py_array_of(obj);
     else if (!py_is_number(obj) && !PyList_CheckExact(obj) && !PyTuple_CheckExact(obj) &&

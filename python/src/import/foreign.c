@@ -19,8 +19,9 @@ py_outcome py_import_any(py_call *call, const char *name, PyObject *object, py_i
 py_outcome py_import_values(py_call *call, const char *name, PyObject *object, py_import *import) {
     py_outcome outcome = py_import_any(call, name, object, import);
     if (outcome != PY_DECLINED || object == Py_None || PyRange_Check(object)) return outcome;
-    PyObject *values =
-        py_hold_object(call, py_call_python("tenon._foreign", "values", "(O)", object));
+    PyObject *cast_to = import->cast_to ? py_dtype_object(import->cast_to) : py_share(Py_None);
+    PyObject *values = py_hold_object(call, py_call_python("tenon._foreign", "values", "(ssON)",
+                                                           call->function, name, object, cast_to));
     if (!values) return PY_FAILED;
     if (values == Py_None) return PY_DECLINED;
     import->indirect = true;

@@ -1,7 +1,6 @@
 /* Arrays from other libraries' objects. They come by the buffer protocol, DLPack's C exchange
- * table,
- * __dlpack__ or NumPy's protocols, in that order. The call holds each array that these functions
- * give. */
+ * table, __dlpack__ or NumPy's protocols, in that order. The call holds each array that these
+ * functions give. */
 #ifndef TENON_PYTHON_FOREIGN_H
 #define TENON_PYTHON_FOREIGN_H
 
@@ -12,6 +11,7 @@
 typedef enum { PY_FAILED, PY_CONVERTED, PY_DECLINED } py_outcome;
 
 typedef struct {
+    tn_dtype cast_to; /* set by a caller that will cast the array, so that nothing is lost before */
     tn_array *array;
     bool copied;   /* because the elements were misaligned or in another byte order */
     bool indirect; /* by NumPy's protocols, so the memory may be the object's or not */

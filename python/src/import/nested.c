@@ -221,7 +221,7 @@ static tn_array *from_nested(py_call *call, PyObject *object, tn_dtype dtype, tn
     }
     if (py_is_array(object)) return place_item(call, py_operand(call, object), dtype, device);
     if (!py_is_number(object) && !is_list(object)) {
-        py_import import = {0};
+        py_import import = {.cast_to = dtype};
         py_outcome outcome = py_import_values(call, "an element", object, &import);
         if (outcome == PY_FAILED) return NULL;
         if (outcome == PY_CONVERTED) return place_item(call, import.array, dtype, device);

@@ -124,18 +124,28 @@ static bool is_one_element(const tn_array *x, const subscript *s) {
     return s->count == tn_ndim(x);
 }
 
+/* What is assigned to x, or NULL. */
+static const tn_array *to_value(py_call *call, const tn_array *x, PyObject *object) {
+    const tn_array *value = NULL;
+    if (py_is_array(object) || py_is_number(object))
+        return py_to_operand(call, "value", object, &value) ? value : NULL;
+    if (PyList_Check(object) || PyTuple_Check(object))
+        return py_from_nested(call, object, tn_dtype_of(x), tn_device_of(x));
+    py_import import = {.cast_to = tn_dtype_of(x)};
+    const py_outcome outcome = py_import_values(call, "value", object, &import);
+    if (outcome == PY_DECLINED) py_fail_type(call, "value", "an array or a number", object);
+    if (outcome != PY_CONVERTED) return NULL;
+    py_count_array(call, import.array);
+    return import.array;
+}
+
 static PyObject *assign(py_call *call, PyObject *self, PyObject *key, PyObject *object) {
     tn_array *x = py_array_of(self);
     subscript s;
-    const tn_array *value = NULL;
     if (!object) return py_fail(call, PyExc_ValueError, "an array's elements cannot be deleted");
     if (!to_subscript(call, x, key, &s)) return NULL;
     if (!is_one_element(x, &s) || tn_device_of(x) != py_cpu) py_operand(call, self);
-    if (!py_is_array(object) && !py_is_number(object) &&
-        (PyList_Check(object) || PyTuple_Check(object)))
-        value = py_from_nested(call, object, tn_dtype_of(x), tn_device_of(x));
-    else if (!py_to_operand(call, "value", object, &value))
-        return NULL;
+    const tn_array *value = to_value(call, x, object);
     if (!value) return NULL;
     /* The library checks a Python integer, and an Array is cast. */
     if (!PyLong_CheckExact(object) && !py_is_array(object) &&
