@@ -5,7 +5,14 @@
 
 #include "os/memory.h"
 
-enum { HUGE_PAGE = 2 << 20, SMALL_PAGE = 4096 };
+enum {
+    HUGE_PAGE = 2 << 20,
+    SMALL_PAGE = 4096,
+    /* Filling this much takes some ten times as long as exchanging a mapping. */
+    LEAST_LAZY_BYTES = 8 << 20,
+    /* A page's first touch costs up to about this many fills of it. */
+    FILLS_PER_FAULT = 7
+};
 
 void *core_map(size_t bytes) {
     const size_t whole = (size_t)core_round_up((int64_t)(sizeof(core_mapping) + bytes), SMALL_PAGE);
@@ -29,13 +36,18 @@ void core_mapping_prefer_huge(void *block, bool huge) {
     mapping->sparse |= !huge;
 }
 
-/* Small pages would slow every later user of the block, so a sparse one is exchanged. */
+/* Small pages would slow every later user of the block, so a sparse one is exchanged. So is one
+ * whose zeros were hardly touched, and it stays fresh: the next zeros would else fill all of it. */
 void *core_mapping_recycle(void *block) {
     const core_mapping old = *core_mapping_of(block);
-    if (old.sparse) {
+    const size_t whole = sizeof old + old.capacity;
+    const bool unused =
+        old.lazy && whole >= LEAST_LAZY_BYTES &&
+        os_has_touched_at_most(core_mapping_of(block), whole, whole / FILLS_PER_FAULT);
+    if (old.sparse || unused) {
         core_unmap(block);
         block = core_map(old.capacity);
     }
-    if (block) core_mapping_of(block)->fresh = false;
+    if (block) *core_mapping_of(block) = (core_mapping){.capacity = old.capacity, .fresh = unused};
     return block;
 }

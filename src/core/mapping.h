@@ -8,7 +8,8 @@
 /* Lies before the block. */
 typedef struct {
     _Alignas(CORE_CACHE_LINE) size_t capacity; /* which may be less than its class has */
-    bool fresh;                                /* it has never been in the pool */
+    bool fresh;                                /* its pages have held no array yet */
+    bool lazy;                                 /* its array took them for its zeros */
     bool sparse;                               /* it has small pages where huge ones would fit */
 } core_mapping;
 

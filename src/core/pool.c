@@ -35,6 +35,8 @@ typedef struct node {
     unsigned freed_at; /* by pool.seconds */
 } node;
 
+_Static_assert(sizeof(node) <= CORE_CACHE_LINE, "a fresh block's elements stay zero in the pool");
+
 typedef struct {
     node *newest, *oldest;
 } list;
@@ -208,8 +210,11 @@ void *core_pool_take(unsigned size_class, size_t bytes, size_t counted) {
     return block;
 }
 
-bool core_pool_is_fresh(const void *block, unsigned size_class) {
-    return is_mapped(size_class) && core_mapping_of(block)->fresh;
+bool core_pool_claim_zeros(const void *block, unsigned size_class) {
+    if (!is_mapped(size_class)) return false;
+    core_mapping *mapping = core_mapping_of(block);
+    mapping->lazy = mapping->fresh;
+    return mapping->lazy;
 }
 
 void core_pool_give(void *block, unsigned size_class, size_t counted) {

@@ -11,8 +11,8 @@ void *core_allocate(size_t bytes);
 void core_free(void *block, size_t bytes);
 
 /* Whether a block that has just been taken is pages of zeros straight from the system. It is then a
- * core_mapping. */
-bool core_pool_is_fresh(const void *block, unsigned size_class);
+ * core_mapping, and the caller leaves them as its array's values. */
+bool core_pool_claim_zeros(const void *block, unsigned size_class);
 
 /* Gives cached blocks back to the system until at most `keep` bytes stay. */
 void core_pool_trim(int64_t keep);

@@ -16,5 +16,7 @@ void *os_map(size_t bytes, size_t alignment);
 void os_unmap(void *start, size_t bytes);
 /* A hint, for a whole mapping. */
 void os_prefer_huge_pages(void *start, size_t bytes, bool huge);
+/* Whether at most that many of a mapping's bytes are in memory. False if the system cannot say. */
+bool os_has_touched_at_most(void *start, size_t bytes, size_t most);
 
 #endif

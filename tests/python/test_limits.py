@@ -91,6 +91,21 @@ print(status("VmRSS") - before)
     assert zeros < 16 * MIB and identity < 16 * MIB + 8192 * page
 
 
+def test_zeros_that_were_hardly_used_are_not_touched_the_next_time_either():
+    program = """
+before = status("VmRSS")
+for turn in range(1, 5):
+    x = tenon.eye(8192, dtype=tenon.float64)[0] if turn == 3 else tenon.zeros(64 * MIB)
+    print(int(tenon.sum(x[:9000])), status("VmRSS") - before)
+    x[:9000] = turn
+    del x
+print(int(tenon.count_nonzero(tenon.zeros(64 * MIB))), 0)
+"""
+    output = run(program, TENON_CACHE_BYTES=str(1024 * MIB))
+    assert output[::2] == [0, 0, 1, 0, 0]
+    assert max(output[1::2]) < 16 * MIB + 8192 * os.sysconf("SC_PAGESIZE")
+
+
 def test_a_child_does_not_hold_on_to_its_parents_large_free_blocks():
     program = """
 import os

@@ -13,7 +13,7 @@ static tn_dtype or_default(tn_dtype dtype, tn_dtype usual, const tn_device *devi
  * Every fill that is skipped for that reason is skipped here. A recorder must see the fill, since a
  * replay may get a used block. */
 static bool is_already_zero(const tn_array *result) {
-    return !core_recording() && core_pool_is_fresh(result, result->block_class);
+    return !core_recording() && core_pool_claim_zeros(result, result->block_class);
 }
 
 static tn_array *filled(const char *function, tn_array *result, int64_t value) {

@@ -31,6 +31,11 @@ void os_prefer_huge_pages(void *start, size_t bytes, bool huge) {
     (void)start, (void)bytes, (void)huge;
 }
 
+bool os_has_touched_at_most(void *start, size_t bytes, size_t most) {
+    (void)start, (void)bytes, (void)most;
+    return false;
+}
+
 int os_nameless_open(const char *folder, mode_t mode) {
     (void)folder, (void)mode;
     errno = ENOTSUP;

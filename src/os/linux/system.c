@@ -66,3 +66,15 @@ const char *os_trusted_variable(const char *name) { return secure_getenv(name); 
 void os_prefer_huge_pages(void *start, size_t bytes, bool huge) {
     madvise(start, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
+
+bool os_has_touched_at_most(void *start, size_t bytes, size_t most) {
+    unsigned char resident[4096];
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), step = sizeof resident * page;
+    size_t touched = 0;
+    for (size_t at = 0; at < bytes && touched <= most; at += step) {
+        const size_t length = bytes - at < step ? bytes - at : step;
+        if (mincore((char *)start + at, length, resident) != 0) return false;
+        for (size_t i = 0; i < length / page; i++) touched += (resident[i] & 1U) * page;
+    }
+    return touched <= most;
+}
