@@ -504,7 +504,7 @@ typedef struct {
     int64_t (*write)(void *context, const void *from, size_t bytes);
     int64_t (*seek)(void *context, int64_t offset, int whence);
     void *context;
-    tn_file_format format; /* what a save writes; a load sets it */
+    tn_file_format format; /* what a save writes, whatever the path says; a load sets it */
     size_t length;         /* a load or a save sets it to the bytes that the file takes */
 } tn_file;
 

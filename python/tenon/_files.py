@@ -43,6 +43,25 @@ class Archive(dict[str, Array]):
 
     __copy__ = copy
 
+    def __or__(self, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
+        merged = self.copy()
+        merged |= other
+        return merged
+
+    def __ror__(self, other: Any) -> Any:
+        return type(self)(other) | self if isinstance(other, dict) else NotImplemented
+
+    def __ior__(self, other: Any) -> Self:  # type: ignore[override]
+        self.update(other)
+        if isinstance(other, Archive):
+            self.metadata, self.skipped = (
+                self.metadata | other.metadata,
+                self.skipped | other.skipped,
+            )
+        return self
+
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = self.copy()
         twin.update(deepcopy(dict(self), memo))

@@ -1,6 +1,7 @@
 """Archives as people keep them: with text among the arrays, with metadata, and under any name."""
 
 import copy
+import gzip
 import io
 import json
 import pickle
@@ -116,7 +117,8 @@ def test_8_bit_floats_are_skipped_but_must_lie_in_the_file():
 def test_an_incomplete_result_is_saved_only_on_request():
     np.savez("a.npz", x=[1], labels=["cat"])
     found = load_with_warning("a.npz")
-    for same in [found, found.copy(), copy.copy(found), copy.deepcopy(found)]:
+    merged = [found | {"y": 1}, {"y": 1} | found, tenon.load("a.npz", names=[]) | found]
+    for same in [found, found.copy(), copy.copy(found), copy.deepcopy(found), *merged]:
         with pytest.raises(ValueError, match=r"would lose 'labels'.*dict\(x\)"):
             tenon.save("a.npz", same)
     with np.load("a.npz") as kept:
@@ -126,6 +128,32 @@ def test_an_incomplete_result_is_saved_only_on_request():
     found["labels"] = [0]
     tenon.save("b.npz", found)
     assert values(tenon.load("b.npz")) == {"x": [1], "labels": [0]}
+
+
+def test_a_merge_keeps_the_metadata_of_both_sides():
+    tenon.save("a.safetensors", {"x": 1, "y": 2}, metadata={"step": "1", "by": "a"})
+    tenon.save("b.safetensors", {"y": 3}, metadata={"step": "2"})
+    a, b = tenon.load("a.safetensors"), tenon.load("b.safetensors")
+    tenon.save("c.safetensors", {"w": 0, "x": 0} | a | b | {"z": 4})
+    c = tenon.load("c.safetensors")
+    assert list(values(c).items()) == [("w", 0), ("x", 1), ("y", 3), ("z", 4)]
+    assert c.metadata == {"step": "2", "by": "a"}
+    assert values(a) == {"x": 1, "y": 2} and a.metadata["step"] == "1"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
+        (gzip.compress(npy([1])), "compressed with gzip"),
+        (b"\x89HDF\r\n\x1a\n" + bytes(8), "HDF5"),
+        (b"version", "does not start like one"),
+    ],
+    ids=["lfs", "gzip", "hdf5", "text"],
+)
+def test_what_stands_in_a_files_place_is_named(content, words):
+    with pytest.raises(ValueError, match=words):
+        tenon.load(io.BytesIO(content))
 
 
 @pytest.mark.parametrize("protocol", range(6))

@@ -125,9 +125,9 @@ io_source io_input_source(io_input *input, int64_t offset, const io_place *place
 
 /* No file of any format is shorter than these bytes, so a stream is not read too far. */
 static tn_status recognise(io_input *input) {
-    char start[9] = {0};
-    if (io_input_reach(input, sizeof start) ||
-        io_input_read(input, start, (size_t)core_min(sizeof start, input->end), 0, &input->place))
+    char *start = input->start;
+    if (io_input_reach(input, IO_START_BYTES) ||
+        io_input_read(input, start, (size_t)core_min(IO_START_BYTES, input->end), 0, &input->place))
         return core_failed();
     const bool zip = memcmp(start, "PK\3\4", 4) == 0 || memcmp(start, "PK\5\6", 4) == 0;
     input->format = memcmp(start, "\x93NUMPY", 6) == 0 ? TN_FILE_NPY
@@ -164,11 +164,22 @@ tn_status io_input_close(io_input *input, tn_status status) {
     return status;
 }
 
+/* Names what often stands in the place of an array's file. */
+static const char *describe_stranger(const char *start) {
+    static const char *const strangers[][2] = {
+        {"version h", "looks like a Git LFS pointer; fetch the file with git lfs pull"},
+        {"\x1f\x8b\x08", "is compressed with gzip; unpack it first"},
+        {"\x89HDF\r\n", "is an HDF5 file"}};
+    for (size_t i = 0; i < sizeof strangers / sizeof *strangers; i++)
+        if (strncmp(start, strangers[i][0], strlen(strangers[i][0])) == 0) return strangers[i][1];
+    return "does not start like one";
+}
+
 tn_status io_input_refuse(const io_input *input, const char *expected) {
-    static const char *const found[] = {[TN_FILE_BY_NAME] = "does not start like one",
-                                        [TN_FILE_NPY] = "is a .npy file",
-                                        [TN_FILE_NPZ] = "is a zip archive, such as a .npz file",
-                                        [TN_FILE_SAFETENSORS] = "looks like a .safetensors file"};
+    const char *const found[] = {[TN_FILE_BY_NAME] = describe_stranger(input->start),
+                                 [TN_FILE_NPY] = "is a .npy file",
+                                 [TN_FILE_NPZ] = "is a zip archive, such as a .npz file",
+                                 [TN_FILE_SAFETENSORS] = "looks like a .safetensors file"};
     return io_refuse(&input->place, ": expected %s, but it %s", expected,
                      input->end ? found[input->format] : "is empty");
 }

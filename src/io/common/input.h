@@ -4,7 +4,7 @@
 
 #include "io/common/file.h"
 
-enum { IO_WINDOW_BYTES = 4096 };
+enum { IO_START_BYTES = 9, IO_WINDOW_BYTES = 4096 };
 
 typedef struct {
     io_place place;
@@ -17,6 +17,7 @@ typedef struct {
 
     /* Private to input.c. */
     const tn_file *file;
+    char start[IO_START_BYTES]; /* padded with zeros */
     FILE *opened;
     io_spool spool;
     bool may_seek; /* the stream has that callback, and has not turned out to be a pipe */

@@ -111,8 +111,7 @@ static tn_status parse_descr(parser *p) {
     if (starts_with_one_of(p->rest, "[(")) {
         p->stored->content = IO_FOREIGN_ARRAY;
         return core_fail(TN_ERROR_UNSUPPORTED,
-                         "%s has a structured dtype (records), which Tenon lacks: %s",
-                         p->place->text, excerpt(p->rest).text);
+                         "%s has a structured dtype (records), which Tenon lacks", p->place->text);
     }
     if (!take_string(p, &descr)) return expected(p, "a dtype");
     span code = descr;
