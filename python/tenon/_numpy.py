@@ -85,8 +85,14 @@ def _run_in_numpy(
 
 
 def _is_foreign_type(kind: type) -> bool:
-    """Whether a type that takes part in the dispatch should be left to serve the call."""
+    """Whether a type that takes part in the dispatch is one that no twin may be given."""
     return kind is not Array and kind not in NDARRAYS
+
+
+def _can_serve(kind: type, protocol: str) -> bool:
+    """Whether a foreign type has its own way to serve a call. A masked array or a matrix has only
+    NumPy's, which declines whenever a Tenon array takes part."""
+    return getattr(kind, protocol) is not getattr(np.ndarray, protocol)
 
 
 def _suits_numpy(values: Iterable[Any]) -> bool:
@@ -147,11 +153,12 @@ def serve_function(
             return known(*args, **kwargs)
         except _REFUSALS:
             pass  # NumPy gets its turn below
-    if any(map(_is_foreign_type, types)):
+    foreign = [kind for kind in types if _is_foreign_type(kind)]
+    if any(_can_serve(kind, "__array_function__") for kind in foreign):
         return NotImplemented
     if function is np.result_type:
         return function(*(np.dtype(x.dtype) if isinstance(x, Array) else x for x in args))
-    if not twin:
+    if foreign or not twin:
         return _run_in_numpy(function, x.device, args, kwargs)
     try:
         arguments = _signature(twin).bind(*args, **kwargs).arguments
@@ -239,7 +246,10 @@ def serve_ufunc(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
             pass  # NumPy gets its turn below
     function = getattr(ufunc, method)
     operands = [*given, *kwargs.get("out", ())]
-    if any(_is_foreign_type(type(x)) and hasattr(x, "__array_ufunc__") for x in operands):
+    foreign = [
+        k for k in map(type, operands) if _is_foreign_type(k) and hasattr(k, "__array_ufunc__")
+    ]
+    if any(_can_serve(kind, "__array_ufunc__") for kind in foreign):
         return NotImplemented
     device = next((x.device for x in operands if isinstance(x, Array)), _CPU)
     name = ufunc.__name__
@@ -248,6 +258,7 @@ def serve_ufunc(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     options = {"out", "dtype"} if ufunc is np.add else {"out"}
     if not (
         twin
+        and not foreign
         and getattr(np, name, None) is ufunc
         and method == "__call__"
         and set(kwargs) <= options

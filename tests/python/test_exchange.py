@@ -185,6 +185,21 @@ def test_torch_takes_an_array_as_a_value_or_a_size(torch):
     assert tensor.view(tn.asarray(4), -1).shape == (4, 1)
 
 
+@pytest.mark.filterwarnings("ignore:Using a non-tuple sequence")
+@pytest.mark.parametrize(
+    "index",
+    ["a(1)", "a([1, 0])", "a([[1, 0], [0, 0]])", "a([True, False])", ":, a([2, 0])",
+     "a([1, 0]), a([0, 2])", ": a(1)"],
+)  # fmt: skip
+def test_an_array_indexes_a_tensor_as_a_tensor_would(torch, index):
+    def outcome(make):
+        names = {"t": torch.arange(6).reshape(2, 3), "a": make}
+        exec(f"read = t[{index}].tolist(); t[{index}] += 10", names)
+        return names["read"], names["t"].tolist()
+
+    assert outcome(tn.asarray) == outcome(torch.tensor)
+
+
 def test_torchs_constructors_take_an_array(torch):
     x = tn.asarray([1, 2])
     for make in torch.Tensor, torch.FloatTensor, torch.LongTensor, torch.ones(1).new, torch.tensor:

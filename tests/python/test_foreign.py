@@ -172,6 +172,11 @@ def test_a_series_is_read_by_position_not_by_label():
     assert tn.arange(2)[series > 1].tolist() == [0]
 
 
+def test_a_series_or_an_image_stands_for_its_dtype():
+    assert tn.result_type(pd.Series(np.int8([1])), Image.new("L", (1, 1))) == tn.int16
+    assert tn.finfo(pd.Series(np.float32([1]))).bits == 32
+
+
 def test_a_column_of_lists_is_padded():
     assert tn.stack_padded(pd.Series([[1, 2], [], [3]])).tolist() == [[1, 2], [0, 0], [3, 0]]
 
@@ -190,6 +195,18 @@ def test_pandas_computes_an_operator_and_keeps_its_labels():
 def test_masked_elements_are_refused(call):
     with pytest.raises(ValueError, match=r"masked elements.*filled"):
         use(call, np.ma.array([2, -9, 4], mask=[0, 1, 0]))
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+@pytest.mark.parametrize(
+    "call", ["np.add(a, x)", "np.less(x, a)", "np.concatenate([a, x])", "np.dot(a, x)"]
+)
+@pytest.mark.parametrize("kind", [lambda x: np.ma.masked_less(x, 15), np.matrix])
+def test_numpy_computes_with_its_own_subclasses(call, kind):
+    found, expected = (
+        eval(call, {"np": np, "a": a, "x": kind(TABLE)}) for a in (tn.asarray(TABLE.T), TABLE.T)
+    )
+    assert type(found) is type(expected) and found.tolist() == expected.tolist()
 
 
 def test_a_masked_array_with_nothing_masked_is_shared():

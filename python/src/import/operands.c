@@ -241,8 +241,9 @@ bool py_to_dtype_of(py_call *call, const char *name, PyObject *object, tn_dtype 
     py_import import = {0};
     if (py_is_array(object))
         import.array = py_array_of(object);
-    else if (Py_TYPE(object) != py_dtype_type &&
-             py_import_any(call, name, object, &import) == PY_FAILED)
+    else if (Py_TYPE(object) != py_dtype_type && !PyType_Check(object) &&
+             !PyUnicode_CheckExact(object) &&
+             py_import_values(call, name, object, &import) == PY_FAILED)
         return false;
     if (!import.array) return py_to_dtype(call, name, object, dtype);
     *dtype = tn_dtype_of(import.array);
