@@ -51,7 +51,7 @@ typedef struct dl_exchange {
     void (*allocate)(void);
     int (*managed_from_object)(void *object, dl_versioned **tensor);
     void (*managed_to_object)(void);
-    void (*tensor_from_object)(void);
+    int (*tensor_from_object)(void *object, dl_tensor *tensor); /* owns nothing; may be NULL */
     int (*current_stream)(int32_t device_type, int32_t device_id, void **stream);
 } dl_exchange;
 

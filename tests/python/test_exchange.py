@@ -5,6 +5,7 @@ import copy
 import ctypes
 import hashlib
 import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -161,6 +162,37 @@ def test_torch_parameters_are_shared_whatever_their_dtype(torch):
     for parameter in parameters:
         tn.Joint([parameter]).write(tn.asarray([2.0]))
         assert parameter.tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    "keep",
+    [
+        lambda t: tn.asarray(t).copy,
+        lambda t: tn.from_dlpack(t).copy,
+        lambda t: tn.reshape(t, -1).copy,
+        lambda t: tn.broadcast_arrays(*[t] * 9)[-1].copy,
+        lambda t: tn.Joint([t]).read,
+    ],
+)
+def test_a_tensors_memory_outlives_a_change_of_its_data(torch, keep):
+    memory = np.full(1000, 7.0)
+    tensor, alive = torch.from_numpy(memory), weakref.ref(memory)
+    read = keep(tensor)
+    del memory
+    tensor.data = torch.zeros(1000)  # as a module's to() and half() do
+    assert alive() is not None and read().tolist() == [7] * 1000
+    del read
+    assert alive() is None
+
+
+def test_a_call_keeps_no_tensor(torch):
+    pieces = [torch.ones(n) for n in range(9)]
+    alive = [weakref.ref(piece) for piece in pieces]
+    assert tn.concat(pieces).size == 36
+    with pytest.raises(BufferError):
+        tn.concat([*pieces, torch.eye(2).to_sparse()])
+    del pieces
+    assert not any(piece() is not None for piece in alive)
 
 
 @pytest.mark.parametrize("symbol", ["+", "-", "*", "/", "//", "%", "**", "&", "|", "^", "<<", ">>"])

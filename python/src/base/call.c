@@ -16,6 +16,7 @@ static void start_holding(py_call *call) {
     call->scope = NULL;
     call->objects = NULL;
     call->scratch = NULL;
+    call->leases = NULL;
 }
 
 tn_array *py_hold(py_call *call, tn_array *x) {
@@ -40,6 +41,11 @@ PyObject *py_hold_object(py_call *call, PyObject *object) {
     Py_XDECREF(call->objects);
     call->objects = chain;
     return object;
+}
+
+dl_versioned *py_hold_lease(py_call *call, PyObject *tensor) {
+    start_holding(call);
+    return py_begin_lease(&call->leases, tensor);
 }
 
 void *py_scratch(py_call *call, size_t count, size_t size) {
@@ -89,6 +95,8 @@ PyObject *py_release_holdings(py_call *call, PyObject *result) {
     if (!result) PyErr_Fetch(&type, &value, &traceback);
     for (int i = 0; i < call->temporary_count; i++) tn_release(call->temporaries[i]);
     if (call->scope) tn_scope_release(call->scope);
+    /* For a long list on a GPU, that would double the cost of a join. */
+    if (call->leases) py_end_leases(call->leases, !call->scope);
     Py_XDECREF(call->objects);
     while (call->scratch) {
         scratch_header *block = call->scratch;

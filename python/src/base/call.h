@@ -7,6 +7,7 @@
 #ifndef TENON_PYTHON_CALL_H
 #define TENON_PYTHON_CALL_H
 
+#include "base/lease.h"
 #include "base/objects.h"
 #include "shared/dlpack_abi.h"
 
@@ -46,6 +47,7 @@ typedef struct {
     tn_scope *scope;
     PyObject *objects;
     void *scratch;
+    py_lease *leases;
     py_lender lenders[PY_LENDERS];
 } py_call;
 
@@ -72,6 +74,8 @@ static inline PyObject *py_end(py_call *call, PyObject *result) {
  * NULL array raises the library's last failure. */
 tn_array *py_hold(py_call *call, tn_array *x);
 PyObject *py_hold_object(py_call *call, PyObject *object);
+/* py_begin_lease, for this call. */
+dl_versioned *py_hold_lease(py_call *call, PyObject *tensor);
 /* Memory for count items that lasts until the call ends. */
 void *py_scratch(py_call *call, size_t count, size_t size);
 /* The lender's record for a device, whose stream the call's work precedes when it ends; without a

@@ -95,11 +95,22 @@ static void discard(dl_versioned *tensor) {
     PyErr_Restore(type, value, traceback);
 }
 
-static py_outcome import_by_table(py_call *call, const char *name, PyObject *object,
-                                  const py_traits *traits, py_import *import) {
+/* NULL with an exception if the object is refused. */
+static dl_versioned *ask_table(py_call *call, PyObject *object, const py_traits *traits) {
     const dl_exchange *table = traits->table;
     dl_versioned *tensor = NULL;
-    if (table->managed_from_object(object, &tensor) != 0) {
+    if (!traits->lazy || !table->tensor_from_object)
+        return table->managed_from_object(object, &tensor) == 0 ? tensor : NULL;
+    tensor = py_hold_lease(call, object);
+    if (!tensor || table->tensor_from_object(object, &tensor->tensor) == 0) return tensor;
+    discard(tensor);
+    return NULL;
+}
+
+static py_outcome import_by_table(py_call *call, const char *name, PyObject *object,
+                                  const py_traits *traits, py_import *import) {
+    dl_versioned *tensor = ask_table(call, object, traits);
+    if (!tensor) {
         /* __dlpack__ has the better account of a refusal. */
         PyErr_Clear();
         return PY_DECLINED;

@@ -13,6 +13,7 @@ PyObject *py_joint_new(py_call *call, PyObject *self, const py_list *arrays, int
         work += measured.weight;
     }
     for (size_t i = 0; py_anchor_count && i < arrays->count; i++) py_pin(arrays->arrays[i]);
+    if (call->holds) py_secure_leases(call->leases);
     py_leave(call);
     tn_joint *joint = tn_joint_new(arrays->count, arrays->arrays, axis);
     py_return(call);
