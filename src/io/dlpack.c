@@ -115,8 +115,8 @@ struct DLManagedTensor *tn_to_dlpack_legacy(const tn_array *x) {
 /* Fills all but the layout's data, and counts the elements. */
 static tn_status read_layout(core_layout *layout, int64_t *size, const dl_tensor *tensor) {
     layout->dtype = TN_DEFAULT_DTYPE;
-    for (tn_dtype dtype = TN_BOOL; dtype < CORE_DTYPE_COUNT; dtype++)
-        if (tensor->code == code_of(dtype) && tensor->bits == 8 * core_item_size(dtype))
+    for (tn_dtype dtype = TN_BOOL; !layout->dtype && dtype < CORE_DTYPE_COUNT; dtype++)
+        if (tensor->bits == 8 * core_item_size(dtype) && tensor->code == code_of(dtype))
             layout->dtype = dtype;
     if (!layout->dtype || tensor->lanes != 1)
         return core_fail(TN_ERROR_UNSUPPORTED,
@@ -185,7 +185,7 @@ static tn_array *borrow(const dl_tensor *tensor, tn_memory *memory, const loan *
         (size && find_memory(memory, &layout, tensor)))
         return NULL;
     bool misaligned = core_on_host(memory->device) &&
-                      ((uintptr_t)memory->handle % core_dtypes[layout.dtype].alignment) != 0;
+                      ((uintptr_t)memory->handle & (core_dtypes[layout.dtype].alignment - 1U)) != 0;
     if (size && !misaligned)
         return tn_wrap(memory, layout.ndim, layout.shape, layout.strides, layout.dtype);
 

@@ -30,11 +30,6 @@ static tn_dtype dtype_of_format(const char *format, Py_ssize_t itemsize) {
     return (Py_ssize_t)tn_dtype_size(dtype) == itemsize ? dtype : TN_DEFAULT_DTYPE;
 }
 
-/* The size of a real number or of one part of a complex one, which is also its alignment. */
-static size_t part_size(tn_dtype dtype) {
-    return tn_dtype_size(dtype) / (dtype == TN_COMPLEX64 || dtype == TN_COMPLEX128 ? 2 : 1);
-}
-
 /* The rest of this file sees only its first member. */
 typedef struct {
     Py_buffer view;
@@ -86,7 +81,7 @@ static tn_array *copy_buffer(py_call *call, Py_buffer *view, const py_shape *sha
     Py_ssize_t bytes = x ? (Py_ssize_t)(tn_size(x) * (int64_t)tn_dtype_size(dtype)) : 0;
     if (x && bytes && PyBuffer_ToContiguous(data, view, bytes, 'C') < 0) x = NULL;
     return_buffer(view);
-    Py_ssize_t size = (Py_ssize_t)part_size(dtype);
+    Py_ssize_t size = (Py_ssize_t)py_part_size(dtype);
     for (Py_ssize_t start = 0; x && swapped && start < bytes; start += size) {
         for (Py_ssize_t low = start, high = start + size - 1; low < high; low++, high--) {
             char byte = data[low];
@@ -131,7 +126,7 @@ bool py_import_buffer(py_call *call, const char *name, PyObject *object, const p
     int64_t strides[TN_MAX_DIMS];
     int shift = __builtin_ctzll((unsigned long long)view->itemsize);
     size_t before = 0, after = (size_t)view->itemsize;
-    bool aligned = ((uintptr_t)view->buf & (part_size(dtype) - 1)) == 0;
+    bool aligned = ((uintptr_t)view->buf & (py_part_size(dtype) - 1)) == 0;
     shape.count = view->ndim;
     for (int i = 0; i < view->ndim; i++) {
         shape.values[i] = view->shape[i];
@@ -170,7 +165,7 @@ tn_array *py_import_bytes(py_call *call, PyObject *object, const py_shape *shape
         return_buffer(view);
         return NULL;
     }
-    if (view->readonly || !view->len || (uintptr_t)view->buf % part_size(dtype))
+    if (view->readonly || !view->len || (uintptr_t)view->buf % py_part_size(dtype))
         return copy_buffer(call, view, shape, dtype, false);
     return wrap_buffer(call, view, 0, (size_t)view->len, shape, NULL, dtype);
 }

@@ -16,10 +16,8 @@ static const char *first_element(const dl_tensor *tensor) {
  * does misaligned host memory. */
 static bool finish_import(py_call *call, tn_array *x, const char *first, py_import *import) {
     if (!x) return py_raise_as(PyExc_BufferError);
-    const tn_dtype dtype = tn_dtype_of(x);
-    const int64_t parts = tn_isdtype(dtype, TN_KIND_COMPLEX_FLOATING) ? 2 : 1;
-    import->copied = tn_device_of(x) == py_cpu && tn_size(x) > 0 &&
-                     (uintptr_t)first % (uintptr_t)(tn_dtype_size(dtype) / parts) != 0;
+    import->copied = ((uintptr_t)first & (py_part_size(tn_dtype_of(x)) - 1)) != 0 &&
+                     tn_device_of(x) == py_cpu && tn_size(x) > 0;
     import->array = py_hold(call, x);
     return import->array;
 }

@@ -31,6 +31,11 @@ py_outcome py_import_dlpack(py_call *call, const char *name, PyObject *object,
 /* Each dtype in the struct module's notation, or NULL. */
 extern const char *const py_formats[TN_COMPLEX128 + 1];
 
+/* The size of a real number or of one part of a complex one, which is also its alignment. */
+static inline size_t py_part_size(tn_dtype dtype) {
+    return tn_dtype_size(dtype) >> (dtype == TN_COMPLEX64 || dtype == TN_COMPLEX128);
+}
+
 /* An array on the bytes of a dense buffer, or on a copy of them if they are read-only or
  * misaligned. */
 tn_array *py_import_bytes(py_call *call, PyObject *object, const py_shape *shape, tn_dtype dtype);
