@@ -6,6 +6,7 @@ waits for it, so a missing order between two streams gives a wrong value every t
 
 import ctypes as c
 import sys
+import weakref
 
 import producer
 import tenon as tn
@@ -55,6 +56,12 @@ def managed_from_object(tensor, result):
     return 0
 
 
+@c.PYFUNCTYPE(c.c_int, c.py_object, c.POINTER(producer.Tensor))
+def tensor_from_object(tensor, result):
+    result[0] = tensor.description
+    return 0
+
+
 @c.PYFUNCTYPE(c.c_int, c.c_int32, c.c_int32, c.POINTER(c.c_void_p))
 def current_stream(_, number, result):
     result[0] = places[number].stream.value
@@ -66,7 +73,7 @@ class Table(c.Structure):
     _fields_ = (("version", c.c_uint32 * 2), ("older", c.c_void_p), ("functions", c.c_void_p * 5))
 
 
-FUNCTIONS = None, managed_from_object, None, None, current_stream
+FUNCTIONS = None, managed_from_object, None, tensor_from_object, current_stream
 TABLE = Table((1, 3), None, tuple(f and c.cast(f, c.c_void_p) for f in FUNCTIONS))
 TABLE_NAME = b"dlpack_exchange_api"
 
@@ -81,6 +88,7 @@ class Parameter:
             address = made("cuMemAlloc_v2", c.c_size_t(8)).value
         self.place, self.values = place, (c.c_int32 * 2).from_address(address)
         tensor = producer.Tensor(address, (CUDA, place.number), 1, 0, 32, 1, producer.integers([2]))
+        self.description = tensor
         self.managed = producer.Versioned((1, 0), None, producer.DELETER(), 0, tensor)
         alive.append(self)
 
@@ -101,6 +109,39 @@ class Parameter:
         with self.place:
             call("cuStreamSynchronize", self.place.stream)
         return seen
+
+
+class Storage:
+    pass
+
+
+class Tensor(Parameter):
+    """As with PyTorch's tensors, its memory belongs to a storage that it may let go of."""
+
+    def __init__(self, place):
+        super().__init__(place)
+        self.storage = Storage()
+
+    def is_neg(self):
+        return False
+
+    is_conj = is_neg
+
+    def untyped_storage(self):
+        return self.storage
+
+
+def check_storages(place, device):
+    for keep in lambda pieces: tn.Joint(pieces).read, lambda pieces: tn.asarray(pieces[0]).copy:
+        pieces = [Tensor(place).fill(n, 1) for n in range(9)]
+        assert tn.concat(pieces)[::2].tolist() == list(range(9))
+        read, storage = keep(pieces), weakref.ref(pieces[0].storage)
+        pieces[0].storage = None
+        device.synchronize()
+        assert storage() is not None and read()[:2].tolist() == [0, 1]
+        del read
+        device.synchronize()
+        assert storage() is None
 
 
 def check_a_call(place, device):
@@ -142,7 +183,7 @@ call("cuInit", 0)
 places, questions = [Place(0), Place(1)], []
 for place in places:
     # The first turn is on the legacy default stream, and the joint then moves to a side stream.
-    for check in check_a_call, check_a_joint, check_a_call, check_a_lazy_sequence:
+    for check in check_a_call, check_a_joint, check_a_call, check_a_lazy_sequence, check_storages:
         with places[0]:  # the library's current device
             check(place, tn.Device(f"cuda:{place.number}"))
 print("ordered")

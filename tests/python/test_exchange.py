@@ -174,7 +174,7 @@ def test_torch_parameters_are_shared_whatever_their_dtype(torch):
         lambda t: tn.Joint([t]).read,
     ],
 )
-def test_a_tensors_memory_outlives_a_change_of_its_data(torch, keep):
+def test_a_torch_tensors_memory_outlives_a_change_of_its_data(torch, keep):
     memory = np.full(1000, 7.0)
     tensor, alive = torch.from_numpy(memory), weakref.ref(memory)
     read = keep(tensor)
@@ -185,7 +185,7 @@ def test_a_tensors_memory_outlives_a_change_of_its_data(torch, keep):
     assert alive() is None
 
 
-def test_a_call_keeps_no_tensor(torch):
+def test_a_call_keeps_no_torch_tensor(torch):
     pieces = [torch.ones(n) for n in range(9)]
     alive = [weakref.ref(piece) for piece in pieces]
     assert tn.concat(pieces).size == 36
@@ -223,7 +223,7 @@ def test_torch_takes_an_array_as_a_value_or_a_size(torch):
     ["a(1)", "a([1, 0])", "a([[1, 0], [0, 0]])", "a([True, False])", ":, a([2, 0])",
      "a([1, 0]), a([0, 2])", ": a(1)"],
 )  # fmt: skip
-def test_an_array_indexes_a_tensor_as_a_tensor_would(torch, index):
+def test_an_array_indexes_a_torch_tensor_as_a_tensor_would(torch, index):
     def outcome(make):
         names = {"t": torch.arange(6).reshape(2, 3), "a": make}
         exec(f"read = t[{index}].tolist(); t[{index}] += 10", names)
@@ -238,7 +238,7 @@ def test_torchs_constructors_take_an_array(torch):
         assert make(x).tolist() == [1, 2]
 
 
-def test_a_subclass_of_tensor_is_updated_and_vetted_as_a_tensor_is(torch):
+def test_a_subclass_of_torch_tensor_is_updated_and_vetted_as_a_tensor_is(torch):
     class Plain(torch.Tensor):
         pass
 

@@ -50,22 +50,13 @@ PyObject *py_asarray(py_call *call, PyObject *obj, tn_dtype dtype, tn_device *de
     return PY_NEW(call, convert(x, dtype, device, copy, order));
 }
 
-/* What __dlpack__ exports of a PyTorch tensor must be a view that nobody else can give other data
- * (base/lease.h). A tensor that has no views is left for __dlpack__ to refuse. */
-static PyObject *private_view(py_call *call, PyObject *x, const py_traits *traits) {
-    PyObject *view = traits->lazy ? py_hold_object(call, PyObject_GetItem(x, Py_Ellipsis)) : NULL;
-    if (!view) PyErr_Clear();
-    return view ? view : x;
-}
-
 PyObject *py_from_dlpack(py_call *call, PyObject *x, tn_device *device, tn_copying copy) {
     py_import import = {0};
     py_traits traits;
     if (py_is_array(x))
         import.array = py_array_of(x);
     else if (!py_traits_of(x, &traits) || !py_vet(call, "x", x, &traits) ||
-             !py_import_by_method(call, private_view(call, x, &traits),
-                                  device && copy != TN_COPY_NEVER, &import))
+             !py_import_by_method(call, x, &traits, device && copy != TN_COPY_NEVER, &import))
         return NULL;
     if (!device) device = tn_device_of(import.array);
     bool moves = device != tn_device_of(import.array);

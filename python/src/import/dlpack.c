@@ -61,7 +61,17 @@ static bool request_capsule(py_call *call, PyObject *object, void *stream, PyObj
     return py_hold_object(call, capsule) && take_capsule(call, capsule, import);
 }
 
-bool py_import_by_method(py_call *call, PyObject *object, bool to_host, py_import *import) {
+/* What __dlpack__ exports of a PyTorch tensor must be a view that nobody else can give other data
+ * (base/lease.h). A tensor that has no views is left for __dlpack__ to refuse. */
+static PyObject *private_view(py_call *call, PyObject *x, const py_traits *traits) {
+    PyObject *view = traits->lazy ? py_hold_object(call, PyObject_GetItem(x, Py_Ellipsis)) : NULL;
+    if (!view) PyErr_Clear();
+    return view ? view : x;
+}
+
+bool py_import_by_method(py_call *call, PyObject *object, const py_traits *traits, bool to_host,
+                         py_import *import) {
+    object = private_view(call, object, traits);
     int32_t place[2] = {0};
     PyObject *pair = py_hold_object(call, PyObject_CallMethod(object, "__dlpack_device__", NULL));
     if (!pair || !py_to_pair(call, "the result of __dlpack_device__", pair, place)) return false;
@@ -153,7 +163,7 @@ py_outcome py_import_dlpack(py_call *call, const char *name, PyObject *object,
     if (outcome == PY_DECLINED) {
         if (PyType_Check(object) || !PyObject_HasAttrString(object, "__dlpack__"))
             return PY_DECLINED;
-        if (!py_import_by_method(call, object, false, import)) return PY_FAILED;
+        if (!py_import_by_method(call, object, traits, false, import)) return PY_FAILED;
     }
     tn_device *device = tn_device_of(import->array);
     return device == py_cpu || py_follow_lender(call, traits->table, device) ? PY_CONVERTED

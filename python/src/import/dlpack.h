@@ -16,7 +16,8 @@ enum { PY_LEGACY_STREAM = 1, PY_NO_STREAM = -1 };
 static inline void *py_stream_handle(int64_t number) { return (void *)(intptr_t)number; }
 
 /* Imports by __dlpack__. With to_host, memory that Tenon cannot reach is asked for as a copy. */
-bool py_import_by_method(py_call *call, PyObject *object, bool to_host, py_import *import);
+bool py_import_by_method(py_call *call, PyObject *object, const py_traits *traits, bool to_host,
+                         py_import *import);
 
 /* Notes that a library lends the call memory on a GPU. If it has a table, which names its current
  * stream, the call's work runs after what that stream holds. */
