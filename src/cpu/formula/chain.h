@@ -19,6 +19,12 @@
     X(MAXIMUM, CHAIN_FN(maximum)(a, b))                                                            \
     X(MINIMUM, CHAIN_FN(minimum)(a, b))
 
+/* These also take c, the operand of the link that follows, which has elements. */
+#define CPU_CHAIN_TERNARY(X)                                                                       \
+    X(PRODUCT, c *b)                                                                               \
+    X(ADD_PRODUCT, a + c * b)                                                                      \
+    X(SUBTRACT_PRODUCT, a - c * b)
+
 #define CPU_CHAIN_UNARY(X)                                                                         \
     X(SQUARE, a *a)                                                                                \
     X(SQRT, CHAIN_FN(sqrt)(a))                                                                     \
@@ -31,7 +37,14 @@
 typedef enum {
     CPU_CHAIN_END,
     CPU_CHAIN_STORE,
-    CPU_CHAIN_BINARY(CPU_CHAIN_PAIR) CPU_CHAIN_UNARY(CPU_CHAIN_SINGLE)
+    CPU_CHAIN_SPILL,  /* a store to a spill */
+    CPU_CHAIN_STREAM, /* a store past the caches, which a fence must follow */
+    /* Adds the run's vector i to vector i % CPU_SUM_VECTORS of a spill. The run has whole groups of
+     * that many. */
+    CPU_CHAIN_SUM,
+    CPU_CHAIN_FETCH, /* asks for the memory that lies CPU_CHAIN_AHEAD_BYTES past the operand's */
+    CPU_CHAIN_BINARY(CPU_CHAIN_PAIR) CPU_CHAIN_TERNARY(CPU_CHAIN_PAIR)
+        CPU_CHAIN_UNARY(CPU_CHAIN_SINGLE)
 } cpu_chain_code;
 
 typedef struct {
@@ -42,13 +55,16 @@ typedef struct {
     uint16_t place;
 } cpu_chain_link;
 
-enum { CPU_CHAIN_SPILL_BYTES = 1024 };
+enum { CPU_CHAIN_SPILL_BYTES = 1024, CPU_CHAIN_AHEAD_BYTES = 4096 };
 
-/* Runs the links, up to CPU_CHAIN_END, for `count` elements. Operands start at places[place]. */
-typedef void cpu_chain_loop(const cpu_chain_link *links, char *const *places, int64_t count);
+/* Runs the links, up to CPU_CHAIN_END, for the elements from byte `first` to byte `end` of the
+ * operands, which start at places[place]. */
+typedef void cpu_chain_loop(const cpu_chain_link *links, char *const *places, int64_t first,
+                            int64_t end);
 
 typedef struct {
     cpu_chain_loop *f32, *f64;
+    int64_t vector_bytes;
 } cpu_chain_kernels;
 
 CPU_ISA_DECLARE(cpu_chain_kernels, cpu_chain_table);

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/pool.h"
+#include "cpu/copy/moves.h"
 #include "cpu/reduce/leaf.h"
 #include "cpu/runtime/cpu.h"
 #include "cpu/runtime/threads.h"
@@ -35,24 +36,26 @@ static void set_places(char *scratch, const cpu_program *program, const plan_for
         *places++ = scratch + program->buffer_offsets[i];
 }
 
-/* Sets the tile's place in its member, and returns which part of its row it is. */
-static int64_t locate(cpu_formula_tile *tile, int64_t index) {
+/* Divides, unless the quotient is plain, and returns the remainder. */
+CORE_INLINE int64_t split_off(int64_t *index, int64_t extent) {
+    const int64_t whole = *index;
+    *index = whole < extent ? 0 : extent == 1 ? whole : whole / extent;
+    return whole - *index * extent;
+}
+
+/* Sets the tile's place in its member. */
+static void locate(cpu_formula_tile *tile, int64_t index) {
     const cpu_cutting *cut = &tile->program->cuttings[tile->member];
     const int last = tile->plan->ndim - 1;
-    const int64_t *shape = tile->plan->shapes + tile->member * tile->plan->ndim,
-                  part = last > 0 ? index % cut->parts : index;
+    const int64_t *shape = tile->plan->shapes + tile->member * tile->plan->ndim;
     tile->at_origin = false;
-    tile->start[last] = part * cut->span;
+    tile->start[last] = split_off(&index, cut->parts) * cut->span;
     tile->length = core_min(cut->span, shape[last] - tile->start[last]);
     tile->rows = 1;
-    if (last == 0) return part;
-    index /= cut->parts;
-    tile->start[last - 1] = index % cut->row_tiles * cut->rows;
+    if (last == 0) return;
+    tile->start[last - 1] = split_off(&index, cut->row_tiles) * cut->rows;
     tile->rows = core_min(cut->rows, shape[last - 1] - tile->start[last - 1]);
-    index /= cut->row_tiles;
-    for (int axis = last - 2; axis >= 0; index /= shape[axis--])
-        tile->start[axis] = index % shape[axis];
-    return part;
+    for (int axis = last - 2; axis >= 0; axis--) tile->start[axis] = split_off(&index, shape[axis]);
 }
 
 CORE_INLINE void run_tiles(const job *work, cpu_formula_tile *tile, int64_t first, int64_t end) {
@@ -108,6 +111,7 @@ static void run_task(void *context, int64_t task, int worker) {
     for (tile.member = find_start(work, task, &first); tile.member < last; tile.member++, first = 0)
         run_tiles(work, &tile, first, work->program->cuttings[tile.member].tiles);
     if (first < end) run_tiles(work, &tile, first, end);
+    if (work->program->streams) cpu_moves.settle();
 }
 
 static void finish_long_rows(const job *work) {
@@ -174,7 +178,7 @@ tn_status cpu_prepare_formula(tn_device *device, const plan_formula *plan, void 
     if (!program) return core_fail(TN_ERROR_MEMORY, "out of host memory for a formula");
     program->cost = 1;
     bool failed = cpu_find_passes(program, plan) || cpu_cut_tiles(program, plan);
-    if (!failed && program->scratch_bytes <= KEPT_SCRATCH_BYTES &&
+    if (!failed && program->scratch_bytes <= KEPT_SCRATCH_BYTES && !program->streams &&
         !program->cuttings[plan->count].first_partial) {
         program->scratch = core_allocate((size_t)program->scratch_bytes);
         failed = !program->scratch;

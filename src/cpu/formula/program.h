@@ -1,7 +1,8 @@
 /* A formula as the CPU runs it: a list of passes over one tile, which is a few rows or a stretch of
  * one, and small enough for its values to stay in the first-level cache. A pass is a chain
  * (chain.h), one of the loops that maps use, or one of the kernels that reductions use, so the bits
- * are theirs. passes.c finds the passes, tiles.c cuts the members, and formula.c runs them.
+ * are theirs. passes.c and links.c find the passes, tiles.c cuts the members, and formula.c runs
+ * them.
  *
  * A pass finds a value at a `place`. The first places are the operands, used where they lie; then
  * come the shared constants, and then buffers in a thread's scratch memory. */
@@ -41,13 +42,17 @@ typedef struct {
     const cpu_value *inputs;
     cpu_value out;
     const plan_term *term;
-    const cpu_chain_link *links;
+    /* A chain that starts a sum in the spill `out`, or the fold that finishes it. The chain's links
+     * take the row's whole groups of vectors, and last_links the rest. */
+    bool summed;
+    const cpu_chain_link *links, *last_links;
     union {
         core_map_loop *binary;
         cpu_chain_loop *chain;
         const cpu_fold_kernels *fold;
     };
     cpu_variadic_loop *variadic;
+    int item_size; /* of a chain */
     int fold_number;
 } cpu_pass;
 
@@ -63,8 +68,10 @@ typedef struct {
     cpu_value *buffers, *uses;
     cpu_value *directs; /* the operands that a pass takes at their places */
     cpu_chain_link *links;
-    int64_t cost; /* of one element, in cheap operations */
-    int64_t work; /* of all, in elements of a plain addition */
+    bool exceeds_cache, streams;
+    bool sums_in_chains; /* so a tile has one row */
+    int64_t cost;        /* of one element, in cheap operations */
+    int64_t work;        /* of all, in elements of a plain addition */
 
     int64_t *buffer_offsets, scratch_bytes;
     cpu_cutting *cuttings;      /* for each member, and one more for the end */

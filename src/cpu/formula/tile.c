@@ -73,7 +73,7 @@ static void count(const cpu_formula_tile *tile, const cpu_pass *pass) {
 
 CORE_INLINE void call(const cpu_pass *pass, char *const *places, int64_t elements) {
     if (pass->kind == CPU_PASS_CHAIN) {
-        pass->chain(pass->links, places, elements);
+        pass->chain(pass->links, places, 0, elements * pass->item_size);
     } else if (pass->binary) {
         pass->binary(places[pass->out.place], places[pass->inputs[0].place],
                      places[pass->inputs[pass->input_count - 1].place], elements,
@@ -109,6 +109,27 @@ static void call_by_rows(const cpu_formula_tile *tile, const cpu_pass *pass) {
     for (int i = 0; i < count; i++) *moving[i].place -= (tile->rows - 1) * moving[i].pitch;
 }
 
+/* The bytes of a row that its chain has added up, and those of the one group that they became. */
+CORE_INLINE int64_t summed_bytes(int64_t bytes, int64_t *group) {
+    *group = CPU_SUM_VECTORS * CPU_ISA_PICK(cpu_chain_table)->vector_bytes;
+    const int64_t whole = bytes & -*group;
+    if (whole == 0) *group = 0;
+    return whole;
+}
+
+/* Leaves in the spill a shorter row whose sum has the same bits. */
+static void start_sum(const cpu_formula_tile *tile, const cpu_pass *pass) {
+    int64_t group;
+    const int64_t bytes = tile->length * pass->item_size, whole = summed_bytes(bytes, &group);
+    char **place = &tile->places[pass->out.place], *spill = *place;
+    memset(spill, 0, (size_t)group);
+    pass->chain(pass->links, tile->places, 0, whole);
+    if (whole == bytes) return;
+    *place = (char *)((uintptr_t)spill + (uintptr_t)(group - whole));
+    pass->chain(pass->last_links, tile->places, whole, bytes);
+    *place = spill;
+}
+
 /* The tree that a reduction makes of its leaves, which lie `apart` apart. The first gets it. */
 static void merge(cpu_across_kernel *across, scalar_value *leaves, int64_t count, int apart) {
     if (count == 1) return;
@@ -136,12 +157,17 @@ static void fold(const cpu_formula_tile *tile, const cpu_pass *pass) {
     const plan_term *term = pass->term;
     const cpu_value x = pass->inputs[0], y = pass->inputs[pass->input_count - 1];
     const int64_t size = core_item_size(term->computed);
-    const cpu_fold_block block = {tile->places[x.place],
-                                  tile->places[y.place],
-                                  row_stride(tile, x) * size,
-                                  row_stride(tile, y) * size,
-                                  tile->rows,
-                                  tile->length};
+    cpu_fold_block block = {tile->places[x.place],
+                            tile->places[y.place],
+                            row_stride(tile, x) * size,
+                            row_stride(tile, y) * size,
+                            tile->rows,
+                            tile->length};
+    if (pass->summed) {
+        int64_t group;
+        const int64_t whole = summed_bytes(block.length * size, &group);
+        block.length -= size == 4 ? (whole - group) / 4 : (whole - group) / 8;
+    }
     char *out = tile->places[pass->out.place];
     if (tile->stage == CPU_IN_PARTS) {
         pass->fold->along(tile->partials + pass->fold_number, &block);
@@ -184,7 +210,9 @@ void cpu_run_passes(const cpu_formula_tile *tile) {
             !(tile->stage == CPU_IN_PARTS ? pass->in_parts : pass->at_end))
             continue;
         if (pass->kind == CPU_PASS_CHAIN || pass->kind == CPU_PASS_LOOP) {
-            if (pass->by_rows && tile->rows > 1)
+            if (pass->summed)
+                start_sum(tile, pass);
+            else if (pass->by_rows && tile->rows > 1)
                 call_by_rows(tile, pass);
             else
                 call(pass, places, rows_in(tile, pass) * length_in(tile, pass));

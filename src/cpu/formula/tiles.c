@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    /* What the passes over one tile touch: half of a small first-level cache. */
-    TILE_BYTES = 16384,
+    /* What the passes over one tile touch: two thirds of the first-level cache, up to this. */
+    MOST_TILE_BYTES = 32768,
     /* With fewer elements, starting a pass costs as much as running it. */
     LEAST_TILE = 256,
     /* A single pass needs tiles only to be shared among threads. */
@@ -23,7 +23,8 @@ static int64_t usual_tile(const cpu_program *program) {
                      : 0;
     for (int i = 0; program->pass_count > 1 && i < program->direct_count; i++)
         bytes += core_item_size(program->directs[i].dtype);
-    return core_min(core_max(TILE_BYTES / bytes / LEAST_TILE, 1) * LEAST_TILE, MOST_TILE);
+    const int64_t room = core_min(cpu_machine.l1_bytes * 2 / 3, MOST_TILE_BYTES);
+    return core_min(core_max(room / bytes / LEAST_TILE, 1) * LEAST_TILE, MOST_TILE);
 }
 
 /* A row is folded in the leaves that a reduction would make of it. */
@@ -35,6 +36,11 @@ static int64_t longest_span(const cpu_program *program, int64_t usual) {
                                         : CPU_LEAF_BYTES / core_item_size(pass->term->computed);
     }
     return usual;
+}
+
+/* The one turn over a short run has up to three vectors more than that. */
+static int64_t spill_bytes(int64_t run) {
+    return core_min(core_round_up(run, 4 * CORE_CACHE_LINE), CPU_CHAIN_SPILL_BYTES);
 }
 
 tn_status cpu_cut_tiles(cpu_program *program, const plan_formula *plan) {
@@ -53,7 +59,7 @@ tn_status cpu_cut_tiles(cpu_program *program, const plan_formula *plan) {
         cut->span = core_min(shape[last], span);
         cut->parts = core_divide_up(shape[last], cut->span);
         cut->rows =
-            cut->parts > 1
+            cut->parts > 1 || program->sums_in_chains
                 ? 1
                 : core_min(core_min(core_max(usual / cut->span, 1), MOST_TILE_ROWS), height);
         cut->row_tiles = core_divide_up(height, cut->rows);
@@ -68,12 +74,11 @@ tn_status cpu_cut_tiles(cpu_program *program, const plan_formula *plan) {
     int64_t bytes = core_round_up(program->place_count * (int64_t)sizeof(char *), CORE_CACHE_LINE);
     for (int i = 0; i < program->buffer_count; i++) {
         const cpu_value buffer = program->buffers[i];
-        const bool spills = buffer.extent == CPU_SPILL;
-        const int64_t needed =
-            most[spills ? CPU_EACH_ELEMENT : buffer.extent] * core_item_size(buffer.dtype);
         program->buffer_offsets[i] = bytes;
-        bytes += core_round_up(spills ? core_min(needed, CPU_CHAIN_SPILL_BYTES) : needed,
-                               CORE_CACHE_LINE);
+        bytes += buffer.extent == CPU_SPILL
+                     ? spill_bytes(most[CPU_EACH_ELEMENT] * core_item_size(buffer.dtype))
+                     : core_round_up(most[buffer.extent] * core_item_size(buffer.dtype),
+                                     CORE_CACHE_LINE);
     }
     program->scratch_bytes = bytes;
     return TN_OK;

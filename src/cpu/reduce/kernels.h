@@ -12,6 +12,10 @@
  * definition of a sum's bits. */
 enum { CPU_LEAF_BYTES = 16384 };
 
+/* A floating sum of a row starts by adding its whole groups of this many vectors to zeros, vector
+ * by vector. A formula does that itself, and then sums the one group and the rest of the row. */
+enum { CPU_SUM_VECTORS = 8 };
+
 /* How many of `count` leaves (2 or more) go to the left of a tree. It is a power of two, so any
  * aligned group of 2^k leaves is a subtree, which a thread can fold alone. */
 static inline int64_t cpu_left_leaves(int64_t count) {

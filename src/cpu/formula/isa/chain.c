@@ -1,13 +1,23 @@
 /* The interpreter of chains for one instruction set. */
 #include "cpu/formula/chain.h"
 
+#include "cpu/reduce/kernels.h"
 #include "cpu/simd/lanes.h"
 
 #include <math.h>
 
-/* Vectors in the accumulator: half of the registers, and fewer for what is left of a run. */
-enum { WIDEST = SIMD_REGISTERS / 2, NARROWER = 4 };
+/* Vectors in the accumulator: half of the registers. */
+enum { WIDEST = SIMD_REGISTERS / 2 };
+#define AT_MOST_WIDEST(width) (width < WIDEST ? width : WIDEST)
 _Static_assert(WIDEST *CPU_VECTOR_BYTES <= CPU_CHAIN_SPILL_BYTES, "a spill holds the accumulator");
+_Static_assert(WIDEST % CPU_SUM_VECTORS == 0, "a turn adds whole groups");
+
+/* An output of an empty asm, which so has some value at no cost. */
+#ifdef __x86_64__
+#define ANY_VECTOR "=v"
+#else
+#define ANY_VECTOR "=w"
+#endif
 
 #define CHAIN_FN(name) CPU_ISA_JOIN(name, S)
 #define EACH_VECTOR(i) _Pragma("GCC unroll 16") for (int i = 0; i < width; i++)
@@ -36,4 +46,4 @@ _Static_assert(WIDEST *CPU_VECTOR_BYTES <= CPU_CHAIN_SPILL_BYTES, "a spill holds
 #endif
 #include "cpu/formula/isa/chain.inc"
 
-const cpu_chain_kernels CPU_ISA_NAME(cpu_chain_table) = {run_f32, run_f64};
+const cpu_chain_kernels CPU_ISA_NAME(cpu_chain_table) = {run_f32, run_f64, CPU_VECTOR_BYTES};

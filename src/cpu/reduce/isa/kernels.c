@@ -8,7 +8,7 @@
 
 enum {
     /* Independent accumulators along a row: an addition's latency times the loads per cycle. */
-    FLOATING_CHAINS = 8,
+    FLOATING_CHAINS = CPU_SUM_VECTORS,
     INTEGER_CHAINS = 4,
     /* Across rows, so many vectors of columns stay in registers for so many rows. The prefetchers
      * follow eight rows well. */
