@@ -33,7 +33,7 @@ const char *tn_recording_text(const tn_recording *recording) {
 void tn_recording_release(tn_recording *recording) {
     if (!recording) return;
     for (int i = 0; i < COMPILE_SPARE_FRAMES; i++)
-        compile_frame_free(recording, atomic_load(&recording->spares[i]));
+        compile_frame_free(recording, recording->spares[i].frame);
     for (int32_t i = 0; i < recording->block_count; i++)
         core_header_free(recording->blocks[i].model);
     for (int32_t i = 0; i < recording->result_count; i++) {

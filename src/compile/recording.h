@@ -128,7 +128,10 @@ struct tn_recording {
     const uint64_t *image;
     compile_block_plan *blocks; /* the arenas, and the results' memory */
     compile_result *results;
-    _Atomic(struct compile_frame *) spares[COMPILE_SPARE_FRAMES];
+    struct {
+        atomic_bool taken;
+        struct compile_frame *frame; /* made by the first to take it */
+    } spares[COMPILE_SPARE_FRAMES];
 
     COMPILE_LIST(tn_array *) held;     /* a reference to each */
     COMPILE_LIST(tn_device *) devices; /* likewise */

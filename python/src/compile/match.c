@@ -149,11 +149,26 @@ static py_outcome match_one(py_arguments *found, const py_row **next, PyObject *
     }
 }
 
+/* The commonest call. Its caller holds the arguments, so `holders` has them without counting them.
+ */
+static bool take_only_arrays(py_arguments *found, const py_row *rows, PyObject *const *args,
+                             Py_ssize_t count) {
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (i == PY_FEW_POINTERS || rows[i].kind != PY_ROW_ARRAY || !py_is_array(args[i]))
+            return false;
+        found->arrays.items[i] = py_array_of(args[i]);
+        found->holders.items[i] = args[i];
+    }
+    found->arrays.count = count;
+    return true;
+}
+
 py_outcome py_match(py_arguments *found, const py_table *pattern, PyObject *const *args,
                     Py_ssize_t count, PyObject *keywords) {
     const py_row *call = pattern->rows, *next = call + 1;
     const Py_ssize_t named = keywords ? Py_SIZE(keywords) : 0;
     if (count != call->a || named != call->b) return PY_DECLINED;
+    if (!named && take_only_arrays(found, next, args, count)) return PY_CONVERTED;
     py_outcome outcome =
         named ? agree(PyObject_RichCompareBool(keywords, call->x, Py_EQ)) : PY_CONVERTED;
     for (Py_ssize_t i = 0; outcome == PY_CONVERTED && i < count + named; i++)

@@ -4,9 +4,18 @@
 
 #include "base/os.h"
 
+/* A look at the place where the name was, which row->a has, costs a third of a search. */
+static bool is_in_place(const py_row *row) {
+    Py_ssize_t place = row->a;
+    PyObject *name, *value;
+    return row->z && PyDict_Next(row->x, &place, &name, &value) && name == row->y &&
+           value == row->z;
+}
+
 static py_outcome is_bound(const py_row *row) {
     static PyObject *cell_contents;
     if (row->kind == PY_ROW_GLOBAL) {
+        if (is_in_place(row)) return PY_CONVERTED;
         PyObject *value = PyDict_GetItemWithError(row->x, row->y);
         if (!value && PyErr_Occurred()) return PY_FAILED;
         return value == row->z ? PY_CONVERTED : PY_DECLINED;

@@ -5,6 +5,14 @@
 
 PyTypeObject *py_table_type;
 
+/* The position from which PyDict_Next gives this very key, if the dict has it. */
+static Py_ssize_t place_of(PyObject *dict, PyObject *key) {
+    Py_ssize_t place = 0;
+    PyObject *found = NULL;
+    for (Py_ssize_t next = 0; PyDict_Next(dict, &next, &found, NULL) && found != key;) place = next;
+    return place;
+}
+
 PyObject *py_make_table(py_call *call, PyObject *rows, PyObject *payload) {
     PyObject *source = PySequence_Tuple(rows);
     py_table *table = source ? (py_table *)PyType_GenericAlloc(py_table_type, 0) : NULL;
@@ -22,6 +30,7 @@ PyObject *py_make_table(py_call *call, PyObject *rows, PyObject *payload) {
         sound = PyArg_ParseTuple(PyTuple_GetItem(source, table->count), "i|nnOOO", &kind, &row->a,
                                  &row->b, &row->x, &row->y, &row->z);
         row->kind = (py_row_kind)kind;
+        if (sound && kind == PY_ROW_GLOBAL && row->z) row->a = place_of(row->x, row->y);
     }
     if (sound && !PyList_CheckExact(payload)) {
         table->recording = PyCapsule_GetPointer(payload, PY_RECORDING_CAPSULE);
