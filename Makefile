@@ -74,9 +74,9 @@ test-sanitize:
 test-races:
 	@tools/require $(PACKAGES_TEST) $(PACKAGES_CLANG)
 	$(call configure,build-races,$(WITH_CLANG) -DTENON_SANITIZE=thread)
-	$(call compile,build-races,--target test_sharing test_sort gpu_tour gpu_memory cuda_standin)
+	$(call compile,build-races,--target test_sharing test_callers test_sort gpu_tour gpu_memory cuda_standin)
 	TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
-	$(call run_tests,build-races,-R 'test_sharing|test_sort.generic|gpu_memory.standin')
+	$(call run_tests,build-races,-R 'test_sharing|test_callers|test_sort.generic|gpu_memory.standin')
 
 test-aarch64: | .deps/arm64
 	@tools/require $(PACKAGES_BUILD) $(PACKAGES_AARCH64)

@@ -256,6 +256,58 @@ CPU_FAMILY(dlpack) {
     return imported;
 }
 
+/* A chain with a fold, a check, and a plan that is not fused. */
+static tn_status compiled_body(void *context, tn_array **results, size_t count,
+                               tn_array *const *arguments) {
+    (void)context, (void)count;
+    tn_scope *scope = tn_scope_new();
+    const tn_array *sum = tn_defer(scope, tn_add(arguments[0], narrow));
+    const tn_array *peak = tn_defer(scope, tn_max(sum, TN_AXES(-1), true));
+    const tn_array *taken = tn_defer(scope, tn_take(sum, indices, 0));
+    results[0] = tn_multiply(tn_defer(scope, tn_subtract(taken, peak)), arguments[1]);
+    tn_scope_release(scope);
+    return results[0] ? TN_OK : tn_error_code();
+}
+
+/* The first call records, unless memory fails it, and the second replays. */
+FAMILY(compiled) {
+    tn_function *function = tn_compile(compiled_body, NULL, 1);
+    tn_array *result = NULL;
+    for (int turn = 0; turn < 2; turn++) {
+        tn_release(result);
+        result = NULL;
+        if (tn_call(function, &result, TN_ARRAYS(x, two))) break;
+    }
+    tn_function_release(function);
+    return result;
+}
+CPU_FAMILY(explain) {
+    char text[512] = {0};
+    tn_function *function = tn_compile(compiled_body, NULL, 1);
+    const int64_t length = tn_explain(text, sizeof text, function, TN_ARRAYS(x, two));
+    tn_function_release(function);
+    if (length < 0) return NULL;
+    return tn_from_host(text, TN_DIMS(sizeof text), TN_INT8, TN_ROW_MAJOR, test_device);
+}
+
+CPU_TEST(a_warm_compiled_call_asks_the_heap_for_nothing) {
+    narrow = test_random(TN_DIMS(SIDE, SIDE), TN_INT16, TEST_COLUMN_MAJOR, TEST_SMALL);
+    indices = keep(tn_zeros(TN_DIMS(SIDE), TN_INT32, test_device));
+    tn_array *arguments[] = {keep(tn_astype(narrow, TN_FLOAT32)), keep(tn_scalar(2))};
+    tn_function *function = tn_compile(compiled_body, NULL, 1);
+    for (int threads = 1; threads <= 2; threads++) {
+        test_use_threads(threads);
+        for (int turn = 0; turn < 20; turn++) {
+            tn_array *result = NULL;
+            if (turn == 10) heap_start_failing(0, true);
+            assert_ok(tn_call(function, &result, 2, arguments));
+            tn_release(result);
+        }
+        assert_false(heap_stop_failing());
+    }
+    tn_function_release(function);
+}
+
 CPU_TEST(a_call_runs_inline_when_no_thread_can_be_made) {
     const tn_array *ones = keep(tn_ones(TN_DIMS(1 << 20), TN_INT32, test_device));
     tn_array *doubled = keep(tn_zeros_like(ones, TN_INT32, test_device));

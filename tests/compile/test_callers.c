@@ -1,0 +1,48 @@
+/* Many threads call one compiled function, while some of them record. */
+#include "compile/steps.h"
+
+#include "support/together.h"
+
+static tn_function *shared;
+static const tn_array *offset;
+
+STEP(centred) {
+    const tn_array *shifted = HOLD(tn_add(HOLD(tn_multiply(x[0], x[1])), offset));
+    return tn_add(shifted, HOLD(tn_max(shifted, TN_AXES(-1), true)));
+}
+
+static bool call_shared(tn_scope *scope, int k, int64_t rows) {
+    const tn_array *result = HOLD(call(shared, TN_ARRAYS(filled(scope, rows, k), NUMBER(rows))));
+    return result && all_equal(result, 2.0 * (double)(k * rows + 1));
+}
+
+/* Two threads to a shape, so that they meet in one recording. */
+static bool call_usual(int k, tn_scope *scope) { return call_shared(scope, k, 1 + k / 2); }
+
+/* Each of these shapes has several signatures, by its strides, so recordings keep making way. */
+static bool call_any(int k, tn_scope *scope) {
+    static atomic_int turn;
+    const int n = turn++;
+    const tn_array *whole = filled(scope, 5 * SIDE, k);
+    tn_array *x = HOLD(tn_slice(whole, 0, 0, (1 + n % SIDE) * (1 + n % 5), 1 + n % 5));
+    const tn_array *result = HOLD(call(shared, TN_ARRAYS(x, NUMBER(3))));
+    return result && all_equal(result, 6 * k + 2) && call_usual(k, scope);
+}
+
+static void share(bool (*work)(int k, tn_scope *scope), int rounds) {
+    offset = keep(tn_ones(TN_DIMS(SIDE), TN_FLOAT32, test_device));
+    shared = compile_step(centred);
+    run_together(work, rounds);
+    assert_in_range(tn_function_recordings(shared), 1, TN_MAX_RECORDINGS);
+    tn_function_release(shared);
+}
+
+TEST(threads_replay_one_function_with_frames_of_their_own) {
+    share(call_usual, 200);
+    assert_in_range(body_runs, 1, THREADS);
+}
+
+CPU_TEST(threads_replay_while_others_record_and_evict) {
+    share(call_any, 150);
+    assert_true(body_runs > 2 * TN_MAX_RECORDINGS);
+}
