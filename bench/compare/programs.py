@@ -177,6 +177,15 @@ PROGRAMS = {
 }
 COMPILE = "\nf = xp.compile(f)"
 JIT = "\nimport jax\nf = jax.jit(f)"
+# conda-forge's PyTorch does not link its kernels to SLEEF. Its own probe of vector code fails for
+# that reason, and it would quietly generate scalar code.
+INDUCTOR = """
+import ctypes, pathlib, sys, torch._inductor.config
+for sleef in pathlib.Path(sys.prefix).glob("lib/libsleef.so"):
+    ctypes.CDLL(sleef, ctypes.RTLD_GLOBAL)
+    torch._inductor.config.cpp.vec_isa_ok = True
+f = xp.compile(f, dynamic=False)
+"""
 BESIDE_OTHERS = [Target(beside=PLAIN, worst=0.9), Target(beside=LOOP)]
 
 
@@ -189,7 +198,7 @@ def program(name: str, inputs: list[Input], result: Input, *, torch_compile: boo
     if torch_compile:
         # It fuses its own functions too, but would call a BLAS for the dot product.
         best = source if name == "distance" else setup["torch"]
-        setup["torch_compile"] = best + "\nf = xp.compile(f, dynamic=False)"
+        setup["torch_compile"] = best + INDUCTOR
     call = f"f({', '.join(names)})"
     code = dict.fromkeys(setup, call) | {"loops": loop}
     # JAX may return before it has computed. One result's end is the end of the call.

@@ -17,15 +17,17 @@ def by(shape: tuple[int, ...]) -> str:
 
 
 SMALL_CALLS = {
-    "sum": spell("float(xp.sum(a))", "float(a.sum())", "a.sum().item()"),
+    "sum": spell("float(xp.sum(a))", "float(xp.add.reduce(a))", "a.sum().item()"),
     "add": spell("a + b"),
     "add in place": spell("a += b"),
     "subtract": spell("a - b"),
     "subtract in place": spell("a -= b"),
     "multiply": spell("a * b"),
     "multiply in place": spell("a *= b"),
-    "cumsum": spell("xp.cumulative_sum(a)", "a.cumsum(0)"),
-    "cumsum in place": spell("xp.cumulative_sum(a, out=a)", "a.cumsum(out=a)", "a.cumsum_(0)"),
+    "cumsum": spell("xp.cumulative_sum(a)", "xp.add.accumulate(a)", "a.cumsum(0)"),
+    "cumsum in place": spell(
+        "xp.cumulative_sum(a, out=a)", "xp.add.accumulate(a, out=a)", "a.cumsum_(0)"
+    ),
     "assign": spell("a[...] = b", torch="a.copy_(b)"),
 }
 
@@ -235,8 +237,9 @@ ODD_MATRICES: Shapes = [(13, 13), (31, 31), (65, 65), (1000, 5, 5), (1000, 15, 1
 
 def small_gemm() -> Group:
     cases = {"": SMALL_MATRICES, NEIGHBOURS: ODD_MATRICES}
+    forms = {2: spell("a @ b", "a.dot(b)", "a.mm(b)"), 3: spell("a @ b", torch="a.bmm(b)")}
     rows = [
-        product(dtype, shape, spell("a @ b"), "", part)
+        product(dtype, shape, forms[len(shape)], "", part)
         for part in cases
         for dtype in GEMM_DTYPES
         for shape in cases[part]

@@ -45,10 +45,14 @@ template <typename T, int Size> double multiply(const compare_job &job) {
     Eigen::Index n = job.inputs[0].columns, size = job.inputs[0].rows * n;
     const T *a = static_cast<T *>(job.inputs[0].data), *b = static_cast<T *>(job.inputs[1].data);
     Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>> out(static_cast<T *>(job.out), size);
+    auto one = [&](Eigen::Index start) {
+        Matrix::Map(out.data() + start, n, n).noalias() =
+            Matrix::Map(a + start, n, n) * Matrix::Map(b + start, n, n);
+    };
+    if (size == n * n) return timed(job, out, [&] { one(0); });
     return timed(job, out, [&] {
-        for (Eigen::Index start = 0; start < size; start += n * n)
-            Matrix::Map(out.data() + start, n, n).noalias() =
-                Matrix::Map(a + start, n, n) * Matrix::Map(b + start, n, n);
+#pragma omp parallel for num_threads(job.threads)
+        for (Eigen::Index start = 0; start < size; start += n * n) one(start);
     });
 }
 
