@@ -111,6 +111,19 @@ static tn_status repeat_plain(void *context, int64_t repeats) {
     return repeat(context, repeats, false);
 }
 
+static tn_status repeat_first(void *context, int64_t repeats) {
+    job anew = *(const job *)context;
+    tn_status status = TN_OK;
+    while (repeats-- && !status) {
+        anew.function = tn_compile(anew.program->body, NULL, anew.program->results);
+        anew.result = NULL;
+        status = repeat_compiled(&anew, 1);
+        tn_release(anew.result);
+        tn_function_release(anew.function);
+    }
+    return status;
+}
+
 /* The first call records, and the second replays. */
 static bool check(job *j, float *found) {
     enum { CALLS = 2 };
@@ -137,13 +150,15 @@ static bool measure(job *j) {
     if (repeat_compiled(j, 1)) return false;
     int64_t launches = tn_device_counter(b->device, TN_COUNTER_LAUNCHES) - before;
     double seconds = bench_time_warm(b, repeat_compiled, j), plain = bench_time(b, repeat_plain, j);
-    if (isnan(seconds + plain)) return false;
+    const double first = bench_time(b, repeat_first, j);
+    if (isnan(seconds + plain + first)) return false;
     bench_row(b, (bench_cell[]){{.words = j->program->name},
                                 {.number = (double)j->count},
                                 {.number = (double)j->length},
                                 {.number = seconds * 1e6},
                                 {.number = plain * 1e6},
                                 {.number = plain / seconds},
+                                {.number = first * 1e6},
                                 {.number = b->device == tn_cpu() ? NAN : (double)launches}});
     char work[64];
     if (j->count == 1)
@@ -175,6 +190,7 @@ bool bench_compiled(bench *b) {
                                            {"microseconds", "time us", 10, 2},
                                            {"plain_microseconds", "plain us", 10, 2},
                                            {"speed_up", "speed-up", 8, 1},
+                                           {"first_microseconds", "first call us", 13, 1},
                                            {"launches", "launches", 8, 0}};
     static const program five_steps = {"five steps", chain, 2, 1, chain_on_host},
                          adam_step = {"Adam", adam, MOST_LISTS, 0, adam_on_host};
@@ -185,8 +201,8 @@ bool bench_compiled(bench *b) {
         bool quick;
     } rows[] = {{&five_steps, 1, 256, true},     {&five_steps, 1, 10000, false},
                 {&five_steps, 1, 250000, false}, {&five_steps, 1, 4000000, true},
-                {&adam_step, 300, 100, true},    {&adam_step, 5000, 100, false},
-                {&adam_step, 300, 15000, false}};
+                {&adam_step, 300, 100, true},    {&adam_step, 1000, 100, false},
+                {&adam_step, 10000, 100, false}, {&adam_step, 300, 15000, false}};
     bench_table(b, CLI_COUNT(columns), columns);
     for (size_t i = 0; i < CLI_COUNT(rows); i++) {
         job j = {
