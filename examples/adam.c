@@ -1,93 +1,85 @@
-/* An Adam step over many parameter arrays, in a number of launches that does not depend on how
- * many. The parameters are views of one flat buffer, and a joint gathers the gradients, which are
- * arrays of their own. It runs on every device, and checks itself against the formula. */
+/* An Adam step over many parameter arrays, as a compiled function: the loop below becomes one pass
+ * over memory, or one launch, however many they are. It runs on every device, and checks itself. */
 #include <tenon.h>
 
 #include <math.h>
 #include <stdio.h>
 
 enum { MOST_ARRAYS = 300, STEPS = 3 };
-static const double rate = 0.01, beta1 = 0.9, beta2 = 0.999, epsilon = 1e-8;
+enum { WEIGHTS, GRADIENT, MEAN, SQUARE, PARTS };
+static const double rate = 0.01, beta1 = 0.9, beta2 = 0.999;
 
-typedef struct {
-    tn_joint *gradients;
-    tn_array *weights, *mean, *square; /* flat */
-} optimizer;
+#define KEEP(array) tn_defer(scope, array)
 
 /* average += share * (sample - average) */
 static bool move_towards(tn_scope *scope, tn_array *average, const tn_array *sample, double share) {
-    tn_array *change = tn_defer(scope, tn_subtract(sample, average));
-    return tn_multiply_into(change, change, tn_defer(scope, tn_scalar(share))) == TN_OK &&
-           tn_add_into(average, average, change) == TN_OK;
+    tn_array *change =
+        KEEP(tn_multiply(KEEP(tn_subtract(sample, average)), KEEP(tn_scalar(share))));
+    return tn_add_into(average, average, change) == TN_OK;
 }
 
-static bool adam_step(const optimizer *adam, int step) {
+/* The arguments are the parts of each parameter, and then the pace. That changes with every step,
+ * so it is a weak scalar among them: a number in the context would be seen only while recording. */
+static tn_status adam(void *context, tn_array **results, size_t count, tn_array *const *arguments) {
+    (void)context, (void)results;
+    const tn_array *pace = arguments[count - 1];
     tn_scope *scope = tn_scope_new();
-    tn_array *gradient = tn_defer(scope, tn_joint_read(adam->gradients));
-    bool done = move_towards(scope, adam->mean, gradient, 1 - beta1) &&
-                move_towards(scope, adam->square, tn_defer(scope, tn_square(gradient)), 1 - beta2);
-
-    const double spread = sqrt(1 - pow(beta2, step));
-    tn_array *pace = tn_defer(scope, tn_scalar(rate * spread / (1 - pow(beta1, step))));
-    tn_array *scale = tn_defer(scope, tn_add(tn_defer(scope, tn_sqrt(adam->square)),
-                                             tn_defer(scope, tn_scalar(epsilon * spread))));
-    tn_array *update =
-        tn_defer(scope, tn_multiply(tn_defer(scope, tn_divide(adam->mean, scale)), pace));
-    done = done && tn_subtract_into(adam->weights, adam->weights, update) == TN_OK;
-    tn_scope_release(scope);
-    return done;
-}
-
-/* Trains `count` arrays, and returns the launches of the last step, or -1 if anything went wrong.
- */
-static int64_t train(tn_device *device, size_t count) {
-    tn_scope *scope = tn_scope_new();
-    tn_array *gradients[MOST_ARRAYS], *parameters[MOST_ARRAYS];
-    int64_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        const int64_t rows = 1 + (int64_t)i % 7, columns = 1 + (int64_t)i % 30;
-        gradients[i] = tn_defer(scope, tn_full(TN_DIMS(rows, columns),
-                                               tn_defer(scope, tn_scalar(i % 2 ? 0.5 : -3)),
-                                               TN_FLOAT32, device));
-        total += rows * columns;
+    bool done = true;
+    for (tn_array *const *x = arguments; done && x < arguments + count - 1; x += PARTS) {
+        done = move_towards(scope, x[MEAN], x[GRADIENT], 1 - beta1) &&
+               move_towards(scope, x[SQUARE], KEEP(tn_square(x[GRADIENT])), 1 - beta2);
+        tn_array *scale = KEEP(tn_add(KEEP(tn_sqrt(x[SQUARE])), KEEP(tn_scalar(1e-8))));
+        tn_array *update = KEEP(tn_divide(KEEP(tn_multiply(x[MEAN], pace)), scale));
+        done = done && tn_subtract_into(x[WEIGHTS], x[WEIGHTS], update) == TN_OK;
+        tn_scope_clear(scope);
     }
-    const optimizer adam = {
-        .gradients = tn_joint_new(count, gradients, TN_FLAT),
-        .weights = tn_defer(scope, tn_ones(TN_DIMS(total), TN_FLOAT32, device)),
-        .mean = tn_defer(scope, tn_zeros(TN_DIMS(total), TN_FLOAT32, device)),
-        .square = tn_defer(scope, tn_zeros(TN_DIMS(total), TN_FLOAT32, device)),
-    };
-    bool right = tn_split_like(parameters, count, gradients, adam.weights) == TN_OK;
-    for (size_t i = 0; right && i < count; i++) tn_defer(scope, parameters[i]);
+    tn_scope_release(scope);
+    return done ? TN_OK : tn_error_code();
+}
 
+/* Trains `count` arrays, and returns the launches of the last step, or -1 on any failure. */
+static int64_t train(tn_function *step, tn_device *device, size_t count) {
+    tn_scope *scope = tn_scope_new();
+    tn_array *arguments[PARTS * MOST_ARRAYS + 1];
+    for (size_t i = 0; i < count; i++) {
+        const int64_t shape[] = {1 + (int64_t)i % 7, 1 + (int64_t)i % 30};
+        const double start[PARTS] = {[WEIGHTS] = 1, [GRADIENT] = i % 2 ? 0.5 : -3};
+        for (size_t part = 0; part < PARTS; part++)
+            arguments[PARTS * i + part] =
+                KEEP(tn_full(2, shape, KEEP(tn_scalar(start[part])), TN_FLOAT32, device));
+    }
+
+    bool right = true;
     int64_t launches = 0;
-    for (int step = 1; right && step <= STEPS; step++) {
+    for (int t = 1; right && t <= STEPS; t++) {
+        arguments[PARTS * count] =
+            KEEP(tn_scalar(rate * sqrt(1 - pow(beta2, t)) / (1 - pow(beta1, t))));
         launches = -tn_device_counter(device, TN_COUNTER_LAUNCHES);
-        right = adam_step(&adam, step);
+        right = tn_call(step, NULL, PARTS * count + 1, arguments) == TN_OK;
         launches += tn_device_counter(device, TN_COUNTER_LAUNCHES);
     }
     /* Under a constant gradient, Adam moves each weight by the rate at every step. */
     for (size_t i = 0; right && i < count; i++) {
-        double sum;
-        right = tn_sum_number(&sum, parameters[i]) == TN_OK &&
-                fabs(sum / (double)tn_size(parameters[i]) - (1 + (i % 2 ? -rate : rate) * STEPS)) <
-                    1e-5;
+        double mean;
+        right =
+            !tn_item(&mean, KEEP(tn_mean(arguments[PARTS * i + WEIGHTS], TN_ALL_AXES, false))) &&
+            fabs(mean - (1 + (i % 2 ? -rate : rate) * STEPS)) < 1e-5;
     }
-    tn_joint_release(adam.gradients);
     tn_scope_release(scope);
     return right ? launches : -1;
 }
 
 int main(void) {
-    for (size_t index = 0; index < tn_device_count(); index++) {
+    tn_function *step = tn_compile(adam, NULL, 0);
+    bool right = true;
+    for (size_t index = 0; right && index < tn_device_count(); index++) {
         tn_device *device = tn_device_at(index);
-        const int64_t few = train(device, 3), many = train(device, MOST_ARRAYS);
+        const int64_t few = train(step, device, 3), many = train(step, device, MOST_ARRAYS);
         printf("%s: %d launches a step for 3 arrays, %d for %d\n", tn_device_name(device), (int)few,
                (int)many, MOST_ARRAYS);
-        if (few < 0 || many != few) {
-            fprintf(stderr, "%s\n", tn_error_code() ? tn_error_message() : "wrong result");
-            return 1;
-        }
+        right = few >= 0 && many == few;
     }
-    return 0;
+    if (!right) fprintf(stderr, "%s\n", tn_error_code() ? tn_error_message() : "wrong result");
+    tn_function_release(step);
+    return !right;
 }

@@ -5,8 +5,10 @@ import copy
 import gc
 import inspect
 import pickle
+import runpy
 import threading
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -395,3 +397,10 @@ def test_explain_names_what_is_not_fused_and_writes_nothing():
     assert "fused: exp, add" in text
     assert "matrix product" in text
     assert (x.tolist(), held.tolist(), f.recordings) == ([[1] * 3] * 3, [[0] * 3] * 3, 0)
+
+
+def test_the_example_optimizer_reaches_the_loss_of_torch_adamw():
+    pytest.importorskip("torch")
+    runpy.run_path(
+        str(Path(__file__).parents[2] / "examples" / "torch_optimizer.py"), run_name="__main__"
+    )
