@@ -110,7 +110,7 @@ tn_recording *tn_record(tn_status (*body)(void *context), void *context,
         core_fail(TN_ERROR_MEMORY, "record: out of host memory");
         return NULL;
     }
-    compile_recorder recorder = {.base = {compile_note},
+    compile_recorder recorder = {.base = {.note = compile_note},
                                  .dry = flags & TN_RECORD_EXPLAIN,
                                  .stack_start = __builtin_frame_address(0),
                                  .draw_base = -1};

@@ -54,10 +54,11 @@ bool cpu_products_are_normal(const char *state, tn_dtype dtype, int64_t width) {
 /* Factors from -1 to 1 cannot bring back a partial product that has vanished. */
 CORE_INLINE bool is_sound(const char *state, const char *least, const char *greatest,
                           tn_dtype dtype, int64_t i) {
-    const bool vanished = least && (real_at(state, dtype, i) == 0) &
-                                       (real_at(least, dtype, i) >= -1) &
-                                       (real_at(greatest, dtype, i) <= 1);
-    return vanished | is_normal(state, dtype, i);
+    const bool normal = is_normal(state, dtype, i);
+    if (!least) return normal;
+    const double product = real_at(state, dtype, i);
+    const double low = real_at(least, dtype, i), high = real_at(greatest, dtype, i);
+    return normal | ((product == 0) & (low >= -1) & (high <= 1));
 }
 
 static void start_products(mender *work, int64_t width) {

@@ -199,7 +199,7 @@ static bool is_empty_archive(io_zip *file) {
 }
 
 tn_status io_npz_load(tn_archive *archive, io_input *input, const io_request *request) {
-    reader r = {.file = {input}, .request = request};
+    reader r = {.file = {.input = input}, .request = request};
     if (input->shared && io_zip_delimit(&r.file)) return core_failed();
     input->used = input->end;
     if (is_empty_archive(&r.file)) {

@@ -12,11 +12,14 @@ enum { WIDEST = SIMD_REGISTERS / 2 };
 _Static_assert(WIDEST *CPU_VECTOR_BYTES <= CPU_CHAIN_SPILL_BYTES, "a spill holds the accumulator");
 _Static_assert(WIDEST % CPU_SUM_VECTORS == 0, "a turn adds whole groups");
 
-/* An output of an empty asm, which so has some value at no cost. */
-#ifdef __x86_64__
-#define ANY_VECTOR "=v"
+/* Gives a vector some value at no cost. An emulated one fits no register. */
+#if CPU_VECTOR_BYTES == 64 && !defined(__AVX512F__)
+#define SET_TO_ANYTHING(vector)                                                                    \
+    vector = (V) { 0 }
+#elif defined(__x86_64__)
+#define SET_TO_ANYTHING(vector) __asm__ volatile("" : "=v"(vector))
 #else
-#define ANY_VECTOR "=w"
+#define SET_TO_ANYTHING(vector) __asm__ volatile("" : "=w"(vector))
 #endif
 
 #define CHAIN_FN(name) CPU_ISA_JOIN(name, S)

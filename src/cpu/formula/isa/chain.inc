@@ -24,7 +24,7 @@ CORE_INLINE V CHAIN_FN(sqrt)(V a) {
 CORE_INLINE void CHAIN_FN(turn)(const cpu_chain_link *link, char *const *places, int64_t offset,
                                 int width, int tail, int64_t back, int64_t part) {
     V sums[WIDEST]; /* in registers only while unrolling makes every index a constant */
-    EACH_VECTOR(i) __asm__ volatile("" : ANY_VECTOR(sums[i])); /* each chain starts with a load */
+    EACH_VECTOR(i) SET_TO_ANYTHING(sums[i]); /* each chain starts with a load */
     for (;; link++) {
         char *operand = places[link->place] + (offset & link->moves), *other;
         switch ((cpu_chain_code)link->code) {
