@@ -13,6 +13,7 @@ enum { FLAG_UTF8 = 1 << 11, MADE_ON_UNIX = 3 << 8 | 45 };
 
 /* minizip's file. */
 typedef struct {
+    zipFile zip;
     io_output *output;
     io_spool waiting;     /* what follows the bytes that the output has, unless that is a draft */
     size_t position, end; /* in the whole file */
@@ -52,13 +53,14 @@ static bool hold(target *t, const void *from, size_t bytes) {
     return true;
 }
 
+/* Only `failed` tells of a failure: minizip leaks a member's record if its header is not written.
+ */
 static uLong write_target(voidpf self, voidpf stream, const void *from, uLong bytes) {
     (void)stream;
     target *t = self;
     FILE *draft = t->output->draft.file;
-    if (t->failed || bytes == 0) return 0;
+    if (t->failed || bytes == 0) return bytes;
     t->failed = draft ? fwrite(from, 1, bytes, draft) != bytes : !hold(t, from, bytes);
-    if (t->failed) return 0;
     t->position += bytes;
     if (t->position > t->end) t->end = t->position;
     return bytes;
@@ -72,11 +74,13 @@ static tn_status pass_on(target *t) {
 }
 
 static tn_status write_member(io_sink *sink, const void *from, size_t bytes) {
-    if (zipWriteInFileInZip(sink->context, from, (unsigned)bytes) == ZIP_OK) return TN_OK;
+    const target *t = sink->context;
+    if (zipWriteInFileInZip(t->zip, from, (unsigned)bytes) == ZIP_OK && !t->failed) return TN_OK;
     return io_fail_system(&sink->place, "written");
 }
 
 static tn_status save_member(io_sink *sink, const io_entry *entry, bool deflate) {
+    zipFile zip = ((target *)sink->context)->zip;
     char name[IO_MAX_NAME + sizeof IO_NPZ_SUFFIX];
     (void)snprintf(name, sizeof name, "%s" IO_NPZ_SUFFIX, entry->name);
     /* A fixed date, so that equal arrays give equal files. */
@@ -84,13 +88,12 @@ static tn_status save_member(io_sink *sink, const io_entry *entry, bool deflate)
                                .external_fa = 0100644UL << 16};
     /* Half of the plain limit leaves room for the header, and for data that deflate expands. */
     bool zip64 = entry->array->size * core_item_size(entry->array->dtype) > INT32_MAX;
-    if (zipOpenNewFileInZip4_64(sink->context, name, &info, NULL, 0, NULL, 0, NULL,
-                                deflate ? Z_DEFLATED : 0, deflate ? Z_DEFAULT_COMPRESSION : 0, 0,
-                                -MAX_WBITS, DEF_MEM_LEVEL, Z_DEFAULT_STRATEGY, NULL, 0,
-                                MADE_ON_UNIX, FLAG_UTF8, zip64))
+    if (zipOpenNewFileInZip4_64(zip, name, &info, NULL, 0, NULL, 0, NULL, deflate ? Z_DEFLATED : 0,
+                                deflate ? Z_DEFAULT_COMPRESSION : 0, 0, -MAX_WBITS, DEF_MEM_LEVEL,
+                                Z_DEFAULT_STRATEGY, NULL, 0, MADE_ON_UNIX, FLAG_UTF8, zip64))
         return io_fail_system(&sink->place, "written");
     tn_status status = io_npy_write(sink, entry->array);
-    if (zipCloseFileInZip(sink->context) && !status) return io_fail_system(&sink->place, "written");
+    if (zipCloseFileInZip(zip) && !status) return io_fail_system(&sink->place, "written");
     return status;
 }
 
@@ -106,15 +109,15 @@ static tn_status save(io_output *output, const tn_archive *archive, const char *
                                      .zerror_file = target_failed,
                                      .opaque = &t};
     errno = 0;
-    zipFile zip = zipOpen2_64("", APPEND_STATUS_CREATE, NULL, &functions);
-    io_sink sink = {write_member, zip, output->sink.place};
-    if (!zip) return io_fail_system(&sink.place, "written");
+    t.zip = zipOpen2_64("", APPEND_STATUS_CREATE, NULL, &functions);
+    io_sink sink = {write_member, &t, output->sink.place};
+    if (!t.zip) return io_fail_system(&sink.place, "written");
     tn_status status = TN_OK;
     for (size_t i = 0; i < archive->count && !status; i++) {
         status = save_member(&sink, &archive->entries[i], flags & TN_ARCHIVE_DEFLATE);
         if (!status) status = pass_on(&t);
     }
-    if (zipClose(zip, NULL) && !status) status = io_fail_system(&sink.place, "written");
+    if (zipClose(t.zip, NULL) && !status) status = io_fail_system(&sink.place, "written");
     if (!status) status = pass_on(&t);
     if (!status) output->written = t.end;
     free(t.waiting.data);
