@@ -291,6 +291,10 @@ CPU_FAMILY(explain) {
 }
 
 CPU_TEST(a_warm_compiled_call_asks_the_heap_for_nothing) {
+    /* Under AddressSanitizer the pool keeps no block. */
+#ifdef TEST_SANITIZED
+    skip();
+#endif
     narrow = test_random(TN_DIMS(SIDE, SIDE), TN_INT16, TEST_COLUMN_MAJOR, TEST_SMALL);
     indices = keep(tn_zeros(TN_DIMS(SIDE), TN_INT32, test_device));
     tn_array *arguments[] = {keep(tn_astype(narrow, TN_FLOAT32)), keep(tn_scalar(2))};

@@ -1,6 +1,6 @@
 /* nvrtc_compile ARCHITECTURE FILE...: compiles kernels to machine code with the real NVRTC, through
- * Tenon's own code for it. "oldest" stands for the oldest architecture that NVRTC supports. The code
- * goes to FILE.sm_N.cubin, and the processor time that each took is printed. */
+ * Tenon's own code for it. "oldest" stands for the oldest architecture that NVRTC supports. The
+ * code goes to FILE.sm_N.cubin, and the processor time that each took is printed. */
 #include "gpu/drivers/nvrtc.h"
 
 #include <limits.h>

@@ -39,12 +39,15 @@ CORE_PRINTF(2) static void print(tn_recording *recording, const char *format, ..
     while (*next++);
 }
 
+static const void *plan_of(const compile_trace *trace, const compile_step *step) {
+    return trace->plans.items + step->plan;
+}
+
 static const char *name_of(const compile_trace *trace, const compile_step *step) {
 #define PLAN_NAME(id, name, ...) #name,
     static const char *const kinds[] = {PLAN_KINDS(PLAN_NAME)};
     static const char *const folds[] = {"sum",    "prod",  "max",    "min", "argmax",
                                         "argmin", "count", "vecdot", "var"};
-    const void *plan = trace->plans.items + step->plan;
     switch (step->kind) {
     case PLAN_KIND_MAP: return scalar_table[step->op].name;
     case PLAN_KIND_REDUCE:
@@ -52,9 +55,10 @@ static const char *name_of(const compile_trace *trace, const compile_step *step)
         return step->op == PLAN_SUM && step->divisor != 1 ? "mean"
                : step->root                               ? "std"
                                                           : folds[step->op];
-    case PLAN_KIND_PIECES: return ((const plan_pieces *)plan)->split ? "split" : "join";
+    case PLAN_KIND_PIECES:
+        return ((const plan_pieces *)plan_of(trace, step))->split ? "split" : "join";
     case PLAN_KIND_GEMM: return "matrix product";
-    case PLAN_KIND_HOST: return ((const plan_host *)plan)->function;
+    case PLAN_KIND_HOST: return ((const plan_host *)plan_of(trace, step))->function;
     default: return kinds[step->kind];
     }
 }

@@ -142,8 +142,7 @@ static bool is_loaded(const plan_formula *plan, int slot) {
 /* Whether a term is an array's next values and nothing else, of more than the caches hold. */
 static bool is_streamed(const builder *work, int index) {
     const term_state *state = &work->states[index];
-    return state->target >= 0 && state->use_count == 1 &&
-           work->program->exceeds_cache &&
+    return state->target >= 0 && state->use_count == 1 && work->program->exceeds_cache &&
            work->plan->size * core_item_size(state->value.dtype) >= cpu_machine.l3_bytes / 4 &&
            !is_loaded(work->plan, work->plan->terms[state->target].slot);
 }
@@ -184,8 +183,7 @@ static void start_chain(builder *work, const plan_term *term, cpu_extent extent)
                                             : CPU_ISA_PICK(cpu_chain_table)->f64;
     pass->item_size = (int)core_item_size(term->dtype);
     work->held = -1;
-    if (extent == CPU_EACH_ELEMENT && work->program->exceeds_cache)
-        fetch_ahead(work, term->dtype);
+    if (extent == CPU_EACH_ELEMENT && work->program->exceeds_cache) fetch_ahead(work, term->dtype);
 }
 
 static void add_operation(builder *work, int index, const cpu_value *inputs) {
