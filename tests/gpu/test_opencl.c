@@ -147,6 +147,17 @@ GPU_TEST(work_after_follow_sees_what_another_queue_wrote_and_the_host_does_not_w
     assert_fails(tn_device_follow(test_device, NULL), TN_ERROR_VALUE, "queue to follow is NULL");
 }
 
+GPU_TEST(a_queue_of_another_context_is_neither_followed_nor_preceded) {
+    cl_device_id device = hardware();
+    cl_context other = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    cl_command_queue queue = clCreateCommandQueue(other, device, 0, NULL);
+    assert_fails(tn_device_follow(test_device, queue), TN_ERROR_VALUE, "of another context");
+    assert_fails(tn_device_precede(test_device, queue), TN_ERROR_VALUE, "of another context");
+    clFinish(queue);
+    clReleaseCommandQueue(queue);
+    clReleaseContext(other);
+}
+
 GPU_TEST(a_loop_that_exports_ahead_of_the_device_is_warm_and_its_reader_sees_each_turn) {
     enum { TURNS = 20 };
     cl_command_queue queue = clCreateCommandQueue(context(), hardware(), 0, NULL);

@@ -192,6 +192,11 @@ static void note_follower(gpu_link *link, cl_command_queue queue) {
     link->followers[0] = queue;
 }
 
+static gpu_outcome blame_context(gpu_outcome outcome) {
+    return outcome.code == CL_INVALID_CONTEXT ? gpu_refusal("the queue is of another context")
+                                              : outcome;
+}
+
 static gpu_outcome precede(gpu_link *link, void *queue) {
     if (!queue) return gpu_refusal("the queue to precede is NULL");
     cl_event event = NULL;
@@ -200,7 +205,7 @@ static gpu_outcome precede(gpu_link *link, void *queue) {
     THEN(outcome, clEnqueueBarrierWithWaitList, queue, 1, &event, NULL);
     gpu_cl.clReleaseEvent(event);
     if (!outcome.status) note_follower(link, queue);
-    return outcome;
+    return blame_context(outcome);
 }
 
 static gpu_outcome follow(gpu_link *link, void *queue) {
@@ -210,7 +215,7 @@ static gpu_outcome follow(gpu_link *link, void *queue) {
     if (outcome.status) return outcome;
     outcome = hold(link, event);
     gpu_cl.clReleaseEvent(event);
-    return outcome;
+    return blame_context(outcome);
 }
 
 /* ---- Kernels */
