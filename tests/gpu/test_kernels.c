@@ -228,6 +228,33 @@ GPU_TEST(products_of_finite_factors_are_never_nan) {
     }
 }
 
+/* Powers of two multiply exactly. The running product wanders out of range on both sides. */
+GPU_TEST(products_of_any_powers_of_two_are_exact) {
+    enum { FARTHEST = 300 };
+    const int64_t length = scaled(33000);
+    const int least = test_may_flush(0x1p-149L, TN_FLOAT32) ? -126 : -149;
+    test_value *factors = new_values(length), *running = new_values(length);
+    long double whole = 1;
+    for (int64_t i = 0; i < length; i++) {
+        const int low = (int)fmax(i % 64 ? -4 : least, -FARTHEST - ilogbl(whole));
+        const int high = (int)fmin(i % 64 ? 4 : 127, FARTHEST - ilogbl(whole));
+        int power = (int)test_random_between(low, high);
+        if (i >= length - 4) power = (int)fmin(fmax(-ilogbl(whole), -100), 100);
+        factors[i].re = ldexpl(test_random_between(0, 1) ? 1 : -1, power);
+        whole *= factors[i].re;
+        running[i] = test_round((test_value){whole, 0}, TN_FLOAT32);
+    }
+    tn_array *x = test_array(factors, TN_DIMS(length, 1), TN_FLOAT32, 0);
+    assert_values(keep(tn_prod(x, TN_AXES(0), TN_DEFAULT_DTYPE, false)), whole);
+    const test_value *found = test_read(keep(tn_cumulative_prod(x, 0, TN_DEFAULT_DTYPE, false)));
+    for (int64_t i = 0; i < length; i++) {
+        const long double expected = running[i].re;
+        if (found[i].re == 0 && test_may_flush(expected, TN_FLOAT32)) continue;
+        if (found[i].re != expected || !signbit(found[i].re) != !signbit(expected))
+            test_fail("product %d is %Lg instead of %Lg", (int)i, found[i].re, expected);
+    }
+}
+
 GPU_TEST(products_overflow_only_in_their_results) {
     tn_array *x = test_vector(TN_FLOAT32, 0x1p100, -0x1p100, 0x1p-90, 0, INFINITY);
     assert_values(keep(tn_cumulative_prod(x, 0, TN_DEFAULT_DTYPE, false)), 0x1p100, -INFINITY,

@@ -126,6 +126,17 @@ FUNCTION void fold_packs(const gpu_reduce_job *job, const column *from, index_ty
     }
 #pragma unroll
     for (int k = 0; k < PACK; k++) {
+#if SCALED && GROUP_SIZE == 1
+        if (job->first) {
+#pragma unroll
+            for (int n = 0; n < BATCH; n++) {
+                if (n >= depth) continue;
+                const number factor = read_number(x[n][k], DTYPE(0));
+                results[k] = as_partial(times_factor(as_scaled(results[k]), factor));
+            }
+            continue;
+        }
+#endif
         partial terms[BATCH];
 #pragma unroll
         for (int n = 0; n < BATCH; n++) {

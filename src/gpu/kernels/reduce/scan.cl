@@ -128,6 +128,23 @@ FUNCTION void scan_lanes(const gpu_fold_job *fold, seat place, LOCAL running *sh
 #endif
 }
 
+#if SCALED && GROUP_SIZE == 1
+/* A CPU multiplies one factor after another, which takes far fewer steps than tiles do. */
+FUNCTION void multiply_along(const gpu_scan_job *job, stretch work, GLOBAL const char *x,
+                             GLOBAL char *out, running carry) {
+    const gpu_fold_job *fold = &job->fold;
+    const offset_type x_step = step_of(ACCESS(0), job->x_step);
+    const offset_type out_step = step_of(ACCESS(1), job->out_step);
+    for (index_type at = work.begin; at < work.end; at++) {
+        const gpu_bits factor =
+            load_bits(x + bytes_of((offset_type)at * x_step, FORMAT(0)), FORMAT(0));
+        carry = times_factor(carry, read_number(factor, DTYPE(0)));
+        store_bits(out + bytes_of((offset_type)at * out_step, FORMAT(1)), FORMAT(1),
+                   write_number(unscaled(carry), DTYPE(1)));
+    }
+}
+#endif
+
 KERNEL scan(POINTER_PARAMETER(x), POINTER_PARAMETER(out), POINTER_PARAMETER(carries),
             POINTER_PARAMETER(carry_exponents), POINTER_PARAMETER(exponents),
             POINTER_PARAMETER(far), VALUE_PARAMETER(gpu_scan_job, job)) {
@@ -152,6 +169,13 @@ KERNEL scan(POINTER_PARAMETER(x), POINTER_PARAMETER(out), POINTER_PARAMETER(carr
                                 POINTER(const int64_t, carry_exponents)[previous]);
             }
         }
+#if SCALED && GROUP_SIZE == 1
+        if (!job.of_totals) {
+            multiply_along(&job, work, POINTER(const char, x) + bytes_of(offsets[0], FORMAT(0)),
+                           POINTER(char, out) + bytes_of(offsets[1], FORMAT(1)), carry);
+            continue;
+        }
+#endif
         for (index_type tile = work.begin; tile < work.end; tile += BATCH * PACK * place.lanes) {
             packs mine;
             mine.exponents = POINTER(int64_t, exponents) + offsets[0];
