@@ -99,7 +99,8 @@ void gpu_terms_of_pass(const gpu_formula_layout *layout, const plan_formula *pla
 static void plan_passes(gpu_formula_layout *layout, const plan_formula *plan) {
     gpu_formula_term *terms = layout->terms;
     assign_goals(layout, plan);
-    int64_t budget = longest_row(plan) <= GPU_LONGEST_KEPT ? KEPT_BYTES : 0;
+    /* A chain's team is at most a group, whose lanes may have more elements than they can keep. */
+    int64_t budget = longest_row(plan) <= GPU_LONGEST_KEPT && !layout->in_order ? KEPT_BYTES : 0;
     bool needed[PLAN_FORMULA_TERMS];
     for (int pass = 0; pass < layout->passes; pass++) {
         walk_pass(terms, plan, pass, needed, &budget);
