@@ -148,3 +148,17 @@ GPU_TEST(a_long_formula_computes_again_what_it_cannot_keep) {
     store(b, result);
     assert_costs(CHECK(b, 2, 3, 2500), 1);
 }
+
+/* It has too many of either to copy their code for each. */
+GPU_TEST(a_very_long_formula_calls_its_functions_and_shares_its_folds_steps) {
+    enum { REMAINDERS = 21, FOLDS = 6 };
+    builder *b = new_builder(TEST_ROW_MAJOR);
+    const int x = load(b, TN_INT32, EVERY_AXIS), y = load(b, TN_INT32, EVERY_AXIS);
+    int rest = y;
+    for (int i = 0; i < REMAINDERS; i++) {
+        rest = apply(b, SCALAR_OP_BITWISE_XOR, apply(b, SCALAR_OP_REMAINDER, x, rest), y);
+        if (i < FOLDS) store(b, fold(b, i % 2 ? PLAN_MAX : PLAN_SUM, rest, 0));
+    }
+    store(b, rest);
+    assert_costs(CHECK(b, 2, 3, 700), 1);
+}

@@ -15,11 +15,13 @@ enum {
     MOST_PACK = 8,
     CPU_RUN = 16384, /* the elements of a CPU's round, when there is no fold to set them */
     /* Rough counts of instructions, and the most of them that unrolling may make: NVRTC takes about
-     * half a second for those. */
+     * half a second for those. A formula that has more as it is calls its long functions. */
     DIVISION_COST = 10,
     FUNCTION_COST = 30,
     LONG_FUNCTION_COST = 150,
     UNROLLED_COST = 3000,
+    /* Each fold has its own copy of the steps that combine lanes, up to this many. */
+    INLINED_FOLDS = 4,
     /* The two tables and the scratch memory, as launch.h counts them. */
     POINTER_BYTES = 3 * 16
 };
@@ -150,14 +152,28 @@ static int cost_of(const plan_term *term) {
     }
 }
 
+/* Of one element in all passes, each of which computes again what was not kept. */
+static int64_t cost_of_passes(const gpu_formula_layout *layout, const plan_formula *plan) {
+    int64_t cost = 0;
+    bool needed[PLAN_FORMULA_TERMS];
+    for (int pass = 0; pass < layout->passes; pass++) {
+        gpu_terms_of_pass(layout, plan, pass, needed);
+        for (int i = 0; i < plan->term_count; i++) {
+            if (needed[i] && !plan->terms[i].per_row && !gpu_is_reused(layout, i, pass))
+                cost += cost_of(&plan->terms[i]);
+        }
+    }
+    return cost;
+}
+
 static void choose_round(gpu_formula_layout *layout, const plan_formula *plan) {
-    int64_t cost = 0, widest = 1, loaded = 0;
+    const int64_t cost = cost_of_passes(layout, plan);
+    int64_t widest = 1, loaded = 0;
     tn_dtype folded = 0;
     for (int i = 0; i < plan->term_count; i++) {
         const plan_term *term = &plan->terms[i];
         if (term->kind == PLAN_TERM_FOLD) folded = term->computed;
         if (term->per_row) continue;
-        cost += cost_of(term);
         if (is_access(term)) widest = core_max(widest, core_item_size(term->dtype));
         if (term->kind == PLAN_TERM_LOAD) loaded += core_item_size(term->dtype);
     }
@@ -175,6 +191,9 @@ static void choose_round(gpu_formula_layout *layout, const plan_formula *plan) {
     const int64_t copies =
         layout->keeps ? GPU_LONGEST_KEPT / GPU_MOST_LANES : round->pack * round->batch;
     layout->unrolled = layout->group_size > 1 && cost * copies <= UNROLLED_COST;
+    layout->calls_gather = layout->folds > INLINED_FOLDS;
+    for (int i = 0; i < plan->term_count; i++)
+        layout->terms[i].called = cost > UNROLLED_COST && cost_of(&plan->terms[i]) >= FUNCTION_COST;
     layout->all_lanes = layout->group_size == 1 || (plan->ndim == 1 && !folded);
 }
 

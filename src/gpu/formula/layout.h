@@ -24,6 +24,7 @@ typedef struct {
     int level;  /* the passes that have to be over before its value exists */
     bool kept;  /* from its pass for later ones, which would otherwise compute it again */
     bool early; /* it is per_row, and a pass needs it; only a team's first lane computes the rest */
+    bool called;      /* its operation is a function that the kernel has once */
     int value_offset; /* of a shared value, in bytes */
 } gpu_formula_term;
 
@@ -34,11 +35,12 @@ typedef struct {
     gpu_round round;
     int passes, folds;
     bool unrolled, index64, in_order;
-    bool keeps;      /* some term is kept */
-    bool splits;     /* a long row may be cut into parts */
-    bool overwrites; /* a per_row store replaces what a pass reads */
-    bool finishes;   /* a row in parts takes a second launch for its folds and per_row stores */
-    bool all_lanes;  /* every team is a whole group */
+    bool calls_gather; /* its folds share one copy of tally.inc's `gather` */
+    bool keeps;        /* some term is kept */
+    bool splits;       /* a long row may be cut into parts */
+    bool overwrites;   /* a per_row store replaces what a pass reads */
+    bool finishes;     /* a row in parts takes a second launch for its folds and per_row stores */
+    bool all_lanes;    /* every team is a whole group */
     /* Whether the members are in a table in memory, and whether the values are in the arguments. */
     bool listed, near_values;
     int value_words, field_count, near_words, buffer_count;
@@ -52,6 +54,11 @@ void gpu_lay_out_formula(gpu_formula_layout *layout, const tn_device *device,
  */
 void gpu_terms_of_pass(const gpu_formula_layout *layout, const plan_formula *plan, int pass,
                        bool *needed);
+
+/* Whether a pass takes a term from an earlier one. */
+static inline bool gpu_is_reused(const gpu_formula_layout *layout, int term, int pass) {
+    return layout->terms[term].kept && layout->terms[term].pass < pass;
+}
 
 /* The dtype of a fold's tally. A count is a sum of int64. */
 static inline tn_dtype gpu_tally_dtype(const plan_term *fold) {

@@ -65,6 +65,7 @@ static void print_headers(const writer *w) {
         tally_bytes = core_max(tally_bytes, core_item_size(gpu_tally_dtype(term)));
     }
     gpu_print_dtypes(w->text, dtypes | tallies);
+    if (w->layout->calls_gather) gpu_print(w->text, "#define GATHER_FUNCTION CALLED_FUNCTION\n");
     gpu_print_rounds(w->text, w->layout->round, w->layout->index64, tally_bytes);
     for (tn_dtype dtype = TN_BOOL; dtype < CORE_DTYPE_COUNT; dtype++) {
         if (tallies >> dtype & 1) gpu_print_tally(w->text, dtype);
@@ -74,6 +75,28 @@ static void print_headers(const writer *w) {
 }
 
 /* ---- Terms */
+
+static void print_operation(const writer *w, const char *prefix, const plan_term *term) {
+    gpu_print(w->text, "%s_%s_%s(", prefix, scalar_table[term->op].name,
+              scalar_suffix(term->computed));
+}
+
+static void print_called_functions(const writer *w) {
+    uint32_t printed[SCALAR_OP_COUNT] = {0}; /* a bit for each dtype */
+    for (int i = 0; i < w->plan->term_count; i++) {
+        const plan_term *term = &w->plan->terms[i];
+        if (!w->layout->terms[i].called || printed[term->op] >> term->computed & 1) continue;
+        printed[term->op] |= 1U << term->computed;
+        gpu_print(w->text, "CALLED_FUNCTION scalar_%s ", suffix_of(w, i));
+        print_operation(w, "called", term);
+        for (int k = 0; k < term->input_count; k++)
+            gpu_print(w->text, "%sscalar_%s %c", k ? ", " : "", suffix_of(w, term->inputs[k]),
+                      'a' + k);
+        gpu_print(w->text, ") { return ");
+        print_operation(w, "scalar", term);
+        gpu_print(w->text, "%.*s); }\n", 3 * term->input_count - 2, "a, b, c, d");
+    }
+}
 
 static void print_shared(const writer *w, int i) {
     const int offset = w->layout->terms[i].value_offset;
@@ -118,8 +141,7 @@ static void print_value(const writer *w, int i) {
                   term->inputs[0]);
         break;
     case PLAN_TERM_APPLY:
-        gpu_print(w->text, "scalar_%s_%s(", scalar_table[term->op].name,
-                  scalar_suffix(term->computed));
+        print_operation(w, w->layout->terms[i].called ? "called" : "scalar", term);
         for (int k = 0; k < term->input_count; k++)
             gpu_print(w->text, "%st%d", k ? ", " : "", term->inputs[k]);
         gpu_print(w->text, ")");
@@ -200,16 +222,12 @@ static void print_declarations(const writer *w) {
     }
 }
 
-/* Whether a pass takes a term from an earlier one. */
-static bool is_reused(const writer *w, int i, int pass) {
-    return w->layout->terms[i].kept && w->layout->terms[i].pass < pass;
-}
-
 static void print_accesses(const writer *w, int pass, const bool *needed, plan_term_kind kind) {
     gpu_print(w->text, "#define %s(X)", kind == PLAN_TERM_LOAD ? "LOADS" : "STORES");
     for (int i = 0; i < w->plan->term_count; i++) {
         const plan_term *term = &w->plan->terms[i];
-        if (!needed[i] || term->kind != kind || term->per_row || is_reused(w, i, pass)) continue;
+        if (!needed[i] || term->kind != kind || term->per_row || gpu_is_reused(w->layout, i, pass))
+            continue;
         gpu_print(w->text, " X(%d, %s, %d)", i, suffix_of(w, i),
                   w->layout->operands[term->slot].unit);
     }
@@ -238,7 +256,7 @@ static void print_pass(const writer *w, int pass) {
         gpu_print(w->text, " \\\n    ");
         if (offers) {
             print_offer(w, i);
-        } else if (is_reused(w, i, pass)) {
+        } else if (gpu_is_reused(w->layout, i, pass)) {
             gpu_print(w->text, "const scalar_%s t%d = KEPT(%d);", suffix_of(w, i), i, i);
         } else {
             print_statement(w, i);
@@ -283,6 +301,7 @@ void gpu_print_formula(gpu_text *text, const tn_device *device, const gpu_formul
     print_arguments(&w, device);
     print_shape(&w);
     print_headers(&w);
+    print_called_functions(&w);
     gpu_print(text, "FUNCTION void run_task(TASK_PARAMETERS) {\n");
     print_declarations(&w);
     for (int pass = 0; pass < layout->passes; pass++) {

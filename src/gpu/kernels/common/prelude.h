@@ -27,6 +27,8 @@ typedef unsigned long long uint64_t;
 #define KERNEL extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
 #define FUNCTION static __device__ __forceinline__
 #define TABLE static __device__ const
+/* In place of FUNCTION, for one whose many copies would take long to compile. */
+#define CALLED_FUNCTION static __device__ __attribute__((noinline))
 
 /* What a pointer points into. An array that a group shares is declared as LOCAL_ARRAY, in the
  * outermost block of the KERNEL itself. */
@@ -87,6 +89,7 @@ typedef unsigned long uint64_t;
 #define FUNCTION static inline __attribute__((always_inline))
 #endif
 #define TABLE __constant
+#define CALLED_FUNCTION static inline
 
 /* Mesa (seen in 25.0) does not count the copy of a struct as a read, and so drops a store to a
  * member if another follows in the same basic block. Once it has unrolled a loop, only the last

@@ -16,6 +16,9 @@
 #define TALLY_FN(name) SCALAR_JOIN(name##_, TALLY_S)
 #define TALLY_SIZE ((int)(sizeof(TALLY_T) + 3) / 4)
 #endif
+#ifndef GATHER_FUNCTION
+#define GATHER_FUNCTION FUNCTION
+#endif
 
 /* Each result exceeds the true one by its excess. `chain` is for terms that come one by one. */
 typedef struct {
@@ -96,8 +99,9 @@ FUNCTION void TALLY_FN(add_round)(TALLY_FN(tally) * tally, uint32_t kind, TALLY_
 
 #if GROUP_SIZE > 1
 /* Combines a power of two of slots, four at a time. */
-FUNCTION TALLY_T TALLY_FN(gather)(uint32_t kind, TALLY_T identity, LOCAL const uint32_t *slots,
-                                  uint32_t count, uint32_t apart) {
+GATHER_FUNCTION TALLY_T TALLY_FN(gather)(uint32_t kind, TALLY_T identity,
+                                         LOCAL const uint32_t *slots, uint32_t count,
+                                         uint32_t apart) {
     TALLY_T result = identity;
 #pragma unroll 1
     for (uint32_t first = 0; first < count; first += 4) {
