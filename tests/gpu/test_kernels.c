@@ -182,6 +182,15 @@ TEST(reductions_fold_rows_and_columns_whole_and_in_parts) {
     check_folds(cases, TEST_COUNT(cases));
 }
 
+/* One kernel finishes both the mean, which float16 could not hold, and the variance. */
+GPU_TEST(a_long_variance_of_16_bit_floats_keeps_its_mean_in_32_bits) {
+    enum { LENGTH = 40000 };
+    test_value *values = new_values(2 * LENGTH);
+    for (int i = 0; i < 2 * LENGTH; i++) values[i].re = 1024 + i % 2 * (i < LENGTH ? 1 : 3);
+    const tn_array *x = test_array(values, TN_DIMS(2, LENGTH), TN_FLOAT16, 0);
+    assert_values(keep(tn_var(x, TN_AXES(1), 0, false)), 0.25, 2.25);
+}
+
 TEST(reductions_fold_axes_that_do_not_merge) {
     const int64_t rows = scaled(90);
     tn_array *x = small(TN_DIMS(rows, 3, 16), TN_FLOAT32, 0);
@@ -208,7 +217,7 @@ GPU_TEST(products_of_finite_factors_are_never_nan) {
     const struct {
         tn_dtype dtype;
         int64_t length, columns;
-    } cases[] = {{TN_FLOAT64, 2142, 1}, {TN_FLOAT32, scaled(33000), 1}, {TN_COMPLEX64, 70, 3}};
+    } cases[] = {{TN_FLOAT64, 2142, 1}, {TN_BFLOAT16, scaled(33000), 1}, {TN_COMPLEX64, 70, 3}};
     for (int c = 0; c < TEST_COUNT(cases); c++) {
         if (!has(cases[c].dtype)) continue;
         const int64_t length = cases[c].length, columns = cases[c].columns, size = length * columns;

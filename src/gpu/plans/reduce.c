@@ -28,6 +28,7 @@ enum {
     /* A lane keeps 64 bytes in flight, in up to 8 loads. */
     BYTES_IN_FLIGHT = 64,
     MOST_BATCH = 8,
+    MOST_SCALED_TERMS = 16, /* at a time, since each takes much code */
     CPU_BATCH = 4
 };
 
@@ -84,10 +85,9 @@ static void choose_packs(reduce_pass *pass, const plan_reduce *plan, const gpu_l
         pass->key.accesses |= gpu_axes_access(&pass->list, axis, Y, &plan->y, (int)pack, limits)
                               << 4;
     pass->key.pack_shift = gpu_shift_below(pack);
-    pass->key.batch_shift = gpu_shift_below(
-        limits->cpu_like
-            ? CPU_BATCH
-            : core_min(BYTES_IN_FLIGHT / (pack * size) / (pass->y ? 2 : 1), MOST_BATCH));
+    int64_t batch = core_min(BYTES_IN_FLIGHT / (pack * size) / (pass->y ? 2 : 1), MOST_BATCH);
+    if (pass->key.scaled) batch = core_min(batch, MOST_SCALED_TERMS / pack);
+    pass->key.batch_shift = gpu_shift_below(limits->cpu_like ? CPU_BATCH : batch);
     pass->key.in_rows = in_rows;
     pass->key.one_reduced_axis = job->reduced_rank == 1;
     job->tail = packed->extent & (pack - 1);

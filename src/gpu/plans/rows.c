@@ -77,6 +77,7 @@ typedef union {
         /* The rest is 0 for a general kernel. */
         uint64_t kind : 4, dtypes : 12;
         uint64_t y_step : 2; /* 0, 1, or 2 if the job says */
+        uint64_t narrow : 4; /* if not 0, a dtype that the job may give `out` instead */
     };
 } rows_key;
 
@@ -85,7 +86,7 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
     const rows_key key = {bits};
     const int64_t size = core_item_size(key.dtype);
     const uint32_t met = key.dtypes ? gpu_dtypes_in(key.dtypes) : gpu_all_dtypes(key.has_float64);
-    gpu_print_dtypes(text, met | 1U << key.dtype);
+    gpu_print_dtypes(text, met | 1U << key.dtype | (key.narrow ? 1U << key.narrow : 0));
     gpu_print_rounds(text, gpu_fold_round(key.dtype, gpu_group_size(limits)), key.index64, size);
     gpu_print_tally(text, key.dtype);
     gpu_print(text, "#define GENERAL %d\n#define Y_STEP %s\n", !key.dtypes,
@@ -96,14 +97,21 @@ static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) 
     }
     const int64_t narrower = size / core_item_size(key.dtypes & 15);
     const int64_t ahead = limits->cpu_like || key.y_step ? 1 : core_min(narrower, MOST_AHEAD);
-    gpu_print(text, "#define KIND %d\n#define DTYPES %#x\n#define AHEAD %d\n", key.kind, key.dtypes,
-              (int)core_max(ahead, 1));
+    gpu_print(text, "#define KIND %d\n#define AHEAD %d\n", key.kind, (int)core_max(ahead, 1));
+    if (key.narrow) {
+        gpu_print(text, "#define DTYPES (job->dtypes >> 8 == %d ? %#x : %#x)\n", key.narrow,
+                  (key.dtypes & 0xff) | key.narrow << 8, key.dtypes);
+    } else {
+        gpu_print(text, "#define DTYPES %#x\n", key.dtypes);
+    }
 }
 
 static const gpu_source source = {"gpu/kernels/rows/rows.cl", "rows", specialize};
 
-/* The results of parts count as `large`, since a specialised kernel compiles sooner. */
-static tn_status run(tn_device *device, const plan_reduce *plan, gpu_row_cut cut, bool large) {
+/* The results of parts count as `large`, since a specialised kernel compiles sooner. `narrow` is 0,
+ * or a dtype for `out` that shares its kernel with the plan's own dtype. */
+static tn_status run(tn_device *device, const plan_reduce *plan, gpu_row_cut cut, bool large,
+                     tn_dtype narrow) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int group_size = gpu_group_size(limits);
     const bool reads_y = pairs(plan->kind);
@@ -136,6 +144,8 @@ static tn_status run(tn_device *device, const plan_reduce *plan, gpu_row_cut cut
         key.kind = job.kind;
         key.dtypes = job.dtypes;
         key.y_step = job.y_step == 0 || job.y_step == 1 ? job.y_step : 2;
+        key.narrow = narrow;
+        if (plan->out.dtype == narrow) key.dtypes = (job.dtypes & 0xff) | plan->dtype << 8;
     }
     const gpu_kernel *kernel = gpu_kernel_get(device, &source, key.bits, group_size);
     if (!kernel) return core_failed();
@@ -151,7 +161,7 @@ tn_status gpu_reduce_rows(tn_device *device, const plan_reduce *plan) {
     const int group_size = gpu_group_size(gpu_limits_of(device));
     const gpu_round round = gpu_fold_round(plan->dtype, group_size);
     const gpu_row_cut cut = gpu_cut_row(plan->reduced.size, round, group_size);
-    if (cut.parts == 1) return run(device, plan, cut, false);
+    if (cut.parts == 1) return run(device, plan, cut, false, 0);
 
     core_memory scratch;
     tn_status status =
@@ -166,8 +176,11 @@ tn_status gpu_reduce_rows(tn_device *device, const plan_reduce *plan) {
     second.reduced = (plan_space){1, cut.parts, {cut.parts}};
     if (pairs(plan->kind)) second.kind = PLAN_SUM;
     if (plan->kind == PLAN_DOT) second.divisor = 1, second.root = false;
-    status = run(device, &first, cut, true);
-    if (!status) status = run(device, &second, gpu_cut_row(cut.parts, round, group_size), true);
+    /* A variance of 16-bit floats stores its mean in float32, and would compile one more kernel. */
+    const tn_dtype narrow = core_is_half(plan->x.dtype) ? plan->x.dtype : 0;
+    status = run(device, &first, cut, true, 0);
+    if (!status)
+        status = run(device, &second, gpu_cut_row(cut.parts, round, group_size), true, narrow);
     gpu_free(device, &scratch);
     return status;
 }

@@ -24,7 +24,8 @@ enum {
 
 enum { X, OUT, CARRIES };
 
-typedef enum { ELEMENTS, TOTALS, MASK } scanned;
+/* CAST_TOTALS have another dtype than their elements. */
+typedef enum { ELEMENTS, TOTALS, CAST_TOTALS, MASK } scanned;
 
 static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) {
     (void)limits;
@@ -85,7 +86,7 @@ static tn_status find_carries(tn_device *device, const plan_scan *plan, const gp
     if (status || count == 1) return status;
     const plan_scan running = {plan->kind, plan->dtype, plan->kept,        *carries,
                                *carries,   count,       fold->part_stride, fold->part_stride};
-    return scan(device, &running, TOTALS, exponents);
+    return scan(device, &running, plan->x.dtype == plan->dtype ? TOTALS : CAST_TOTALS, exponents);
 }
 
 static void list_axes(gpu_axes *list, const plan_scan *plan, const plan_view *carries) {
@@ -126,6 +127,8 @@ static tn_status scan(tn_device *device, const plan_scan *plan, scanned what, ch
         key.kind = fold->kind;
         key.dtypes = fold->dtypes;
         choose_packs(&key, &list, plan, limits);
+        /* Where they cannot, a shorter kernel will do for so few. */
+        if (what == CAST_TOTALS && key.scaled) key.batch_shift = 0;
     }
     const gpu_kernel *kernel = gpu_kernel_get(device, &source, key.bits, group_size);
     if (!kernel) return core_failed();

@@ -100,12 +100,18 @@ KERNEL gemm_tiles(GEMM_PARAMETERS) {
             BARRIER();
         }
 
-        UNROLLED for (int s = 0; s < SHAPE * SHAPE; s++) {
-            const int64_t i = top + line_of(item_row, s / SHAPE);
-            const int64_t j = left + line_of(item_column, s % SHAPE);
-            if (i < job.m && j < job.n)
-                gemm_finish(&job, POINTER(STORED, out), POINTER(const STORED, c), at, i, j,
-                            sums[s]);
+        /* Unrolling this loop would take most of the time to compile. The rows move up in turn, so
+         * that the indices are constants and the sums stay in registers. */
+#pragma unroll 1
+        for (int row = 0; row < SHAPE; row++) {
+            const int64_t i = top + line_of(item_row, row);
+            UNROLLED for (int s = 0; s < SHAPE; s++) {
+                const int64_t j = left + line_of(item_column, s);
+                if (i < job.m && j < job.n)
+                    gemm_finish(&job, POINTER(STORED, out), POINTER(const STORED, c), at, i, j,
+                                sums[s]);
+            }
+            UNROLLED for (int s = SHAPE; s < SHAPE * SHAPE; s++) sums[s - SHAPE] = sums[s];
         }
     }
 }
