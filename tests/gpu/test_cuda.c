@@ -78,6 +78,19 @@ GPU_TEST(a_warm_call_makes_one_launch_and_one_other_driver_call) {
     assert_int_equal(after.queued - before.queued, 1);
 }
 
+/* A large GPU runs several hundred groups at once. */
+GPU_TEST(a_long_scan_takes_more_than_256_groups) {
+    enum { LENGTH = 2200000 };
+    const tn_array *ones = keep(tn_ones(TN_DIMS(LENGTH), TN_FLOAT32, tn_cpu()));
+    const tn_array *x = keep(tn_to_device(ones, test_device));
+    const tn_array *sums = keep(tn_cumulative_sum(x, 0, TN_DEFAULT_DTYPE, false));
+    assert_true(standin_count().blocks > 256);
+    const float *found = tn_data(keep(tn_to_device(sums, tn_cpu())));
+    for (int i = 0; i < LENGTH; i++) {
+        if (found[i] != (float)(i + 1)) test_fail("sum %d is %.0f", i, found[i]);
+    }
+}
+
 GPU_TEST(another_stream_sees_the_result_after_precede_and_the_host_does_not_wait) {
     cuCtxSetCurrent(tn_device_context(test_device));
     CUstream streams[] = {new_stream(), NULL};

@@ -133,6 +133,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
         standin_abort("%u blocks of %u threads", grid_x, block_x);
     }
     standin_totals.launches++;
+    standin_totals.blocks = grid_x;
     if (!kernel->run) return CUDA_SUCCESS;
     if (block_x > kernel->launch_bound || kernel->shared_end - kernel->shared > 48 << 10) {
         standin_abort("%s exceeds its launch bounds, or the shared memory", kernel->name);

@@ -67,6 +67,7 @@ typedef struct {
     long calls, launches, queued;                /* queued: commands that have not run */
     long allocations, events, modules, programs; /* alive; pinned memory counts as an allocation */
     long peers;                                  /* requests for access to another GPU */
+    long blocks;                                 /* of the last launch */
     size_t device_bytes;
 } standin_census;
 
