@@ -56,6 +56,21 @@ static tn_status list_body(void *context, tn_array **results, size_t count, tn_a
     return finish(in, results, tn_concat(pairs, x, 0));
 }
 
+/* A norm of each array, their sum, and a step of all that depends on it. */
+static tn_status clip_body(void *context, tn_array **results, size_t count, tn_array *const *x) {
+    check_inputs *in = context;
+    in->scope = tn_scope_new();
+    tn_array *total = KEEP(tn_scalar(1));
+    for (size_t i = 0; i < count; i++) {
+        tn_array *squares = KEEP(tn_square(x[i]));
+        total = KEEP(tn_add(total, KEEP(tn_sum(squares, TN_ALL_AXES, TN_DEFAULT_DTYPE, false))));
+    }
+    tn_array *norm = KEEP(tn_sqrt(total));
+    for (size_t i = 0; i < count; i++)
+        if (tn_divide_into(x[i], x[i], norm)) return finish(in, results, NULL);
+    return finish(in, results, tn_concat(count, x, 0));
+}
+
 static tn_array *chain(const check_inputs *in) {
     return replay(in, chain_body, TN_ARRAYS(in->x, in->y));
 }
@@ -73,8 +88,17 @@ static tn_array *list(const check_inputs *in) {
     return replay(in, list_body, 2 * (size_t)pairs, rows);
 }
 
+/* The first array is long enough to be folded in parts. */
+static tn_array *clip(const check_inputs *in) {
+    tn_array *arrays[6] = {KEEP(tn_reshape(in->x, TN_DIMS(-1)))};
+    for (size_t i = 1; i < CLI_COUNT(arrays); i++)
+        arrays[i] = KEEP(tn_select(in->y, 0, (int64_t)i));
+    return replay(in, clip_body, CLI_COUNT(arrays), arrays);
+}
+
 static const check_case compiled[] = {{"chain", chain, I32 | F16 | F32, 0},
                                       {"softmax", softmax, F32, 32},
-                                      {"update of a list", list, F32, 0}};
+                                      {"update of a list", list, F32, 0},
+                                      {"norm of a list", clip, F32, 16}};
 
 const check_family check_compiled = CHECK_FAMILY("compiled", compiled);

@@ -31,12 +31,24 @@ static tn_array *count(const check_inputs *in) {
     return tn_count_nonzero(in->x, TN_AXES(0), false);
 }
 
+/* Twos and halves take turns, so a lane's share of the product may overflow, and the whole is 1. */
+static tn_array *balanced_factors(const check_inputs *in) {
+    tn_array *positive = KEEP(tn_greater(in->x, KEEP(tn_scalar_int(0))));
+    tn_array *twos = KEEP(tn_astype(KEEP(tn_add(positive, KEEP(tn_scalar_int(1)))), in->dtype));
+    return KEEP(tn_stack(TN_ARRAYS(twos, KEEP(tn_where(positive, KEEP(tn_scalar(0.5)), twos))), 2));
+}
+
+static tn_array *multiply_all(const check_inputs *in) {
+    return tn_prod(balanced_factors(in), TN_ALL_AXES, TN_DEFAULT_DTYPE, false);
+}
+
 static const check_case reductions[] = {{"sum", sum_all, I32 | F32 | F64, 0},
                                         {"sum of rows", sum_rows, F16 | F32 | C64, 0},
                                         {"sum of columns", sum_columns, F32, 0},
                                         {"max of short rows", max_of_short_rows, F32, 0},
                                         {"argmax", argmax_all, F32, 0},
                                         {"argmin of rows", argmin_rows, I8 | F32, 0},
+                                        {"prod", multiply_all, F32, 0},
                                         {"var", variance, F32, 16},
                                         {"vecdot", dot, F32, 0},
                                         {"count_nonzero", count, B8, 0}};
@@ -63,10 +75,15 @@ static tn_array *multiply_along_rows(const check_inputs *in) {
     return tn_cumulative_prod(odd, 1, TN_DEFAULT_DTYPE, false);
 }
 
+static tn_array *multiply_along_all(const check_inputs *in) {
+    return tn_cumulative_prod(balanced_factors(in), TN_FLAT, TN_DEFAULT_DTYPE, false);
+}
+
 static const check_case scans[] = {{"cumulative_sum", scan_all, I64 | F32, 0},
                                    {"cumulative_sum of rows", scan_rows, F32, 0},
                                    {"cumulative_sum of columns", scan_columns, F32, 0},
-                                   {"cumulative_prod", multiply_along_rows, I64, 0}};
+                                   {"cumulative_prod", multiply_along_rows, I64, 0},
+                                   {"cumulative_prod of floats", multiply_along_all, F32, 0}};
 
 const check_family check_scans = CHECK_FAMILY("scans", scans);
 
@@ -91,6 +108,13 @@ static tn_array *by_vector(const check_inputs *in) {
     return tn_matmul(in->x, KEEP(tn_select(in->y, 0, 0)));
 }
 
+/* A small result, whose depth several groups share. Integers never go to a library. */
+static tn_array *deep(const check_inputs *in) {
+    tn_array *a = KEEP(tn_slice(in->x, 0, 0, 16, 1)), *b = KEEP(tn_slice(in->y, 0, 0, 16, 1));
+    tn_array *long_a = KEEP(tn_concat(TN_ARRAYS(a, b, a, a), 1));
+    return tn_matmul(long_a, KEEP(tn_matrix_transpose(KEEP(tn_concat(TN_ARRAYS(b, b, a, b), 1)))));
+}
+
 static tn_array *tiny_matrices(const check_inputs *in, const tn_array *x) {
     return KEEP(tn_reshape(KEEP(tn_slice(x, 1, 0, 32, 1)), TN_DIMS(-1, 4, 4)));
 }
@@ -104,6 +128,7 @@ static const check_case products[] = {{"matmul", by_transpose, I32 | F16 | F32 |
                                       {"matmul in full precision", by_transpose, F32, 128},
                                       {"gemm", general, F32 | C64, 0},
                                       {"matrix by vector", by_vector, F32, 0},
+                                      {"deep matmul", deep, I32, 0},
                                       {"batch of 4x4", batch, F32, 0}};
 
 const check_family check_products = CHECK_FAMILY("products", products);
