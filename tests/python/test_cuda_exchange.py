@@ -122,6 +122,23 @@ def test_a_joint_of_torch_parameters_keeps_in_step(torch, torch_stream, cuda):
         assert all(bool((parameter == -value).all()) for parameter in model.parameters())
 
 
+def test_a_compiled_step_over_torch_parameters_keeps_in_step(torch, torch_stream):
+    @tn.compile
+    def step(parameters, rate):
+        for parameter in parameters:
+            parameter -= rate * parameter
+
+    model = torch.nn.Sequential(torch.nn.Linear(256, 256), torch.nn.Linear(256, 8)).cuda()
+    parameters = list(model.parameters())
+    for value in 4.0, *twice():  # the first call records
+        torch.cuda._sleep(SPIN)
+        for parameter in parameters:
+            torch.nn.init.constant_(parameter, value)
+        step(parameters, 0.25)
+        assert all(bool((parameter == 0.75 * value).all()) for parameter in parameters)
+    assert step.recordings == 1
+
+
 def test_a_tensor_may_be_off_torchs_current_device(torch):
     if torch.cuda.device_count() < 2:
         pytest.skip("there is only one GPU")
