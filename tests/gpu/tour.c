@@ -119,9 +119,10 @@ static tn_array *order(const tour_visit *v) {
     return tn_argsort(numbers(v, 1, v->side * v->side / 2, 50, v->dtype), 1, true, true);
 }
 
-/* Bytes are sorted by their digits as soon as they fill two tiles. */
+/* Elements of one byte are sorted by their digits from two tiles on, and those of two from five. */
 static tn_array *order_bytes(const tour_visit *v) {
-    return tn_sort(numbers(v, 1, 1100 + v->side, 100, v->dtype), 1, false, true);
+    const int64_t length = (v->side > TOUR_SMALL ? 4100 : 1100) + v->side;
+    return tn_sort(numbers(v, 1, length, 100, v->dtype), 1, false, true);
 }
 
 static tn_array *search(const tour_visit *v) {
@@ -138,10 +139,11 @@ static tn_array *matrix_vector(const tour_visit *v) {
     return tn_matmul(square(v), matrix(v, v->side + 4, 1));
 }
 
-/* The depth is cut into segments. */
+/* The depth is cut into segments, of dot products and at the large side of a tile. */
 static tn_array *deep_product(const tour_visit *v) {
-    const int64_t depth = 2100, side = v->side > TOUR_SMALL ? 2 : 1;
-    return tn_matmul(numbers(v, side, depth, 2, v->dtype), numbers(v, depth, 2, 2, v->dtype));
+    const int64_t depth = 2100, side = v->side > TOUR_SMALL ? 9 : 2;
+    return tn_matmul(numbers(v, side - 1, depth, 2, v->dtype),
+                     numbers(v, depth, side, 2, v->dtype));
 }
 
 enum { REAL = TN_KIND_INTEGRAL | TN_KIND_REAL_FLOATING, ALL = TN_KIND_BOOL | TN_KIND_NUMERIC };
@@ -167,7 +169,7 @@ const tour_stop tour_stops[] = {
     {"take", ALL, TN_UINT64, TN_FLOAT32, take},
     {"put", ALL, TN_FLOAT16, TN_FLOAT64, put},
     {"order", REAL, TN_INT8, TN_FLOAT32, order},
-    {"order bytes", REAL, TN_UINT8, TN_INT8, order_bytes},
+    {"order bytes", REAL, TN_UINT8, TN_FLOAT16, order_bytes},
     {"search", REAL, TN_FLOAT32, TN_INT64, search},
     {"product", TN_KIND_NUMERIC, TN_COMPLEX64, TN_FLOAT32, product},
     {"matrix by vector", ALL, TN_INT32, TN_FLOAT16, matrix_vector},
