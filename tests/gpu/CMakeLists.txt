@@ -58,7 +58,7 @@ tenon_test(gpu_processes.opencl gpu_processes opencl ${on_opencl})
 tenon_test(gpu_faults.opencl gpu_faults opencl TENON_TEST_DEVICES=opencl TENON_GEMM=builtin
            TENON_LIBRARIES=cuda=,opencl=$<TARGET_FILE:failing_opencl>)
 tenon_test(gpu_groups.opencl gpu_groups opencl TENON_TEST_DEVICES=opencl TENON_GEMM=builtin
-           TENON_TEST=gpu-shapes TENON_KERNEL_CACHE=
+           TENON_TEST=gpu-shapes TENON_KERNEL_CACHE= POCL_WORK_GROUP_METHOD=loops
            TENON_LIBRARIES=cuda=,opencl=$<TARGET_FILE:failing_opencl>)
 tenon_test(gpu_floats.gpu gpu_floats gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_floats.plain gpu_floats opencl TENON_TEST_DEVICES=opencl OPENCL_PLAIN_FLOATS=1
