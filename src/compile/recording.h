@@ -106,10 +106,9 @@ typedef struct {
 /* Why a recording is not to be replayed. */
 typedef enum {
     COMPILE_SOUND,
-    COMPILE_UNFIT,   /* the body met an error, did not run, or there was no memory to record it */
-    COMPILE_ESCAPED, /* an array that it made outlived it, and is no result */
-    COMPILE_KEPT,    /* a result or an argument is also kept somewhere */
-    COMPILE_FOREIGN  /* it wrote or returned memory that it had wrapped, and may have made */
+    COMPILE_UNFIT,  /* the body met an error, did not run, or there was no memory to record it */
+    COMPILE_KEPT,   /* it has kept an argument, or an array that it made */
+    COMPILE_FOREIGN /* it wrote or returned memory that it had wrapped, and may have made */
 } compile_doubt;
 
 enum { COMPILE_SPARE_FRAMES = 8 };
@@ -137,7 +136,7 @@ struct tn_recording {
     COMPILE_LIST(tn_device *) devices; /* likewise */
     int64_t elements, snapshot_bytes;
     compile_doubt doubt;
-    /* For the next recording: the roots that were kept, or the addresses that were wrapped. */
+    /* For the next recording: the addresses that were wrapped. */
     COMPILE_LIST(uintptr_t) suspects;
     COMPILE_LIST(char) text;
     compile_memory memory;

@@ -171,6 +171,31 @@ TEST(state_that_is_replaced_twice_in_a_row_is_refused) {
     tn_function_release(f);
 }
 
+STEP(remembers_argument) {
+    tn_release(state);
+    state = tn_retain(x[0]);
+    return tn_negative(x[0]);
+}
+
+STEP(remembers_result) {
+    tn_release(state);
+    state = tn_negative(x[0]);
+    return tn_retain(state);
+}
+
+TEST(an_argument_or_result_that_is_remembered_twice_in_a_row_is_refused) {
+    step *const steps[] = {remembers_argument, remembers_result};
+    for (int i = 0; i < TEST_COUNT(steps); i++) {
+        tn_function *f = compile_step(steps[i]);
+        tn_array *x = test_vector(TN_INT32, 3);
+        state = NULL;
+        assert_values(keep(call(f, TN_ARRAYS(x))), -3);
+        assert_fails(call(f, TN_ARRAYS(x)), TN_ERROR_VALUE, "kept an array for later");
+        keep(state);
+        tn_function_release(f);
+    }
+}
+
 static tn_rng outer;
 
 STEP(noisy) {
@@ -191,6 +216,26 @@ TEST(generators_advance_as_in_the_body) {
         assert_int_equal(outer.counter, before.counter + 5);
     }
     assert_int_equal(tn_function_recordings(f), 1);
+    tn_function_release(f);
+}
+
+/* Draws from the generator in its first argument, and fails if it has a second. */
+STEP(draws_from_argument) {
+    HOLD(tn_random_uniform(&outer, 0, 1, TN_DIMS(5), TN_FLOAT32, test_device));
+    return count > 1 ? tn_reshape(x[1], TN_DIMS(7)) : tn_retain(x[0]);
+}
+
+TEST(explain_puts_back_a_generator_in_an_argument_even_if_the_body_fails) {
+    tn_function *f = compile_step(draws_from_argument);
+    outer = (tn_rng){1, 7};
+    const tn_memory memory = {
+        .struct_size = sizeof memory, .device = tn_cpu(), .handle = &outer, .bytes = sizeof outer};
+    tn_array *generator = keep(tn_wrap(&memory, TN_DIMS(2), NULL, TN_UINT64));
+    assert_true(tn_explain(NULL, 0, f, TN_ARRAYS(generator)) > 0);
+    assert_int_equal(outer.counter, 7);
+    assert_int_equal(tn_explain(NULL, 0, f, TN_ARRAYS(generator, test_vector(TN_INT32, 1))), -1);
+    tn_error_clear();
+    assert_int_equal(outer.counter, 7);
     tn_function_release(f);
 }
 

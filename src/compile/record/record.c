@@ -76,7 +76,10 @@ static void finish(compile_recorder *recorder, void *context) {
 static void undo_draws(const compile_trace *trace) {
     for (int32_t i = 0; i < trace->draws.count; i++) {
         const compile_draw *draw = &trace->draws.items[i];
-        if (draw->argument < 0) ((tn_rng *)draw->place)->counter -= draw->count;
+        const char *place = draw->argument < 0
+                                ? (char *)draw->place
+                                : trace->sources.items[trace->arguments.items[draw->argument]].data;
+        ((tn_rng *)place)->counter -= draw->count;
     }
 }
 
@@ -88,7 +91,7 @@ static tn_status run_body(compile_recorder *recorder, tn_status (*body)(void *),
     const tn_status status = body(context);
     self->recorder = NULL;
     core_suspend_shortcuts(false);
-    if (recorder->dry && !status) undo_draws(&recorder->trace);
+    if (recorder->dry) undo_draws(&recorder->trace);
     if (recorder->refusal[0] && !status) return core_fail(TN_ERROR_VALUE, "%s", recorder->refusal);
     if (status && !recorder->base.failed)
         return core_fail(status, "record: the body failed with status %d", status);
