@@ -2,11 +2,13 @@
 
 import collections
 import copy
+import dataclasses
 import gc
 import inspect
 import pickle
 import runpy
 import threading
+import types
 import weakref
 from pathlib import Path
 
@@ -226,6 +228,95 @@ def test_another_librarys_array_is_returned_only_if_it_is_not_new():
     assert f(tn.ones(2)) is f(tn.ones(2)) is held
     with pytest.raises(ValueError, match="new array of another library"):
         tn.compile(lambda x: (x + 1, held * 2))(tn.ones(2))
+
+
+@dataclasses.dataclass
+class Box:
+    item: object
+
+
+@dataclasses.dataclass(frozen=True)
+class Sealed:
+    item: object
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda x, s: Box(x),
+        lambda x, s: [Box(s * 2)],
+        lambda x, s: Sealed(x + 1),
+        lambda x, s: types.SimpleNamespace(y=x + 1),
+        lambda x, s: lambda g: g * x,
+        lambda x, s: (x + k for k in range(2)),
+        lambda x, s: {1, 2},
+    ],
+)
+def test_a_new_object_that_a_replay_would_not_make_is_no_result(body):
+    with pytest.raises(TypeError, match=r"returns a new \w+, which a replay would not make"):
+        tn.compile(body)(tn.ones(1), 0.5)
+
+
+def test_a_value_or_an_older_object_may_be_a_result():
+    older = Box(1)
+    f = same_as_plain(
+        lambda x, s: (older, Sealed(s), slice(1, s), x.dtype, x.device, np.float32(2)),
+        lambda k: [tn.ones(1), k // 2 / 2],
+        4,
+    )
+    assert f(tn.ones(1), 0.5)[0] is older
+
+
+class Attributes(dict):
+    def __init__(self, **items):
+        super().__init__(items)
+        self.__dict__ = self
+
+
+class Scaled(dict):
+    def __init__(self, x, scale):
+        self["x"], self.scale = x, scale
+
+
+@pytest.mark.parametrize("kind", [Attributes, Scaled])
+def test_the_attributes_of_a_dict_are_arguments_and_results_too(kind):
+    f = tn.compile(lambda d: kind(x=d["x"] * d.scale, scale=d.scale + 1))
+    for k in range(4):
+        result = f(kind(x=tn.full(1, 2.0 + k), scale=tn.full(1, float(k))))
+        assert (result["x"].tolist(), result.scale.tolist()) == ([(2 + k) * k], [k + 1])
+    assert f.recordings == 1
+    with pytest.raises(ValueError, match="changed which items d holds"):
+        tn.compile(lambda d: setattr(d, "scale", 3))(kind(x=tn.ones(1), scale=2))
+
+
+class Layers(list):
+    @tn.compile
+    def apply(self, x):
+        return x * self[0]
+
+
+@pytest.mark.parametrize("kind", [Layers, collections.deque, set, collections.UserDict])
+def test_a_container_whose_changes_would_not_be_seen_is_refused(kind):
+    with pytest.raises(TypeError, match=f"items is a {kind.__name__}, in which a later call"):
+        tn.compile(lambda items: len(items))(kind())
+
+
+def test_such_a_container_may_have_compiled_methods():
+    assert Layers([2]).apply(tn.ones(1)).tolist() == [2]
+
+
+def test_an_array_that_is_given_twice_is_one_object():
+    def body(parameters):
+        for p in {id(p): p for p in parameters}.values():
+            p += 1
+
+    same_as_plain(body, lambda k: [[noise(2, k)] * 2 if k % 2 else [noise(2, k), noise(2, 9)]], 4)
+
+
+def test_a_numpy_string_is_a_plain_value():
+    same_as_plain(lambda x, name: x * len(name), lambda k: [noise(2, k), np.str_("a" * k)])
+    with pytest.raises(TypeError, match=r"^compile: an argument"):
+        double(np.array(["a"]))
 
 
 def test_a_write_to_what_was_copied_on_import_is_refused():

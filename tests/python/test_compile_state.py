@@ -57,6 +57,32 @@ def test_a_body_that_counts_in_a_closure_variable_runs_each_time():
     assert [f(tn.ones(1)).tolist() for _ in range(4)] == [[1], [2], [3], [4]]
 
 
+def test_a_body_that_rebinds_a_variable_runs_even_if_an_earlier_value_returns():
+    sign = 1
+
+    @tn.compile
+    def flip(x):
+        nonlocal sign
+        sign = -sign
+        return x * sign
+
+    for f in flip, tn.compile(lambda x: flip(x)):
+        assert [f(tn.ones(1)).tolist() for _ in range(6)] == [[-1], [1]] * 3
+
+
+def test_a_global_that_the_body_only_sets_is_set_in_each_call(monkeypatch):
+    @tn.compile
+    def f(x):
+        global WEIGHT
+        WEIGHT = None
+        return x + 1
+
+    for _ in range(3):
+        monkeypatch.setitem(globals(), "WEIGHT", 1)
+        f(tn.ones(1))
+        assert WEIGHT is None
+
+
 def test_state_that_is_made_on_first_use_costs_one_recording():
     class Average:
         m = None
@@ -86,6 +112,21 @@ def test_state_that_is_replaced_in_each_call_is_refused(returns):
     f(tn.ones(1))
     with pytest.raises(ValueError, match="two calls in a row"):
         f(tn.ones(1))
+
+
+@pytest.mark.parametrize("kept", ["argument", "result", "view"])
+def test_a_forward_pass_that_remembers_an_array_for_the_backward_one_is_refused(kept):
+    layer = types.SimpleNamespace()
+
+    @tn.compile
+    def forward(x):
+        y = tn.tanh(x)[::-1] if kept == "view" else tn.tanh(x)
+        layer.remembered = x if kept == "argument" else y
+        return y
+
+    forward(tn.ones(2))
+    with pytest.raises(ValueError, match="two calls in a row"):
+        forward(tn.ones(2))
 
 
 READS = {

@@ -110,9 +110,8 @@ static py_outcome match_items(py_arguments *found, const py_row **next, const py
     return outcome;
 }
 
-static py_outcome match_dict(py_arguments *found, const py_row **next, const py_row *row,
-                             PyObject *dict) {
-    if ((PyObject *)Py_TYPE(dict) != row->x) return PY_DECLINED;
+static py_outcome match_pairs(py_arguments *found, const py_row **next, const py_row *row,
+                              PyObject *dict) {
     /* A subclass may keep an order of its own. */
     PyObject *plain = PyDict_CheckExact(dict)
                           ? py_share(dict)
@@ -131,6 +130,19 @@ static py_outcome match_dict(py_arguments *found, const py_row **next, const py_
         Py_DECREF(key), Py_DECREF(value);
     }
     Py_DECREF(plain);
+    return outcome;
+}
+
+static py_outcome match_dict(py_arguments *found, const py_row **next, const py_row *row,
+                             PyObject *dict) {
+    if ((PyObject *)Py_TYPE(dict) != row->x) return PY_DECLINED;
+    py_outcome outcome = match_pairs(found, next, row, dict);
+    if (outcome != PY_CONVERTED || !row->b) return outcome;
+    PyObject *attributes = PyObject_GenericGetDict(dict, NULL);
+    if (!attributes) return PY_FAILED;
+    row = (*next)++;
+    outcome = match_pairs(found, next, row, attributes);
+    Py_DECREF(attributes);
     return outcome;
 }
 

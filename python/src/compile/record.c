@@ -74,6 +74,7 @@ PyObject *py_record_argument(py_call *call, const tn_array *x) {
 
 PyObject *py_import_for_call(py_call *call, PyObject *object) {
     bool copied = false;
+    call->function = "compile";
     const tn_array *x = py_import_argument(call, object, &copied);
     return x ? Py_BuildValue("NN", py_wrap(tn_retain(x)), PyBool_FromLong(copied)) : NULL;
 }

@@ -2,7 +2,7 @@
 
 import copy
 import weakref
-from collections.abc import Callable, Iterator, MappingView
+from collections.abc import Callable, Hashable, Iterator, Mapping, MappingView, Sequence, Set
 from typing import Any
 
 from .._tenon import Array, Joint, _import_for_call, _parts_of_joint, _record_argument
@@ -24,7 +24,7 @@ Path = tuple[object, ...]
 
 
 def is_foreign_array(x: object) -> bool:
-    if isinstance(x, type | bytes):
+    if isinstance(x, type | bytes | str):
         return False
     if any(hasattr(type(x), name) for name in _PROTOCOLS):
         return True
@@ -43,18 +43,39 @@ def sequence_maker(x: object) -> Callable[[Any], Any] | None:
     return getattr(kind, "_make", None) if isinstance(x, tuple) else None
 
 
+def has_attributes(x: object) -> bool:
+    return type(x).__dictoffset__ != 0
+
+
+def parts_of_dict(x: dict[Any, Any]) -> list[Any]:
+    """Its keys and values in turn, and then a dict of its attributes if its type allows any."""
+    parts = [item for pair in x.items() for item in pair]
+    return [*parts, dict(vars(x))] if has_attributes(x) else parts
+
+
 def dict_maker(x: dict[Any, Any]) -> Callable[[Any], Any]:
-    """What makes a dict like x from its keys and values in turn."""
+    """What makes a dict like x from such parts."""
     empty = copy.copy(x)
     empty.clear()
+    if has_attributes(x):
+        vars(empty).clear()
 
-    def make(items: Any) -> Any:
+    def make(parts: Any) -> Any:
         made = copy.copy(empty)
-        for key, value in zip(items[::2], items[1::2], strict=True):
-            made[key] = value
+        if len(parts) % 2:
+            vars(made).update(parts[-1])
+        for i in range(1, len(parts), 2):
+            made[parts[i - 1]] = parts[i]
         return made
 
     return make
+
+
+def _held_by(x: list[Any] | dict[Any, Any]) -> list[Any]:
+    if isinstance(x, list):
+        return x[:]
+    pairs = [*x.items(), *(vars(x).items() if has_attributes(x) else ())]
+    return [item for pair in pairs for item in pair]
 
 
 def joint_maker(axis: int) -> Callable[[Any], Joint]:
@@ -101,11 +122,13 @@ class Arguments:
         elif make := sequence_maker(x):
             self._add_sequence(x, make, path)
         elif isinstance(x, dict):
-            self.rows.append((rows.DICT, len(x), 0, type(x)))
-            self._open(dict_maker(x), 2 * len(x), path)
+            self.rows.append((rows.DICT, len(x), has_attributes(x), type(x)))
+            self._open(dict_maker(x), 2 * len(x) + has_attributes(x), path)
             for key, value in dict(x).items():
                 self._add_key(key, path)
                 self.add(value, (*path, key))
+            if has_attributes(x):
+                self.add(dict(vars(x)), (f"vars({name_of(path)})",))
         else:
             self._add_plain(x, path)
 
@@ -155,6 +178,13 @@ class Arguments:
                 f"compile: {name_of(path)} is a {type(x).__name__}, whose items a later call"
                 " could not compare; pass a list"
             )
+        # A method cannot choose its `self`, whose items are state like its attributes.
+        changes = isinstance(x, Sequence | Set | Mapping) and not isinstance(x, Hashable)
+        if changes and path != ("self",):
+            raise TypeError(
+                f"compile: {name_of(path)} is a {type(x).__name__}, in which a later call would"
+                " not see a change; pass a list, tuple, dict or frozenset"
+            )
         if isinstance(x, _BY_EQUALITY):
             row = rows.EQUAL, 0, 0, type(x), x
         elif isinstance(x, _BY_REPR):
@@ -174,8 +204,11 @@ class Arguments:
     def for_body(self, count: int, tape: Tape) -> tuple[list[Any], list[Array]]:
         """The `count` arguments with views and stand-ins in them, and those views."""
         views = [_record_argument(x) for x in self.arrays]
+        # One array that is given twice stays one object, as tied weights are.
+        first: dict[int, Array] = {}
+        given = [first.setdefault(id(x), view) for x, view in zip(self.arrays, views, strict=True)]
         stand_ins = [tape.argument(value) for _, value in self.floats]
-        sources = iter(self._steps), iter(views), iter(stand_ins), iter(self._paths)
+        sources = iter(self._steps), iter(given), iter(stand_ins), iter(self._paths)
         return [self._rebuild(*sources) for _ in range(count)], views
 
     def _rebuild(
@@ -194,14 +227,14 @@ class Arguments:
         items = [self._rebuild(steps, views, floats, paths) for _ in range(count)]
         made = given(items)
         if isinstance(made, list | dict):
-            self._containers.append((path, made, items))
+            self._containers.append((path, made, _held_by(made)))
         return made
 
     def check_containers(self) -> None:
         """Refuses a body that has left other items in a list or dict, and lets go of them all."""
         containers, self._containers = self._containers, []
         for path, made, before in containers:
-            now = made if isinstance(made, list) else [x for pair in made.items() for x in pair]
+            now = _held_by(made)
             if len(now) != len(before) or any(a is not b for a, b in zip(now, before, strict=True)):
                 raise ValueError(
                     f"compile: the function has changed which items {name_of(path)} holds, which a"

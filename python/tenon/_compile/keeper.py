@@ -22,7 +22,7 @@ from .._tenon import (
 from . import results, rows
 from .arguments import Arguments, Path, array_types, name_of
 from .floats import Tape
-from .variables import is_outdated, variables_of, with_value
+from .variables import is_outdated, is_rebound, variables_of, with_value
 
 MOST_RECORDINGS, MOST_BYTES = _recording_limits()
 # Recordings that one value has caused before the program is warned.
@@ -174,20 +174,17 @@ class Keeper:
             return array_types
         self._warn_of_repeats(attempt)
         recording, arrays = attempt.record(self._dropped.get(pattern), explains=False)
-        self._latest |= attempt.tied_floats()
+        self._latest = self._latest | attempt.tied_floats()
         if pattern is None:
             pattern = _make_table(arguments.rows, [])
             self.patterns.insert(0, pattern)
         self._dropped[pattern] = recording
         if _describe_recording(recording)[0]:
             self._dropped.pop(pattern, None)
-            steps = [
-                *attempt.variables,
-                *attempt.tape.rows,
-                (rows.REPLAY, len(arrays)),
-                *attempt.returned,
-            ]
-            pattern.payload.insert(0, _make_table(steps, recording))
+            # A replay would not rebind a variable, so a body that does must run again.
+            if not any(map(is_rebound, attempt.variables)):
+                steps = [*attempt.variables, *attempt.tape.rows, (rows.REPLAY, len(arrays))]
+                pattern.payload.insert(0, _make_table(steps + attempt.returned, recording))
         self._make_room(pattern)
         sources: dict[int, Any] = {
             rows.RESULT: arrays,
@@ -219,15 +216,16 @@ class Keeper:
 
     def _warn_of_repeats(self, attempt: Attempt) -> None:
         """Counts the recordings that differ from the one before in a single value."""
-        before = self._latest
-        self._latest = dict(attempt.arguments.plain)
-        self._latest |= {(row[4],): id(row[-1]) for row in attempt.variables}
-        now = self._latest | {path: value.hex() for path, value in attempt.arguments.floats}
+        # Other threads may be here too, so no dict is changed once it is shared.
+        variables: dict[Path, object] = {(row[4],): id(row[-1]) for row in attempt.variables}
+        now = attempt.arguments.plain | variables
+        before, causes, self._latest = self._latest, self._causes, now
+        now = now | {path: value.hex() for path, value in attempt.arguments.floats}
         changed = [path for path, value in before.items() if now.get(path, value) != value]
-        if self._causes is None or len(changed) != 1:
+        if causes is None or len(changed) != 1:
             return
-        self._causes[changed[0]] += 1
-        if self._causes[changed[0]] == PATIENCE:
+        causes[changed[0]] += 1
+        if causes[changed[0]] == PATIENCE:
             self._causes = None
             name = getattr(self.body, "__name__", "a compiled function")
             warnings.warn(

@@ -1,13 +1,31 @@
 """What a body returns, as rows from which each call builds its own."""
 
-import weakref
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._tenon import Array, Joint, _parts_of_joint
 from . import rows
-from .arguments import Arguments, dict_maker, is_foreign_array, joint_maker, sequence_maker
+from .arguments import (
+    Arguments,
+    dict_maker,
+    is_foreign_array,
+    joint_maker,
+    parts_of_dict,
+    sequence_maker,
+)
 from .floats import StandIn, Tape
+
+
+def _is_value(x: Any) -> bool:
+    """Whether all calls may share x. Hashing it ties the floats in it, and fails on an array."""
+    parts = (x.start, x.stop, x.step) if type(x) is slice else (x,)
+    try:
+        hash(parts)
+    except TypeError:
+        return False
+    hashing: object = type(x).__hash__
+    return hashing is not object.__hash__
 
 
 class Results:
@@ -17,6 +35,7 @@ class Results:
         self.rows: list[rows.Row] = []
         self.arrays: list[Array] = []
         self._tape = tape
+        self._others: dict[int, Any] = {}  # by id, which is all that their rows have so far
         self._given = {id(x): (rows.ARGUMENT, i) for i, x in enumerate(views)}
         self._given |= {id(x): (rows.OBJECT, i) for i, x in enumerate(arguments.objects)}
 
@@ -39,23 +58,37 @@ class Results:
             items = x
             self.rows.append((rows.BUILD, len(items), 0, make))
         elif isinstance(x, dict):
-            items = [item for pair in x.items() for item in pair]
+            items = parts_of_dict(x)
             self.rows.append((rows.BUILD, len(items), 0, dict_maker(x)))
-        elif is_foreign_array(x) and type(x).__weakrefoffset__:
-            self.rows.append((rows.WEAK, 0, 0, weakref.ref(x)))
-        else:
+        elif _is_value(x):
             self.rows.append((rows.CONSTANT, 0, 0, x))
+        else:
+            self.rows.append((rows.SAME, id(x)))
+            self._others[id(x)] = x
         for item in items:
             self.add(item)
 
     def finish(self) -> list[rows.Row]:
-        """The rows, once the returned value is gone. Another library's array must outlive that."""
-        if any(row[0] == rows.WEAK and row[3]() is None for row in self.rows):
-            raise ValueError(
-                "compile: the function returns a new array of another library, which a replay"
-                " would not compute again; return Tenon's, and convert it outside the function"
-            )
-        return [(rows.CONSTANT, 0, 0, r[3]()) if r[0] == rows.WEAK else r for r in self.rows]
+        """The rows, once the returned value is gone. Any other object must outlive that, since
+        every replay returns the same one."""
+        others = self._others | {0: object()}
+        self._others.clear()
+        for key in filter(None, others):
+            if sys.getrefcount(others[key]) == sys.getrefcount(others[0]):
+                _refuse_new(others[key])
+        return [(rows.CONSTANT, 0, 0, others[r[1]]) if r[0] == rows.SAME else r for r in self.rows]
+
+
+def _refuse_new(x: object) -> None:
+    if is_foreign_array(x):
+        raise ValueError(
+            "compile: the function returns a new array of another library, which a replay"
+            " would not compute again; return Tenon's, and convert it outside the function"
+        )
+    raise TypeError(
+        f"compile: the function returns a new {type(x).__name__}, which a replay would not make"
+        " again; return its parts in a list, tuple, named tuple or dict"
+    )
 
 
 def build(steps: Iterator[rows.Row], sources: dict[int, Sequence[Any]]) -> Any:

@@ -13,7 +13,7 @@ Variable = tuple[int, int, int, Any, str]
 
 
 def _global_names(code: CodeType) -> Iterator[str]:
-    yield from (i.argval for i in dis.get_instructions(code) if i.opname == "LOAD_GLOBAL")
+    yield from (i.argval for i in dis.get_instructions(code) if i.opname.endswith("_GLOBAL"))
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _global_names(constant)
@@ -46,8 +46,14 @@ def with_value(variable: rows.Row) -> rows.Row:
         return place
 
 
+def is_rebound(row: rows.Row) -> bool:
+    """Whether a variable is no longer as its row has it."""
+    now = with_value(row)
+    return len(now) != len(row) or now[-1] is not row[-1]
+
+
 def is_outdated(row: rows.Row) -> bool:
     """Whether the row holds an object that its variable has lost. A plain value may return."""
     if row[0] not in (rows.CELL, rows.GLOBAL) or len(row) < 6:
         return False
-    return not isinstance(row[5], int | float | str | None) and with_value(row)[-1] is not row[5]
+    return not isinstance(row[5], int | float | str | None) and is_rebound(row)
