@@ -9,6 +9,7 @@ import pickle
 import runpy
 import threading
 import types
+import warnings
 import weakref
 from pathlib import Path
 
@@ -425,6 +426,16 @@ def test_a_value_that_keeps_recording_is_named_once():
     with pytest.warns(RuntimeWarning, match="f is recorded anew for each value of step") as caught:
         assert [f(tn.ones(1), k, "same").tolist() for k in range(40)] == [[k] for k in range(40)]
     assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_an_object_is_named_if_each_call_has_a_new_one_but_not_if_they_last():
+    f = tn.compile(lambda box: box.item + 1)
+    with warnings.catch_warnings(action="error"):
+        layers = [Box(tn.ones(1)) for _ in range(20)]
+        assert [f(layer).tolist() for layer in layers] == [[2]] * 20
+    with pytest.warns(RuntimeWarning, match="each value of box; it counts by identity"):
+        for _ in range(20):
+            f(Box(tn.ones(1)))
 
 
 def test_it_passes_for_the_function():

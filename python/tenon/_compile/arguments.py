@@ -95,6 +95,7 @@ class Arguments:
         self.floats: list[tuple[Path, float]] = []
         self.objects: list[object] = []
         self.plain: dict[Path, object] = {}  # what tells each plain value from another
+        self.weak: dict[Path, weakref.ref[Any]] = {}
         self.copied: list[Path] = []
         self.lent: list[object] = []  # by other libraries, on a GPU
         self.learned = False
@@ -185,19 +186,18 @@ class Arguments:
                 f"compile: {name_of(path)} is a {type(x).__name__}, in which a later call would"
                 " not see a change; pass a list, tuple, dict or frozenset"
             )
-        if isinstance(x, _BY_EQUALITY):
-            row = rows.EQUAL, 0, 0, type(x), x
-        elif isinstance(x, _BY_REPR):
-            row = rows.REPR, 0, 0, type(x), repr(x)
+        if isinstance(x, _BY_EQUALITY + _BY_REPR):
+            by_repr = isinstance(x, _BY_REPR)
+            self.plain[path] = told = type(x), repr(x) if by_repr else x
+            row = rows.REPR if by_repr else rows.EQUAL, 0, 0, *told
+        elif type(x).__weakrefoffset__:
+            self.objects.append(x)
+            self.weak[path] = weakref.ref(x, self._forget)
+            row = rows.WEAK, 0, 0, self.weak[path]
         else:
             self.objects.append(x)
-            has_weak_references = type(x).__weakrefoffset__ != 0
-            row = (
-                (rows.WEAK, 0, 0, weakref.ref(x, self._forget))
-                if has_weak_references
-                else (rows.SAME, 0, 0, x)
-            )
-        self.plain[path] = row[3:] if row[0] in (rows.EQUAL, rows.REPR) else id(x)
+            self.plain[path] = id(x)
+            row = rows.SAME, 0, 0, x
         self.rows.append(row)
         self._steps.append((rows.CONSTANT, x, 0))
 

@@ -117,6 +117,7 @@ class Keeper:
             self.names = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
         self._dropped: dict[Any, object] = {}  # by pattern
         self._latest: dict[Path, object] = {}
+        self._latest_weak: dict[Path, weakref.ref[Any]] = {}
         self._causes: Counter[Path] | None = Counter()
 
     def __repr__(self) -> str:
@@ -215,22 +216,38 @@ class Keeper:
         self._drop_unlisted()
 
     def _warn_of_repeats(self, attempt: Attempt) -> None:
-        """Counts the recordings that differ from the one before in a single value."""
+        """Counts the recordings that differ from the one before in a single value.
+
+        Another object counts only if the one before is gone, or no recording is to spare: each
+        layer of a model may well have its own.
+        """
         # Other threads may be here too, so no dict is changed once it is shared.
         variables: dict[Path, object] = {(row[4],): id(row[-1]) for row in attempt.variables}
         now = attempt.arguments.plain | variables
         before, causes, self._latest = self._latest, self._causes, now
         now = now | {path: value.hex() for path, value in attempt.arguments.floats}
         changed = [path for path, value in before.items() if now.get(path, value) != value]
+        objects, self._latest_weak = self._latest_weak, attempt.arguments.weak
+        is_full = self.recordings >= MOST_RECORDINGS
+        changed += [
+            path
+            for path, reference in attempt.arguments.weak.items()
+            if (old := objects.get(path, reference)()) is None
+            or (is_full and old is not reference())
+        ]
         if causes is None or len(changed) != 1:
             return
         causes[changed[0]] += 1
         if causes[changed[0]] == PATIENCE:
             self._causes = None
             name = getattr(self.body, "__name__", "a compiled function")
+            advice = (
+                "it counts by identity, so pass what it holds in a named tuple or dict"
+                if changed[0] in attempt.arguments.weak
+                else "pass it as an array, or as a float that is used only in arithmetic"
+            )
             warnings.warn(
-                f"{name} is recorded anew for each value of {name_of(changed[0])};"
-                " pass it as an array, or as a float that is used only in arithmetic",
+                f"{name} is recorded anew for each value of {name_of(changed[0])}; {advice}",
                 RuntimeWarning,
                 stacklevel=3,
             )
