@@ -43,6 +43,6 @@ TEST(threads_replay_one_function_with_frames_of_their_own) {
 }
 
 CPU_TEST(threads_replay_while_others_record_and_evict) {
-    share(call_any, 150);
+    share(call_any, 500); /* a sample is a tenth of that, and still has to evict */
     assert_true(body_runs > 2 * TN_MAX_RECORDINGS);
 }
