@@ -11,6 +11,7 @@ struct compile_block {
 };
 
 static void link_block(compile_memory *memory, compile_block *block) {
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a block that moves is linked again at once
     if (block->older) block->older->newer = block;
     *(block->newer ? &block->newer->older : &memory->newest) = block;
 }

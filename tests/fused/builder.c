@@ -11,7 +11,7 @@ builder *new_builder(test_layout layout) {
 }
 
 static int add(builder *b, plan_term term, int x, int y) {
-    const int inputs[] = {x, y};
+    const int inputs[SCALAR_MAX_INPUTS] = {x, y};
     bool per_row = true;
     for (int k = 0; k < term.input_count; k++) {
         term.inputs[k] = inputs[k];

@@ -23,7 +23,8 @@ PyObject *py_make_table(py_call *call, PyObject *rows, PyObject *payload) {
     table->source = source;
     table->payload = py_share(payload);
     table->rows = PyMem_Calloc((size_t)Py_SIZE(source) + 1, sizeof(py_row));
-    bool sound = table->rows || PyErr_NoMemory();
+    bool sound = table->rows;
+    if (!sound) PyErr_NoMemory();
     for (; sound && table->count < Py_SIZE(source); table->count++) {
         py_row *row = &table->rows[table->count];
         int kind = 0;

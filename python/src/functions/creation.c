@@ -193,7 +193,10 @@ static tn_rng *as_argument(py_call *call, const tn_rng *rng) {
     *copy = *rng;
     const tn_memory memory = {sizeof memory, py_cpu, copy, sizeof *copy, 0, 0, free, copy};
     tn_array *state = tn_wrap(&memory, TN_DIMS(2), NULL, TN_UINT64);
-    if (!state) free(copy);
+    if (!state) {
+        free(copy);
+        return (tn_rng *)py_hold(call, NULL);
+    }
     return py_hold(call, state) && py_hold(call, tn_record_argument(state)) &&
                    py_hold_object(call, py_call_python("tenon._compile", "note_generator", "()"))
                ? copy

@@ -54,6 +54,7 @@ static void go_home(compile_trace *trace, compile_access *access) {
 }
 
 static int32_t cell_at(const survey *work, int32_t source, int64_t position) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the boundary is there
     const boundary *found = bsearch(&(boundary){source, position}, work->boundaries.items,
                                     (size_t)work->boundaries.count, sizeof *found, by_place);
     return (int32_t)(found - work->boundaries.items);
@@ -137,6 +138,7 @@ static void visit(survey *work, cell *place, int32_t access, bool writes) {
         return;
     }
     for (int32_t next = place->reads; next; next = work->readers.items[next - 1].next)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `reads` counts from 1 in readers
         add_edge(work->fuser, work->readers.items[next - 1].access, access);
     *place = (cell){access + 1, 0};
 }

@@ -135,9 +135,10 @@ void compile_find_batches(compile_fuser *fuser);
  */
 bool compile_is_formula(const compile_fuser *fuser, const compile_batch *batch, int32_t *step);
 
-/* Has a word of the image hold an access's address, or `words` of them a scalar. */
-void compile_emit_address(compile_fuser *fuser, int32_t word, int32_t access);
-void compile_emit_scalar(compile_fuser *fuser, int32_t word, int32_t scalar, int words);
+/* Has a word of the image hold the address of the access of this index, or `words` of them that
+ * scalar. */
+void compile_emit_address(compile_fuser *fuser, int32_t word, int32_t index);
+void compile_emit_scalar(compile_fuser *fuser, int32_t word, int32_t index, int words);
 /* Appends a plan_formula to the image, and returns its first word. */
 int32_t compile_emit_formula(compile_fuser *fuser, const compile_batch *batch);
 /* Gives the recording its blocks and results, and each temporary its base. */

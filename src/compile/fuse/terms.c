@@ -41,6 +41,7 @@ typedef struct {
 
 static int position_of(const writer *work, int32_t access) {
     int position = 0;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the step is among them
     while (work->steps[position] != compile_step_of(work->fuser, access)) position++;
     return position;
 }

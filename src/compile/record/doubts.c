@@ -22,7 +22,7 @@ static bool count_results(compile_trace *trace) {
             compile_source *source = &trace->sources.items[trace->results.items[i].source];
             const uintptr_t key = (uintptr_t)x;
             const int32_t number = compile_intern(&trace->memory, &views, &key, sizeof key);
-            if (number == counts.count) compile_push(&trace->memory, counts, 0);
+            if (!counts.items || number == counts.count) compile_push(&trace->memory, counts, 0);
             if (pass == 0) {
                 source->references += counts.items[number]++ == 0 || x == source->array;
             } else if (source->origin != COMPILE_HELD && x != source->array &&

@@ -145,9 +145,10 @@ tn_status cpu_find_passes(cpu_program *program, const plan_formula *plan) {
             count *= plan->shapes[i * plan->ndim + axis];
         rows += count;
     }
+    const int64_t row_length = plan->size / core_max(rows, 1);
     builder work = {program, plan, calloc(most, sizeof(term_state) + sizeof(bool)),
-                    .row_length = plan->size / rows,
-                    .short_rows = plan->ndim > 1 && plan->size / rows < SHORT_ROW};
+                    .row_length = row_length,
+                    .short_rows = plan->ndim > 1 && row_length < SHORT_ROW};
     program->passes =
         malloc(most * (sizeof(cpu_pass) + 4 * sizeof(cpu_value) + 6 * sizeof(cpu_chain_link)));
     if (!work.states || !program->passes) {

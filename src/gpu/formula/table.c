@@ -165,7 +165,7 @@ static gpu_formula_batch *start_batch(gpu_formula_table *table, int64_t member) 
         table->batch_room *= 2;
     }
     gpu_formula_batch *batch = &table->batches[table->batch_count++];
-    batch->first = batch->end = member;
+    batch->first = batch->end = member; // NOLINT(clang-analyzer-unix.Malloc): the room is never 0
     batch->buffer_count = 0;
     batch->crowd = NULL;
     return batch;

@@ -26,6 +26,7 @@ tn_array *ops_list_join(const ops_list *list, tn_array *out) {
 }
 
 tn_status ops_list_split(const ops_list *list, const tn_array *x) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a join may lack its whole
     if (ops_list_check_writable(list, x->dtype)) return core_failed();
     if (!ops_has_shape(x, list->shape.ndim, list->shape.extents)) {
         return core_fail(TN_ERROR_SHAPE, "%s: x has shape %s, but the pieces together have %s",
