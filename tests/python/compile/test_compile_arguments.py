@@ -504,5 +504,5 @@ def test_explain_names_what_is_not_fused_and_writes_nothing():
 def test_the_example_optimizer_reaches_the_loss_of_torch_adamw():
     pytest.importorskip("torch")
     runpy.run_path(
-        str(Path(__file__).parents[2] / "examples" / "torch_optimizer.py"), run_name="__main__"
+        str(Path(__file__).parents[3] / "examples" / "torch_optimizer.py"), run_name="__main__"
     )
