@@ -142,7 +142,7 @@ static CORE_NOINLINE tn_status run_shared(const plan_formula *plan, const cpu_pr
     for (int i = 0; i < threads; i++)
         set_places(work.scratch + i * program->scratch_bytes, program, plan);
     cpu_share(threads, work.tasks, run_task, &work);
-    if (partials > 0) finish_long_rows(&work);
+    if (program->cuttings[plan->count].first_partial > 0) finish_long_rows(&work);
     core_free(work.scratch, bytes);
     return TN_OK;
 }

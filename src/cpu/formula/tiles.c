@@ -38,6 +38,15 @@ static int64_t longest_span(const cpu_program *program, int64_t usual) {
     return usual;
 }
 
+/* Whether something is done once for each row, and so after all the parts of a long one. */
+static bool finishes_rows(const plan_formula *plan) {
+    for (const plan_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
+        if (term->kind == PLAN_TERM_FOLD || (term->kind == PLAN_TERM_STORE && term->per_row))
+            return true;
+    }
+    return false;
+}
+
 /* The one turn over a short run has up to three vectors more than that. */
 static int64_t spill_bytes(int64_t run) {
     return core_min(core_round_up(run, 4 * CORE_CACHE_LINE), CPU_CHAIN_SPILL_BYTES);
@@ -49,6 +58,7 @@ tn_status cpu_cut_tiles(cpu_program *program, const plan_formula *plan) {
     if (!program->cuttings) return core_fail(TN_ERROR_MEMORY, "out of host memory for a formula");
     const int64_t usual = usual_tile(program), span = longest_span(program, usual);
     const int last = plan->ndim - 1;
+    const bool finishes = finishes_rows(plan);
     int64_t most[] = {[CPU_ONE] = 1, [CPU_EACH_ROW] = 1, [CPU_EACH_ELEMENT] = 1};
     for (int64_t i = 0; i < plan->count; i++) {
         const int64_t *shape = plan->shapes + i * plan->ndim,
@@ -65,8 +75,7 @@ tn_status cpu_cut_tiles(cpu_program *program, const plan_formula *plan) {
         cut->row_tiles = core_divide_up(height, cut->rows);
         cut->tiles = lines * cut->row_tiles * cut->parts;
         cut[1].first_element = cut->first_element + lines * height * shape[last];
-        cut[1].first_partial =
-            cut->first_partial + (cut->parts > 1 && program->fold_count ? cut->tiles : 0);
+        cut[1].first_partial = cut->first_partial + (cut->parts > 1 && finishes ? cut->tiles : 0);
         most[CPU_EACH_ROW] = core_max(most[CPU_EACH_ROW], cut->rows);
         most[CPU_EACH_ELEMENT] = core_max(most[CPU_EACH_ELEMENT], cut->rows * cut->span);
     }

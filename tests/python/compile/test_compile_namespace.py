@@ -131,6 +131,17 @@ def test_a_shifted_write_reads_the_old_values(device):
     assert x.tolist() == [1, 4, 7, 10]
 
 
+@pytest.mark.parametrize("length", [100, 40_000])
+def test_a_value_for_each_row_is_updated_once_beside_a_fold_that_nothing_reads(device, length):
+    def body(x, count):
+        y = x * count
+        tn.sum(y, axis=1)
+        count += 1
+        return y
+
+    same_as_plain(body, lambda k: [noise((3, length), k, device), noise((3, 1), k, device)])
+
+
 def test_empty_arrays_in_a_list_stay_empty(device):
     xs = [tn.asarray(x, dtype=tn.int32, device=device) for x in ([1, 2], [], [5], [])]
     results = replayed(lambda *xs: [x + 1 for x in xs], *xs)
