@@ -128,6 +128,9 @@ foreach(architecture oldest 90)
   set_tests_properties(nvrtc.${architecture} PROPERTIES FIXTURES_REQUIRED cuda_sources)
 endforeach()
 
+add_executable(gpu_first_calls ${PROJECT_SOURCE_DIR}/bench/gpu/first_calls.c)
+target_link_libraries(gpu_first_calls PRIVATE tenon)
+
 # ---- What needs the real headers
 
 set(examples ${PROJECT_SOURCE_DIR}/examples/interop)
