@@ -228,8 +228,11 @@ static bool is_masked_fill(const tn_array *x, int count, const tn_index *indices
     if (rest < 0 || mask->device != x->device || !ops_has_shape(mask, mask->ndim, core_shape(x)))
         return false;
     if (!core_recording()) return ops_is_weak(value) && !(x->flags & CORE_HOST) && rest == 0;
+    /* The value may have an axis of extent 1 in the place of the picked elements. */
+    const int spare = mask->ndim > 0 && value->ndim == rest + 1 && core_shape(value)[0] == 1;
     return (ops_is_weak(value) || value->device == x->device) &&
-           ops_broadcasts_to(value->ndim, core_shape(value), rest, core_shape(x) + mask->ndim);
+           ops_broadcasts_to(value->ndim - spare, core_shape(value) + spare, rest,
+                             core_shape(x) + mask->ndim);
 }
 
 static tn_status fill_masked(tn_array *x, const tn_array *mask, const tn_array *value) {

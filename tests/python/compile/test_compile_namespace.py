@@ -32,7 +32,9 @@ CALLS = {
     "gemm": lambda x, y, i: tn.gemm(x, y.mT, x[:, :4], alpha=2.0, beta=0.5),
     "indexing": lambda x, y, i: (x[i], x[:, i], x[i, i], x[i[0]], x[::-1, None, 2]),
     "assignment": lambda x, y, i: [x.__setitem__(at, y[0, 0]) for at in (i, y > 0, (0, 1))],
-    "masks": lambda x, y, i: [x.__setitem__(x[:, 0] > y[0, 0], v) for v in (0.5, y[1], x[0, :1])],
+    "masks": lambda x, y, i: [
+        x.__setitem__(x[:, 0] > y[0, 0], v) for v in (0.5, y[1], x[0, :1], y[:1])
+    ],
     "isin": lambda x, y, i: tn.isin(tn.round(x), tn.round(y[0])),
     "linspace": lambda x, y, i: x + tn.linspace(0, 1, 6, dtype=x.dtype, device=x.device),
     "matmul": lambda x, y, i: (tn.matmul(x, y.mT + 1), x[0] @ y[0]),
