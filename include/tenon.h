@@ -46,7 +46,8 @@ enum {
     TN_ERROR_DEVICE,
     TN_ERROR_IO,
     TN_ERROR_FORMAT,
-    TN_ERROR_UNSUPPORTED
+    TN_ERROR_UNSUPPORTED,
+    TN_ERROR_LINALG /* a matrix is singular or not positive definite, or an iteration fails */
 };
 
 /* Narrows a status, for bindings that choose an exception class. */
@@ -136,8 +137,8 @@ TN_CHECKED tn_status tn_iinfo(tn_integer_info *info, tn_dtype dtype);
 
 /* ---- Devices
  * A device is a context and one in-order queue. Calls on a GPU queue their work and return; only
- * reading a value, checking indices or needing a size that depends on data waits. Devices that
- * Tenon lists need no release. */
+ * reading a value, checking indices or matrices, or needing a size that depends on data waits.
+ * Devices that Tenon lists need no release. */
 
 typedef struct tn_device tn_device;
 
@@ -1011,6 +1012,110 @@ TN_CHECKED tn_status tn_vecdot_into(tn_array *out, const tn_array *a, const tn_a
  * and the first count of b. */
 TN_CHECKED tn_array *tn_tensordot(const tn_array *a, const tn_array *b, int count,
                                   const int *a_axes, const int *b_axes);
+
+/* ---- Linear algebra
+ * The standard's linalg extension, whose other four functions are tn_matmul, tn_matrix_transpose,
+ * tn_tensordot and tn_vecdot. The last two axes hold a matrix, and leading axes are batch axes and
+ * broadcast. No matrix's result depends on the others. Unless a function says otherwise, bools and
+ * integers become the default real dtype, and 16-bit floats are computed in float32.
+ *
+ * From a GPU, eigenvalues of general matrices go through the host, and so do the eigenvalues and
+ * singular values of large ones. There the large ones use LAPACK if it is found, whose bits may
+ * depend on its own thread count. */
+
+/* What happens if a matrix has an exactly zero pivot, is not positive definite where it must be, or
+ * keeps an iteration from converging, as an infinity or a NaN does. */
+typedef int32_t tn_linalg_errors;
+enum {
+    TN_LINALG_FAIL, /* a TN_ERROR_LINALG names the first such matrix; a GPU waits to find out */
+    TN_LINALG_NAN   /* that matrix's results are NaN, and its rank is -1 */
+};
+
+/* The x for which a x = b. Only a 1-d b is a vector. */
+TN_CHECKED tn_array *tn_linalg_solve(const tn_array *a, const tn_array *b, tn_linalg_errors errors);
+/* The same for a triangular a. The other triangle is not read, nor is a unit diagonal. */
+TN_CHECKED tn_array *tn_linalg_solve_triangular(const tn_array *a, const tn_array *b, bool upper,
+                                                bool unit_diagonal, tn_linalg_errors errors);
+/* The inverse. */
+TN_CHECKED tn_array *tn_linalg_inv(const tn_array *x, tn_linalg_errors errors);
+/* The determinant. It overflows or underflows only if its value does. */
+TN_CHECKED tn_array *tn_linalg_det(const tn_array *x);
+/* The determinant's sign (or phase), and the logarithm of its magnitude. For 0, 0 and -inf. */
+TN_CHECKED tn_status tn_linalg_slogdet(tn_array **sign, tn_array **logabsdet, const tn_array *x);
+/* x to the power n. Unless n is negative, any dtype is kept. */
+TN_CHECKED tn_array *tn_linalg_matrix_power(const tn_array *x, int64_t n, tn_linalg_errors errors);
+
+/* The lower triangular l of x = l adjoint(l), or with `upper` its adjoint. Only that triangle of x
+ * is read. */
+TN_CHECKED tn_array *tn_linalg_cholesky(const tn_array *x, bool upper, tn_linalg_errors errors);
+
+/* For an m by n matrix, whether q has min(m, n) columns or m. */
+typedef int32_t tn_qr_mode;
+enum { TN_QR_REDUCED, TN_QR_COMPLETE };
+
+/* x = q r, with orthonormal columns in q and an upper triangular r. q may be NULL. */
+TN_CHECKED tn_status tn_linalg_qr(tn_array **q, tn_array **r, const tn_array *x, tn_qr_mode mode);
+/* The ascending eigenvalues of a Hermitian x, of which only the lower triangle is read, and its
+ * orthonormal eigenvectors as columns. */
+TN_CHECKED tn_status tn_linalg_eigh(tn_array **eigenvalues, tn_array **eigenvectors,
+                                    const tn_array *x, tn_linalg_errors errors);
+/* Only those eigenvalues. */
+TN_CHECKED tn_array *tn_linalg_eigvalsh(const tn_array *x, tn_linalg_errors errors);
+/* The eigenvalues of any square x, in no particular order, and its eigenvectors as columns of norm
+ * 1. Both are always complex. */
+TN_CHECKED tn_status tn_linalg_eig(tn_array **eigenvalues, tn_array **eigenvectors,
+                                   const tn_array *x, tn_linalg_errors errors);
+/* Only those eigenvalues. */
+TN_CHECKED tn_array *tn_linalg_eigvals(const tn_array *x, tn_linalg_errors errors);
+/* x = u diag(s) vh, with s descending. u and vh are square if full_matrices is set. */
+TN_CHECKED tn_status tn_linalg_svd(tn_array **u, tn_array **s, tn_array **vh, const tn_array *x,
+                                   bool full_matrices, tn_linalg_errors errors);
+/* Only the singular values. */
+TN_CHECKED tn_array *tn_linalg_svdvals(const tn_array *x, tn_linalg_errors errors);
+
+/* The int64 number of singular values above rtol times the greatest. rtol is real and broadcasts
+ * with the batch axes; tn_none() stands for eps times the greater extent of a matrix. */
+TN_CHECKED tn_array *tn_linalg_matrix_rank(const tn_array *x, const tn_array *rtol,
+                                           tn_linalg_errors errors);
+/* The pseudo-inverse, from those singular values alone. */
+TN_CHECKED tn_array *tn_linalg_pinv(const tn_array *x, const tn_array *rtol,
+                                    tn_linalg_errors errors);
+/* The solution of least norm among those that minimise the norm of a solution - b, and a's rank as
+ * tn_linalg_matrix_rank gives it. Only a 1-d b is a vector. rank may be NULL. */
+TN_CHECKED tn_status tn_linalg_lstsq(tn_array **solution, tn_array **rank, const tn_array *a,
+                                     const tn_array *b, const tn_array *rtol,
+                                     tn_linalg_errors errors);
+
+/* The ord-norm over these axes, without needless overflow or underflow. ord may be any number: 0
+ * counts the nonzero elements, and INFINITY and -INFINITY give the extreme magnitudes. */
+TN_CHECKED tn_array *tn_linalg_vector_norm(const tn_array *x, int count, const int *axes,
+                                           bool keepdims, double ord);
+
+/* A norm of matrices, with the standard's ord. */
+typedef int32_t tn_norm;
+enum {
+    TN_NORM_FROBENIUS,          /* "fro" */
+    TN_NORM_NUCLEAR,            /* "nuc": the sum of the singular values */
+    TN_NORM_MAX_COLUMN_SUM,     /* 1 */
+    TN_NORM_MIN_COLUMN_SUM,     /* -1 */
+    TN_NORM_MAX_SINGULAR_VALUE, /* 2 */
+    TN_NORM_MIN_SINGULAR_VALUE, /* -2 */
+    TN_NORM_MAX_ROW_SUM,        /* inf */
+    TN_NORM_MIN_ROW_SUM         /* -inf */
+};
+
+/* That norm of each matrix. Only those that need singular values can have errors. */
+TN_CHECKED tn_array *tn_linalg_matrix_norm(const tn_array *x, bool keepdims, tn_norm ord,
+                                           tn_linalg_errors errors);
+
+/* A read-only view of each matrix's diagonal, which is above the main one for a positive offset. */
+TN_CHECKED tn_array *tn_linalg_diagonal(const tn_array *x, int64_t offset);
+/* The sum of that diagonal, with dtypes as in tn_sum. */
+TN_CHECKED tn_array *tn_linalg_trace(const tn_array *x, int64_t offset, tn_dtype dtype);
+/* The cross product along an axis of extent 3, in any numeric dtype. The other axes broadcast. */
+TN_CHECKED tn_array *tn_linalg_cross(const tn_array *a, const tn_array *b, int axis);
+/* The matrix a[i] * b[j] of two 1-d arrays, in the dtype that they promote to. */
+TN_CHECKED tn_array *tn_linalg_outer(const tn_array *a, const tn_array *b);
 
 /* ---- Compiled functions
  * A compiled function does what its body does, with the same bits, writes and errors, in fewer
