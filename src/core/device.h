@@ -20,6 +20,7 @@ struct plan_indexed;
 struct plan_compact;
 struct plan_sort;
 struct plan_search;
+struct plan_linalg;
 struct plan_formula;
 
 /* A stretch of memory that an array owns outside its own block. */
@@ -50,6 +51,8 @@ typedef struct {
     tn_status (*compact)(tn_device *device, const struct plan_compact *plan);
     tn_status (*sort)(tn_device *device, const struct plan_sort *plan);
     tn_status (*search)(tn_device *device, const struct plan_search *plan);
+    /* plan/linalg.h has the contract. */
+    tn_status (*linalg)(tn_device *device, const struct plan_linalg *plan);
 
     /* plan/formula.h has the contracts. A back end whose `formula` is NULL runs the steps singly.
      */

@@ -5,7 +5,7 @@
 
 #include "core/device.h"
 #include "core/recorder.h"
-#include "plan/plan.h"
+#include "plan/linalg.h"
 
 tn_status plan_execute_transfer(tn_device *device, const plan_transfer *plan);
 
@@ -26,6 +26,7 @@ static inline tn_status plan_execute_host(tn_device *device, const plan_host *pl
     X(COMPACT, compact, plan_compact, device->backend->compact)                                    \
     X(SORT, sort, plan_sort, device->backend->sort)                                                \
     X(SEARCH, search, plan_search, device->backend->search)                                        \
+    X(LINALG, linalg, plan_linalg, device->backend->linalg)                                        \
     X(TRANSFER, transfer, plan_transfer, plan_execute_transfer)                                    \
     X(HOST, host, plan_host, plan_execute_host)
 
@@ -49,7 +50,7 @@ CORE_INLINE tn_status plan_run(tn_device *device, plan_kind kind, const void *pl
 
 /* plan_run with the plan's type checked: plan_run_map, plan_run_reduce, plan_run_scan,
  * plan_run_pieces, plan_run_gemm, plan_run_gather, plan_run_scatter, plan_run_compact,
- * plan_run_sort, plan_run_search, plan_run_transfer and plan_run_host. */
+ * plan_run_sort, plan_run_search, plan_run_linalg, plan_run_transfer and plan_run_host. */
 #define PLAN_TYPED(id, name, type, function)                                                       \
     CORE_INLINE tn_status plan_run_##name(tn_device *device, const type *plan) {                   \
         return plan_run(device, PLAN_KIND_##id, plan);                                             \

@@ -48,6 +48,9 @@ static const char *name_of(const compile_trace *trace, const compile_step *step)
     static const char *const kinds[] = {PLAN_KINDS(PLAN_NAME)};
     static const char *const folds[] = {"sum",    "prod",  "max",    "min", "argmax",
                                         "argmin", "count", "vecdot", "var"};
+    static const char *const routines[] = {
+        "solve", "inv", "det", "slogdet",  "cholesky",     "solve_triangular", "qr",
+        "eigh",  "svd", "eig", "LU panel", "row exchange", "QR panel"};
     switch (step->kind) {
     case PLAN_KIND_MAP: return scalar_table[step->op].name;
     case PLAN_KIND_REDUCE:
@@ -58,6 +61,7 @@ static const char *name_of(const compile_trace *trace, const compile_step *step)
     case PLAN_KIND_PIECES:
         return ((const plan_pieces *)plan_of(trace, step))->split ? "split" : "join";
     case PLAN_KIND_GEMM: return "matrix product";
+    case PLAN_KIND_LINALG: return routines[((const plan_linalg *)plan_of(trace, step))->routine];
     case PLAN_KIND_HOST: return ((const plan_host *)plan_of(trace, step))->function;
     default: return kinds[step->kind];
     }

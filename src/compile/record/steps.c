@@ -261,6 +261,11 @@ static void add_plan(draft *work, const void *given) {
     } else if (kind == PLAN_KIND_SEARCH) {
         KEEP(plan_search, plan->count);
         READS(sorted), READS(values), WRITES(out);
+    } else if (kind == PLAN_KIND_LINALG) {
+        KEEP(plan_linalg, plan->batch.size * plan->m * plan->n * core_min(plan->m, plan->n));
+        READS(a.data), READS(b.data);
+        if (plan->partial) READS(failed.data);
+        WRITES(out[0].data), WRITES(out[1].data), WRITES(out[2].data), WRITES(failed.data);
     } else {
         add_host(work, given);
     }
