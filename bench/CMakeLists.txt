@@ -18,9 +18,11 @@ function(tenon_contestant name)
 endfunction()
 
 tenon_contestant(tenon_c SOURCES native/tenon_c.c LINKS tenon)
+tenon_contestant(tenon_linalg SOURCES native/tenon_linalg.c LINKS tenon)
 tenon_contestant(eigen SOURCES native/eigen.cpp native/eigen_gemm.cpp
                        LINKS Eigen3::Eigen Threads::Threads)
 tenon_contestant(eigen_core SOURCES native/eigen_core.cpp LINKS Eigen3::Eigen OpenMP::OpenMP_CXX)
+tenon_contestant(eigen_linalg SOURCES native/eigen_linalg.cpp LINKS Eigen3::Eigen)
 tenon_contestant(blas SOURCES native/blas.c LINKS ${CMAKE_DL_LIBS})
 tenon_contestant(loops SOURCES native/loops.c LINKS OpenMP::OpenMP_C m)
 target_compile_options(compare_loops PRIVATE -ffast-math)
@@ -28,8 +30,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   target_compile_options(compare_loops PRIVATE -mprefer-vector-width=512)
 endif()
 # GCC 12 warns about its own AVX-512 intrinsics where Eigen inlines them.
-foreach(target compare_eigen compare_eigen_core)
+foreach(target compare_eigen compare_eigen_core compare_eigen_linalg)
   target_compile_options(${target} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
 endforeach()
+# It also takes Eigen's vector loops, which the smallest matrices never enter, for overruns.
+target_compile_options(compare_eigen_linalg PRIVATE -Wno-array-bounds)
 tenon_contestant(clblast SOURCES native/clblast.c LINKS ${CLBLAST_LIBRARY} OpenCL::OpenCL)
 tenon_contestant(limits SOURCES native/limits.c LINKS OpenMP::OpenMP_C)

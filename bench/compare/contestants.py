@@ -16,15 +16,20 @@ class Contestant:
     arrays: str = ""  # the Python module whose arrays it is given, if not its own
     device: str = "cpu"
     with_torch: bool = False  # it needs the Python that has PyTorch
-    openblas: bool = False  # it computes with NumPy's OpenBLAS, which then gets all the threads
+    openblas: bool = False  # it computes with an OpenBLAS, which then gets all the threads
     pinned: bool = True  # off for one with more threads than CPUs, which pinning would crowd
+    pools: bool = False  # it has several pools of threads, each of which the main thread joins
+    libraries: str = ""  # its TENON_LIBRARIES
     version_of: str = ""  # what its version is listed as, if it is the one to give it
 
 
 CONTESTANTS = {
     "tenon": Contestant(TENON, "tenon", version_of="Tenon"),
+    "tenon_with_lapack": Contestant(TENON, "tenon", openblas=True, pools=True),
+    "tenon_without_lapack": Contestant(TENON, "tenon", libraries="lapack="),
     "tenon_plain": Contestant(PLAIN, "tenon"),
     "tenon_c": Contestant(TENON, "tenon_c", native=True),
+    "tenon_linalg": Contestant(TENON, "tenon_linalg", native=True),
     "tenon_opencl": Contestant(TENON, "tenon", device="opencl"),
     "tenon_on_numpy": Contestant(TENON, "tenon", arrays="numpy"),
     "tenon_on_torch": Contestant(TENON, "tenon", arrays="torch", with_torch=True),
@@ -38,6 +43,7 @@ CONTESTANTS = {
     "eigen": Contestant("Eigen Tensor", "eigen", native=True, version_of="Eigen"),
     "eigen_array": Contestant("Eigen Array", "eigen_core", native=True),
     "eigen_matrix": Contestant("Eigen Matrix", "eigen_core", native=True),
+    "eigen_linalg": Contestant("Eigen Matrix", "eigen_linalg", native=True),
     "openblas": Contestant("OpenBLAS", "blas", native=True, openblas=True),
     "mkl": Contestant("MKL", "blas", native=True, with_torch=True),
     "clblast": Contestant("CLBlast", "clblast", native=True, version_of="CLBlast"),

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from . import programs, recording, solo, workloads
+from . import linalg, programs, recording, solo, workloads
 from .contestants import BOUND
 from .model import Group, Target
 
@@ -25,6 +25,11 @@ GROUPS = {
     "gemm": workloads.gemm(),
     "small-gemm": workloads.small_gemm(),
     "gemm-c": workloads.gemm_c(),
+    "small-linalg": linalg.small(),
+    "small-linalg-c": linalg.small_c(),
+    "large-linalg": linalg.large(),
+    "without-lapack": linalg.without_lapack(),
+    "kalman": linalg.kalman(),
     "rest": workloads.rest(),
     "scaling": Group(measure=solo.scaling),
     "opencl-bounds": Group(targets=BOUNDS, measure=partial(solo.bounds, device="opencl")),
@@ -47,4 +52,7 @@ HEADLINES = [
     ("the same from C, into an existing array", "gemm-c", "small"),
     ("matrix products at 512 and 1,024, from Python", "gemm", ""),
     ("matrix products at 512 and 1,024, from C", "gemm-c", "large"),
+    ("linear algebra on one 6x6 and on batches up to 32x32, from Python", "small-linalg", ""),
+    ("linear algebra at 128 and 1,000, from Python", "large-linalg", ""),
+    ("a compiled Kalman step for 1 and 5,000 tracks, from Python", "kalman", ""),
 ]

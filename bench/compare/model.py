@@ -16,8 +16,9 @@ class Input:
 
     The values are "whole" (-4 to 4, so that sums and products are exact in any order), "real",
     "zeros", "ones", "tail" (zeros and then 1, 0, whose running sums stay finite however often they
-    are taken) or "indices" (below the size). In a list, a negative extent is random up to that
-    size, and the same in every list of that length.
+    are taken), "indices" (below the size), "regular" (well-conditioned matrices that need pivoting)
+    or "definite" (symmetric ones with positive eigenvalues). In a list, a negative extent is random
+    up to that size, and the same in every list of that length.
     """
 
     shape: tuple[int, ...]
@@ -47,12 +48,22 @@ class Input:
             array[...] = rng.standard_normal(shape, np.float32)
         elif self.values == "indices":
             array[...] = rng.integers(0, array.size, shape)
+        elif self.values in ("regular", "definite"):
+            array[...] = self._matrices(rng, shape)
         elif self.dtype == "bool":
             array[...] = rng.integers(0, 2, shape, np.int8)
         else:
             for part in (array.real, array.imag) if array.dtype.kind == "c" else (array,):
                 part[...] = rng.integers(-4, 5, shape, np.int8)
         return array
+
+    def _matrices(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """The identity, and noise whose norm is about 0.7."""
+        n = shape[-1]
+        x: Array = np.eye(n) + rng.uniform(-0.6, 0.6, shape) / n**0.5
+        if self.values == "definite":
+            return (x + x.mT) / 2
+        return np.take_along_axis(x, rng.random((*shape[:-1], 1)).argsort(axis=-2), axis=-2)
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,7 @@ class Row:
     setup: dict[str, str] = field(default_factory=dict)  # source that runs once, untimed
     native_out: Input | None = None  # memory for a native contestant's result; else the input `out`
     slack: float = 1e-6  # an error that is allowed however small the element
+    invariants: Callable[[Array], list[Array]] | None = None  # compared in place of the result
     split: int = -1  # for a native contestant, the axes before this one are a matrix's rows
     flops: float = 0
 

@@ -39,6 +39,8 @@ class Worker:
         environment = os.environ | dict.fromkeys(variables, threads) | SETTINGS
         # Every worker makes its inputs with NumPy, but few should start its threads.
         environment["OPENBLAS_NUM_THREADS"] = threads if contestant.openblas else "1"
+        if contestant.libraries:
+            environment["TENON_LIBRARIES"] = contestant.libraries
         self.name = name
         python = field.torch_python if contestant.with_torch else sys.executable
         self.process = subprocess.Popen(
@@ -111,6 +113,8 @@ def agree(found: Array, expected: Array, slack: float) -> bool:
 
 
 def check(row: Row, name: str, found: Array, expected: Array) -> None:
+    if row.invariants and found.size == expected.size:
+        found, expected = (np.concat(row.invariants(x), axis=None) for x in (found, expected))
     if not agree(found, expected, row.slack):
         raise CompareError(f"{row.name}: the result of {name} differs from NumPy's")
 

@@ -4,6 +4,7 @@ import ast
 import ctypes
 import gc
 import importlib
+import itertools
 import math
 import os
 import pickle
@@ -198,11 +199,12 @@ class Native:
         return seconds
 
 
-def spread_threads(cpus: list[int]) -> None:
+def spread_threads(cpus: list[int], pools: bool) -> None:
     """Pins the threads to the CPUs in turn. A process that is continued can have two threads
     woken on one CPU, and a pool that spins then loses a time slice in every call."""
+    others = itertools.cycle((cpus[1:] or cpus) if pools else cpus[1:] + cpus[:1])
     for index, thread in enumerate(sorted(map(int, os.listdir("/proc/self/task")))):
-        os.sched_setaffinity(thread, {cpus[index % len(cpus)]})
+        os.sched_setaffinity(thread, {next(others) if index else cpus[0]})
 
 
 def serve(name: str, build: Path, threads: int) -> None:
@@ -214,7 +216,7 @@ def serve(name: str, build: Path, threads: int) -> None:
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         method, arguments = pickle.load(sys.stdin.buffer)
         if method == "time" and CONTESTANTS[name].pinned:
-            spread_threads(cpus)
+            spread_threads(cpus, CONTESTANTS[name].pools)
         pickle.dump(getattr(contestant, method)(*arguments), answers, protocol=5)
         answers.flush()
 
