@@ -4,6 +4,11 @@ file(GLOB kernels CONFIGURE_DEPENDS */isa/*.c)
 tenon_part(cpu ${common})
 set(parts tenon_cpu)
 
+# These are written in vectors already, and their loops are short: -O3 would only make them larger.
+file(GLOB matrix_kernels linalg/isa/across_*.c linalg/isa/along_*.c)
+set_source_files_properties(${matrix_kernels} PROPERTIES COMPILE_OPTIONS
+    "$<$<NOT:$<CONFIG:Debug>>:-O2>;-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-unroll-loops")
+
 macro(tenon_isa name vector_bytes)
   tenon_part(${name} ${kernels})
   target_compile_definitions(tenon_${name} PRIVATE CPU_ISA=${name} CPU_VECTOR_BYTES=${vector_bytes})

@@ -19,6 +19,7 @@ static const core_backend backend = {
     .compact = cpu_compact,
     .sort = cpu_sort,
     .search = cpu_search,
+    .linalg = cpu_linalg,
     .formula = cpu_formula,
     .prepare_formula = cpu_prepare_formula,
     .unprepare_formula = cpu_unprepare_formula,

@@ -5,6 +5,7 @@
 #include "core/device.h"
 #include "core/loops.h"
 #include "plan/formula.h"
+#include "plan/linalg.h"
 
 /* Picks the instruction set, and fills core_host and core_loops. Called once. */
 tn_status cpu_start(void);
@@ -25,6 +26,7 @@ tn_status cpu_scatter(tn_device *device, const plan_indexed *plan);
 tn_status cpu_compact(tn_device *device, const plan_compact *plan);
 tn_status cpu_sort(tn_device *device, const plan_sort *plan);
 tn_status cpu_search(tn_device *device, const plan_search *plan);
+tn_status cpu_linalg(tn_device *device, const plan_linalg *plan);
 
 tn_status cpu_formula(tn_device *device, const plan_formula *plan);
 tn_status cpu_prepare_formula(tn_device *device, const plan_formula *plan, void **prepared);
