@@ -16,6 +16,7 @@ tn_status gpu_scatter(tn_device *device, const plan_indexed *plan);
 tn_status gpu_compact(tn_device *device, const plan_compact *plan);
 tn_status gpu_sort(tn_device *device, const plan_sort *plan);
 tn_status gpu_search(tn_device *device, const plan_search *plan);
+tn_status gpu_linalg(tn_device *device, const struct plan_linalg *plan);
 
 tn_status gpu_prepare(tn_device *device, const plan_pieces *plan, void **prepared);
 void gpu_unprepare(tn_device *device, void *prepared);

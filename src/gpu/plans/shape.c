@@ -9,7 +9,7 @@ enum {
     /* Enough for a CPU's cores to even out, and few enough that starting them costs nothing. */
     GROUPS_PER_CORE = 8,
     STRESSED_GROUPS = 3,
-    MOST_POINTERS = GPU_OPERANDS
+    MOST_POINTERS = GPU_OPERANDS + 1
 };
 
 tn_dtype gpu_storage_dtype(tn_dtype dtype) {

@@ -59,6 +59,7 @@ FITTED(scatter, plan_indexed)
 FITTED(compact, plan_compact)
 FITTED(sort, plan_sort)
 FITTED(search, plan_search)
+FITTED(linalg, struct plan_linalg)
 
 static const core_backend backend = {
     .map = fitted_map,
@@ -71,6 +72,7 @@ static const core_backend backend = {
     .compact = fitted_compact,
     .sort = fitted_sort,
     .search = fitted_search,
+    .linalg = fitted_linalg,
     .formula = gpu_formula,
     .prepare_formula = gpu_prepare_formula,
     .unprepare_formula = gpu_unprepare_formula,

@@ -29,19 +29,22 @@ LINALG_FUNCTION linalg_number linalg_fraction(linalg_number z, linalg_real *expo
     return linalg_times(z, linalg_invert_unit(unit));
 }
 
-/* Moves a matrix away from either end of the range, so that elimination has room to grow and to
- * cancel. It moves no further down than that, to keep its small elements. Returns the exponent that
- * the determinant has lost. */
+/* The power of two that moves a matrix away from either end of the range, so that elimination has
+ * room to grow and to cancel. It moves no further down than that, to keep its small elements. */
+LINALG_FUNCTION linalg_real linalg_room_factor(linalg_real largest) {
+    const linalg_mask high = linalg_less(LINALG_POWER(LINALG_BIAS - 12), largest);
+    const linalg_mask low = linalg_less(largest, LINALG_SMALL);
+    return linalg_choose(high, LINALG_POWER(-12), linalg_choose(low, LINALG_BOOST, LINALG_ONE));
+}
+
+/* Scales a by that, and returns the exponent that the determinant has lost. */
 LINALG_FUNCTION linalg_real linalg_make_room(linalg_pointer w, const linalg_layout *s) {
     const linalg_int n = s->n;
     linalg_real largest = LINALG_ZERO;
     LINALG_FOR (j, 0, n)
         largest = linalg_max(linalg_largest(LINALG_FROM(w, s->a + j * s->a_pitch), n), largest);
-    const linalg_mask high = linalg_less(LINALG_POWER(LINALG_BIAS - 12), largest);
-    const linalg_mask low = linalg_less(largest, LINALG_SMALL);
-    if (!linalg_any(high | low)) return LINALG_ZERO;
-    const linalg_real factor =
-        linalg_choose(high, LINALG_POWER(-12), linalg_choose(low, LINALG_BOOST, LINALG_ONE));
+    const linalg_real factor = linalg_room_factor(largest);
+    if (!linalg_any(linalg_not(linalg_equal(factor, LINALG_ONE)))) return LINALG_ZERO;
     LINALG_FOR (j, 0, n) linalg_scale(LINALG_FROM(w, s->a + j * s->a_pitch), n, factor);
     return LINALG_ZERO - LINALG_REAL(n) * linalg_exponent_of(factor);
 }

@@ -5,7 +5,8 @@
 
 #include "scalar/types.h"
 
-#if SCALAR_HOST
+/* A kernel defines LINALG_WIDE for a workspace that 32 bits cannot span. */
+#if SCALAR_HOST || defined(LINALG_WIDE)
 typedef scalar_i64 linalg_int;
 #else
 typedef scalar_i32 linalg_int;
