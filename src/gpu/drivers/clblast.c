@@ -28,10 +28,10 @@ static bool found;
 
 static void load(void) {
     static const char *const files[] = {OS_CLBLAST_FILES, NULL};
-    static const gpu_symbol symbols[] = {GPU_CLBLAST_FUNCTIONS(GPU_DECLARE_SYMBOL)};
-    const gpu_library library = {
+    static const core_symbol symbols[] = {GPU_CLBLAST_FUNCTIONS(GPU_DECLARE_SYMBOL)};
+    const core_library library = {
         .key = "clblast", .files = files, .symbols = symbols, .symbol_count = CORE_COUNT(symbols)};
-    found = gpu_library_load(&library, &clblast, detail) != NULL;
+    found = core_library_load(&library, &clblast, detail) != NULL;
 }
 
 core_component gpu_clblast_component(void) {

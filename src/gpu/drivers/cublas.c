@@ -26,15 +26,15 @@ static bool found;
 static void load(void) {
     enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 11 };
     static const char *const files[] = {OS_CUBLAS_FILES, NULL};
-    static const gpu_symbol symbols[] = {GPU_CUBLAS_FUNCTIONS(GPU_DECLARE_SYMBOL)};
+    static const core_symbol symbols[] = {GPU_CUBLAS_FUNCTIONS(GPU_DECLARE_SYMBOL)};
     /* One that is too new for the driver or a device would load, and then fail every product. */
     const int64_t major = core_max(core_min(gpu_nvrtc_newest_major(), NEWEST_MAJOR), OLDEST_MAJOR);
-    const gpu_library library = {.key = "cublas",
-                                 .files = files + (NEWEST_MAJOR - major),
-                                 .package = "cublas",
-                                 .symbols = symbols,
-                                 .symbol_count = CORE_COUNT(symbols)};
-    found = gpu_library_load(&library, &cublas, detail) != NULL;
+    const core_library library = {.key = "cublas",
+                                  .files = files + (NEWEST_MAJOR - major),
+                                  .package = "cublas",
+                                  .symbols = symbols,
+                                  .symbol_count = CORE_COUNT(symbols)};
+    found = core_library_load(&library, &cublas, detail) != NULL;
 }
 
 core_component gpu_cublas_component(void) {

@@ -40,10 +40,11 @@ static gpu_outcome read_architecture(CUdevice device, int *architecture) {
 }
 
 size_t gpu_cuda_start(char detail[GPU_DETAIL_BYTES]) {
-    static const gpu_symbol symbols[] = {GPU_CUDA_FUNCTIONS(GPU_DECLARE_SYMBOL)};
+    static const core_symbol symbols[] = {GPU_CUDA_FUNCTIONS(GPU_DECLARE_SYMBOL)};
     static const char *const files[] = {OS_CUDA_FILES, NULL};
-    void *library = gpu_library_load(
-        &(gpu_library){"cuda", files, NULL, symbols, CORE_COUNT(symbols)}, &gpu_cu, detail);
+    void *library = core_library_load(
+        &(core_library){"cuda", files, .symbols = symbols, .symbol_count = CORE_COUNT(symbols)},
+        &gpu_cu, detail);
     if (!library) return 0;
     *(void **)&gpu_cu.cuCtxRecordEvent = os_library_symbol(library, "cuCtxRecordEvent");
 

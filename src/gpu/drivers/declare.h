@@ -9,7 +9,7 @@
 #define GPU_DECLARE_TYPE(name, type) typedef type name;
 #define GPU_DECLARE_CONSTANT(name, value) enum { name = (value) };
 #define GPU_DECLARE_POINTER(result, name, parameters) result(*name) parameters;
-/* A gpu_symbol for a member of the struct `api`. */
+/* A core_symbol for a member of the struct `api`. */
 #define GPU_DECLARE_SYMBOL(result, name, parameters) {#name, offsetof(api, name)},
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -62,7 +62,7 @@ static void load_builtins(const char *library) {
 }
 
 static void load(void) {
-    static const gpu_symbol symbols[] = {GPU_NVRTC_FUNCTIONS(GPU_DECLARE_SYMBOL)};
+    static const core_symbol symbols[] = {GPU_NVRTC_FUNCTIONS(GPU_DECLARE_SYMBOL)};
     char names[MOST_FILES][32];
     const char *files[MOST_FILES + 1] = {0};
     int version = gpu_nvrtc_newest_major();
@@ -70,8 +70,9 @@ static void load(void) {
         snprintf(names[i], sizeof names[i], OS_NVRTC_FILE(version));
         files[i] = names[i];
     }
-    const gpu_library library = {"nvrtc", files, "cuda_nvrtc", symbols, CORE_COUNT(symbols)};
-    if (!gpu_library_load(&library, &nvrtc, detail)) return;
+    const core_library library = {"nvrtc", files, "cuda_nvrtc", .symbols = symbols,
+                                  .symbol_count = CORE_COUNT(symbols)};
+    if (!core_library_load(&library, &nvrtc, detail)) return;
 
     found = !nvrtc.nvrtcVersion(&major, &minor) &&
             !nvrtc.nvrtcGetNumSupportedArchs(&architecture_count) &&

@@ -97,10 +97,11 @@ static const char *list_platform(cl_platform_id platform) {
 }
 
 size_t gpu_opencl_start(char detail[GPU_DETAIL_BYTES]) {
-    static const gpu_symbol symbols[] = {GPU_OPENCL_FUNCTIONS(GPU_DECLARE_SYMBOL)};
+    static const core_symbol symbols[] = {GPU_OPENCL_FUNCTIONS(GPU_DECLARE_SYMBOL)};
     static const char *const files[] = {OS_OPENCL_FILES, NULL};
-    const gpu_library library = {"opencl", files, NULL, symbols, CORE_COUNT(symbols)};
-    if (!gpu_library_load(&library, &gpu_cl, detail)) return 0;
+    const core_library library = {"opencl", files, .symbols = symbols,
+                                  .symbol_count = CORE_COUNT(symbols)};
+    if (!core_library_load(&library, &gpu_cl, detail)) return 0;
     char *end = detail + strlen(detail);
     const size_t room = GPU_DETAIL_BYTES - strlen(detail);
 

@@ -1,31 +1,11 @@
-/* Loading optional shared libraries, and handing a device's queue to one of them. */
+/* Handing a device's queue to an optional library. */
 #ifndef TENON_GPU_RUNTIME_LIBRARY_H
 #define TENON_GPU_RUNTIME_LIBRARY_H
 
+#include "core/library.h"
 #include "gpu/runtime/limits.h"
 
-/* A function's name, and the offset of its pointer in a struct of function pointers. */
-typedef struct {
-    const char *name;
-    size_t offset;
-} gpu_symbol;
-
-typedef struct {
-    const char *key;          /* its name in TENON_LIBRARIES, such as "cublas" */
-    const char *const *files; /* names, best first, then NULL */
-    /* Also look in the CUDA toolkit and in NVIDIA's Python packages, which keep it in
-     * nvidia/<package>/lib or nvidia/cu<major>/lib. NULL for other libraries. */
-    const char *package;
-    const gpu_symbol *symbols; /* all are needed */
-    size_t symbol_count;
-} gpu_library;
-
-enum { GPU_DETAIL_BYTES = 512 };
-
-/* Fills `functions` and returns the library's handle, which is never closed, or returns NULL.
- * Either way `detail` says which file it was or why there was none. It records no failure. Call it
- * once, under os_run_once. */
-void *gpu_library_load(const gpu_library *library, void *functions, char detail[GPU_DETAIL_BYTES]);
+enum { GPU_DETAIL_BYTES = CORE_DETAIL_BYTES };
 
 /* What a library is given. */
 typedef struct {

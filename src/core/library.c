@@ -1,6 +1,6 @@
 /* Finds optional libraries: where TENON_LIBRARIES says, else on the loader's path, else where
  * NVIDIA's installers put them. */
-#include "gpu/runtime/library.h"
+#include "core/library.h"
 
 #include "core/error.h"
 #include "os/files.h"
@@ -12,28 +12,44 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const keys[] = {"cuda", "nvrtc", "cublas", "opencl", "clblast"};
+static const char *const keys[] = {"cuda", "nvrtc", "cublas", "opencl", "clblast", "lapack"};
 
 typedef struct {
-    const gpu_library *library;
+    const core_library *library;
     void *functions;
     char *detail;
     void *handle;
 } search;
 
+static void *find(void *handle, core_spelling spelling, const char *name) {
+    char spelt[128];
+    snprintf(spelt, sizeof spelt, "%s%s%s", spelling.prefix, name, spelling.suffix);
+    return os_library_symbol(handle, spelt);
+}
+
+/* The first symbol decides for all. */
+static core_spelling spelling_of(const core_library *library, void *handle) {
+    for (size_t i = 0; i < library->spelling_count; i++) {
+        if (find(handle, library->spellings[i], library->symbols[0].name))
+            return library->spellings[i];
+    }
+    return (core_spelling){"", ""};
+}
+
 static bool bind(search *s, void *handle, const char *file) {
+    const core_spelling spelling = spelling_of(s->library, handle);
     const char *where = NULL;
     for (size_t i = 0; i < s->library->symbol_count; i++) {
-        const gpu_symbol *symbol = &s->library->symbols[i];
-        void *function = os_library_symbol(handle, symbol->name);
+        const core_symbol *symbol = &s->library->symbols[i];
+        void *function = find(handle, spelling, symbol->name);
         if (!function) {
-            snprintf(s->detail, GPU_DETAIL_BYTES, "%.400s lacks %s", file, symbol->name);
+            snprintf(s->detail, CORE_DETAIL_BYTES, "%.400s lacks %s", file, symbol->name);
             return false;
         }
         memcpy((char *)s->functions + symbol->offset, &function, sizeof function);
         if (i == 0) where = os_library_file_of(function);
     }
-    snprintf(s->detail, GPU_DETAIL_BYTES, "%.500s", where ? where : file);
+    snprintf(s->detail, CORE_DETAIL_BYTES, "%.500s", where ? where : file);
     return true;
 }
 
@@ -50,7 +66,7 @@ CORE_PRINTF(2) static void try_file(search *s, const char *format, ...) {
     const char *why;
     void *handle = os_library_open(file, &why);
     if (!handle) {
-        if (!s->detail[0]) snprintf(s->detail, GPU_DETAIL_BYTES, "%s", why);
+        if (!s->detail[0]) snprintf(s->detail, CORE_DETAIL_BYTES, "%s", why);
     } else if (bind(s, handle, file)) {
         s->handle = handle;
     } else {
@@ -95,9 +111,9 @@ static bool try_chosen(search *s) {
         bool known = length == 0;
         for (size_t i = 0; i < CORE_COUNT(keys); i++) known |= names(entry, keys[i]);
         if (!known) {
-            snprintf(s->detail, GPU_DETAIL_BYTES,
+            snprintf(s->detail, CORE_DETAIL_BYTES,
                      "TENON_LIBRARIES has \"%.*s\", but an entry is cuda=, nvrtc=, cublas=, "
-                     "opencl= or clblast=, then a file or nothing",
+                     "opencl=, clblast= or lapack=, then a file or nothing",
                      length, entry);
             return true;
         }
@@ -109,12 +125,13 @@ static bool try_chosen(search *s) {
     if (length > 0) {
         try_file(s, "%.*s", length, chosen);
     } else {
-        snprintf(s->detail, GPU_DETAIL_BYTES, "turned off by TENON_LIBRARIES");
+        snprintf(s->detail, CORE_DETAIL_BYTES, "turned off by TENON_LIBRARIES");
     }
     return true;
 }
 
-void *gpu_library_load(const gpu_library *library, void *functions, char detail[GPU_DETAIL_BYTES]) {
+void *core_library_load(const core_library *library, void *functions,
+                        char detail[CORE_DETAIL_BYTES]) {
     search s = {.library = library, .functions = functions, .detail = detail};
     detail[0] = '\0';
     if (try_chosen(&s)) return s.handle;
