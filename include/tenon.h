@@ -1031,6 +1031,11 @@ enum {
     TN_LINALG_NAN   /* that matrix's results are NaN, and its rank is -1 */
 };
 
+/* Names a shared library that holds LAPACK or links it, with integers of 32 or 64 bits. When LAPACK
+ * is next needed, the files so named (at most 4) are tried in order, before the system's. A file in
+ * TENON_LIBRARIES overrides them all. */
+TN_CHECKED tn_status tn_linalg_suggest_lapack(const char *file);
+
 /* The x for which a x = b. Only a 1-d b is a vector. */
 TN_CHECKED tn_array *tn_linalg_solve(const tn_array *a, const tn_array *b, tn_linalg_errors errors);
 /* The same for a triangular a. The other triangle is not read, nor is a unit diagonal. */

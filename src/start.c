@@ -115,7 +115,9 @@ tn_device *tn_device_adopt(const char *backend, void *context, void *queue) {
     return NULL;
 }
 
-size_t tn_component_count(void) { return GPU_COMPONENT_COUNT + 1 + IO_COMPONENT_COUNT; }
+enum { LAPACK_COMPONENT = GPU_COMPONENT_COUNT + 1 + IO_COMPONENT_COUNT };
+
+size_t tn_component_count(void) { return LAPACK_COMPONENT + 1; }
 
 static core_component component_at(const char *function, size_t index) {
     if (index >= tn_component_count()) {
@@ -123,6 +125,7 @@ static core_component component_at(const char *function, size_t index) {
                   tn_component_count());
     } else if (tn_cpu()) {
         if (index < GPU_COMPONENT_COUNT) return gpu_component(index);
+        if (index == LAPACK_COMPONENT) return cpu_lapack_component();
         return index == GPU_COMPONENT_COUNT ? cpu_component()
                                             : io_component(index - GPU_COMPONENT_COUNT - 1);
     }

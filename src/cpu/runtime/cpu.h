@@ -11,6 +11,8 @@
 tn_status cpu_start(void);
 /* SLEEF. */
 core_component cpu_component(void);
+/* Looks for it. */
+core_component cpu_lapack_component(void);
 
 void cpu_map_loops(core_loop_table *loops);
 void cpu_reduce_loops(core_loop_table *loops);

@@ -6,6 +6,8 @@
 #define OS_CUBLAS_FILES "libcublas.so.13", "libcublas.so.12", "libcublas.so.11"
 #define OS_OPENCL_FILES "libOpenCL.so.1", "libOpenCL.so"
 #define OS_CLBLAST_FILES "libclblast.so.1"
+/* The last may be the reference code, which is several times slower. */
+#define OS_LAPACK_FILES "libflexiblas.so.3", "libopenblas.so.0", "liblapack.so.3"
 
 /* Arguments for printf that make the name of NVRTC, and of the part that it loads itself. */
 #define OS_NVRTC_FILE(major) "libnvrtc.so.%d%s", (major), (major) == 11 ? ".2" : ""
