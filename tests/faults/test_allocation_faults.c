@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include "failing_heap.h"
+#include "ops/linalg/calls.h"
 #include "shared/dlpack_abi.h"
 #include "support/files.h"
 
@@ -177,6 +178,37 @@ CPU_FAMILY(mixed_gemm) {
 }
 CPU_FAMILY(vecdot) { return tn_vecdot(x, narrow, -1); }
 CPU_FAMILY(tensordot) { return tn_tensordot(x, narrow, 2, NULL, NULL); }
+
+/* A matrix of this order whose diagonal is strong, and what a function makes of it. */
+static tn_array *of_matrix(matrix_function f, int64_t order, tn_linalg_errors errors) {
+    tn_scope *held = tn_scope_new();
+    const tn_array *unit = tn_defer(held, tn_eye(order, order, 0, TN_FLOAT32, test_device));
+    const tn_array *a = tn_defer(held, tn_add(unit, tn_defer(held, tn_scalar(0.25))));
+    tn_array *results[MOST_RESULTS] = {0};
+    const tn_status status = call_function(f, results, a, unit, errors);
+    tn_scope_release(held);
+    return first_of(status, functions[f].results, results);
+}
+FAMILY(small_inverse) { return of_matrix(INVERSE, 3, TN_LINALG_FAIL); }
+FAMILY(eig) { return of_matrix(EIG, 3, TN_LINALG_FAIL); }
+CPU_FAMILY(blocked_solve) { return of_matrix(SOLVE, 200, TN_LINALG_NAN); }
+CPU_FAMILY(blocked_cholesky) { return of_matrix(CHOLESKY, 200, TN_LINALG_FAIL); }
+CPU_FAMILY(blocked_qr) { return of_matrix(QR, 200, TN_LINALG_FAIL); }
+CPU_FAMILY(slogdet) { return of_matrix(SLOGDET, 200, TN_LINALG_FAIL); }
+CPU_FAMILY(negative_power) { return of_matrix(POWER, 20, TN_LINALG_FAIL); }
+CPU_FAMILY(large_eig) { return of_matrix(EIG, 100, TN_LINALG_FAIL); }
+CPU_FAMILY(svd) { return of_matrix(SVD, 20, TN_LINALG_FAIL); }
+CPU_FAMILY(pinv) { return of_matrix(PINV, 20, TN_LINALG_FAIL); }
+CPU_FAMILY(lstsq) { return of_matrix(LSTSQ, 20, TN_LINALG_NAN); }
+CPU_FAMILY(nuclear_norm) { return of_matrix(NUCLEAR, 20, TN_LINALG_FAIL); }
+CPU_FAMILY(vector_norm) { return tn_linalg_vector_norm(narrow, TN_AXES(0), false, 3); }
+CPU_FAMILY(trace) { return tn_linalg_trace(x, 1, TN_DEFAULT_DTYPE); }
+CPU_FAMILY(outer) { return tn_linalg_outer(rows[0], indices); }
+CPU_FAMILY(cross) {
+    tn_array *three = tn_slice(x, 1, 0, 3, 1), *result = tn_linalg_cross(three, three, -1);
+    tn_release(three);
+    return result;
+}
 
 FAMILY(take) { return tn_take(x, indices, 1); }
 CPU_FAMILY(take_along_axis) { return tn_take_along_axis(x, narrow, 0); }
