@@ -127,6 +127,7 @@ static void divide_batch(job *work, int threads) {
 
 tn_status cpu_gemm(tn_device *device, const plan_gemm *plan) {
     (void)device;
+    if (cpu_gemm_tiny(plan)) return TN_OK;
     job work;
     work.plan = plan;
     cpu_gemm_choose(plan, &work.method, &work.whole);

@@ -46,6 +46,19 @@ cpu_gemm_scratch cpu_gemm_scratch_for(const cpu_gemm_method *method, int64_t cou
 void cpu_gemm_run(const cpu_gemm_method *method, const cpu_gemm_block *block,
                   const cpu_gemm_scratch *layout, char *scratch);
 
+/* Runs the plan and returns true, if it is one of those that tiny.c is for. */
+bool cpu_gemm_tiny(const plan_gemm *plan);
+
+/* An operand's first matrix, which repeats along the batch's last axis. */
+static inline cpu_gemm_matrix cpu_gemm_first(const plan_matrix *x, const plan_space *batch,
+                                             int64_t rows, int64_t columns) {
+    if (!x->data) return (cpu_gemm_matrix){NULL, 1, 1, 0};
+    /* A stride along an extent of 1 is free, and 1 suits every kernel. */
+    return (cpu_gemm_matrix){x->data, rows > 1 ? x->row_stride : 1,
+                             columns > 1 ? x->column_stride : 1,
+                             batch->ndim ? x->strides[batch->ndim - 1] : 0};
+}
+
 /* The matrix from its element (row, column) on. A missing c stays missing. */
 static inline cpu_gemm_matrix cpu_gemm_from(cpu_gemm_matrix x, int64_t row, int64_t column,
                                             int64_t size) {

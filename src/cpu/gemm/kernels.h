@@ -55,6 +55,29 @@ typedef struct {
 
 CPU_ISA_DECLARE(cpu_gemm_table, cpu_gemm_tables);
 
+enum { CPU_GEMM_TINY = 8 };
+
+/* `count` repetitions of out = a b, for a b of at most CPU_GEMM_TINY rows. The column strides of b
+ * and out are taken to be 1. An element of out gets the bits that a tile would give it. */
+typedef struct {
+    cpu_gemm_matrix a, b, out;
+    int64_t rows, columns, count;
+} cpu_gemm_tiny_call;
+
+typedef void cpu_gemm_tiny_kernel(const cpu_gemm_tiny_call *call);
+
+typedef struct {
+    int columns; /* the most that they take, which is at most CPU_GEMM_TINY */
+    cpu_gemm_tiny_kernel *of_depth[CPU_GEMM_TINY]; /* by the depth less 1 */
+} cpu_gemm_tiny_kernels;
+
+/* For float32 and float64. */
+typedef struct {
+    const cpu_gemm_tiny_kernels *of[2];
+} cpu_gemm_tiny_table;
+
+CPU_ISA_DECLARE(cpu_gemm_tiny_table, cpu_gemm_tiny_tables);
+
 /* Rearranges `count` matrices into panels of `width` columns. Element (i, j) goes to index
  * (j - j % width) * rows + i * width + j % width of `to`; what a last, narrower panel leaves free
  * is not written. */

@@ -29,15 +29,6 @@ enum {
     NEAR_BYTES = 128
 };
 
-static cpu_gemm_matrix first_matrix(const plan_matrix *x, const plan_space *batch, int64_t rows,
-                                    int64_t columns) {
-    if (!x->data) return (cpu_gemm_matrix){NULL, 1, 1, 0};
-    /* A stride along an extent of 1 is free, and 1 suits every kernel. */
-    return (cpu_gemm_matrix){x->data, rows > 1 ? x->row_stride : 1,
-                             columns > 1 ? x->column_stride : 1,
-                             batch->ndim ? x->strides[batch->ndim - 1] : 0};
-}
-
 static void transpose(cpu_gemm_block *block) {
     cpu_gemm_call *call = &block->call;
     const cpu_gemm_matrix a = call->a;
@@ -132,10 +123,10 @@ static void choose_for_tiles(cpu_gemm_method *method, const cpu_gemm_block *whol
 void cpu_gemm_choose(const plan_gemm *plan, cpu_gemm_method *method, cpu_gemm_block *whole) {
     const int64_t m = plan->m, n = plan->n, k = plan->k;
     *whole = (cpu_gemm_block){.rows = m,
-                              .call = {.a = first_matrix(&plan->a, &plan->batch, m, k),
-                                       .b = first_matrix(&plan->b, &plan->batch, k, n),
-                                       .c = first_matrix(&plan->c, &plan->batch, m, n),
-                                       .out = first_matrix(&plan->out, &plan->batch, m, n),
+                              .call = {.a = cpu_gemm_first(&plan->a, &plan->batch, m, k),
+                                       .b = cpu_gemm_first(&plan->b, &plan->batch, k, n),
+                                       .c = cpu_gemm_first(&plan->c, &plan->batch, m, n),
+                                       .out = cpu_gemm_first(&plan->out, &plan->batch, m, n),
                                        .depth = k,
                                        .columns = n,
                                        .count = 1,

@@ -209,6 +209,45 @@ TEST(long_batches_of_tiny_matrices_are_right) {
     }
 }
 
+/* Without factors or c, these have kernels of their own, whose stores run over into later rows. */
+CPU_TEST(plain_products_with_a_tiny_factor_are_right) {
+    static const int64_t batches[] = {0, 2, 13};
+    for (int i = 0; i < 2 * 9 * 9 * TEST_COUNT(batches); i++) {
+        test_use_threads(1 + i % 5 / 2);
+        product p = {.dtype = i % 2 ? TN_FLOAT64 : TN_FLOAT32,
+                     .m = test_random_between(1, i % 7 ? 9 : 90),
+                     .n = 1 + i / 2 % 9,
+                     .k = 1 + i / 18 % 9,
+                     .batch = batches[i / 162]};
+        check(p);
+        p.out = test_random_layout();
+        check(p);
+        p = shuffled(p);
+        p.kind = NO_C, p.alpha[0] = 1, p.beta[0] = 0;
+        check(p);
+    }
+}
+
+/* A factor of 2 is exact, and sends the product to the tiles. Either operand may be shared. */
+CPU_TEST(a_tiny_product_has_the_bits_of_any_other_method) {
+    for (int i = 0; i < 600; i++) {
+        const tn_dtype dtype = i % 2 ? TN_FLOAT64 : TN_FLOAT32;
+        const int64_t m = test_random_between(2, 8), n = test_random_between(1, 8);
+        const int64_t k = test_random_between(1, 8), count = test_random_between(1, 40);
+        test_case("%s, %d of %d x %d x %d", tn_dtype_name(dtype), (int)count, (int)m, (int)n,
+                  (int)k);
+        test_use_threads(1 + i / 6 % 3);
+        const tn_array *a = test_random(TN_DIMS(i % 3 == 0 ? 1 : count, m, k), dtype,
+                                        i % 5 ? TEST_ROW_MAJOR : test_random_layout(), TEST_FINITE);
+        const tn_array *b = test_random(TN_DIMS(i % 3 == 1 ? 1 : count, k, n), dtype,
+                                        i % 7 ? TEST_ROW_MAJOR : test_random_layout(), TEST_FINITE);
+        const tn_array *plain = keep(tn_matmul(a, b));
+        assert_same_bits(keep(tn_add(plain, plain)),
+                         keep(tn_gemm(2, a, TN_AS_IS, b, TN_AS_IS, 0, tn_none())));
+        test_clear();
+    }
+}
+
 CPU_TEST(the_bits_do_not_depend_on_the_thread_count) {
     static const int64_t shapes[][3] = {{43, 51, 530}, {1, 21, 2100}, {50, 3, 300}, {9, 260, 70}};
     FOR_EACH_DTYPE (dtype, TN_KIND_REAL_FLOATING | TN_KIND_COMPLEX_FLOATING) {
