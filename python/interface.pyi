@@ -7,7 +7,18 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from types import ModuleType
 from typing import Any, ClassVar, Literal, Self, SupportsIndex, final, type_check_only
 
-from ._results import FloatInfo, IntegerInfo, UniqueAll, UniqueCounts, UniqueInverse
+from ._results import (
+    QR,
+    SVD,
+    Eigensystem,
+    FloatInfo,
+    IntegerInfo,
+    LeastSquares,
+    LogDeterminant,
+    UniqueAll,
+    UniqueCounts,
+    UniqueInverse,
+)
 from ._typing import (
     ArrayLike,
     Axes,
@@ -764,6 +775,121 @@ def vecdot(a: ArrayLike, b: ArrayLike, /, *, axis: Axis = -1, out: Output | None
 def tensordot(a: ArrayLike, b: ArrayLike, /, *, axes: int | tuple[Axes, Axes] = 2) -> Array:
     """The sum of products over pairs of axes: the last of a and the first of b if axes is a
     count."""
+
+# Linear algebra, which tenon/linalg.py publishes
+
+def _solve(a: ArrayLike, b: ArrayLike, /, *, errors: Literal["raise", "nan"] = "raise") -> Array:
+    """The x for which a @ x is b. Only a 1-d b is a vector."""
+
+def _solve_triangular(
+    a: ArrayLike,
+    b: ArrayLike,
+    /,
+    *,
+    upper: bool,
+    unit_diagonal: bool = False,
+    errors: Literal["raise", "nan"] = "raise",
+) -> Array:
+    """As solve, for a triangular a. The other triangle is not read, nor is a unit diagonal."""
+
+def _inv(x: ArrayLike, /, *, errors: Literal["raise", "nan"] = "raise") -> Array:
+    """The inverse."""
+
+def _det(x: ArrayLike, /) -> Array:
+    """The determinant. It overflows or underflows only if its value does."""
+
+def _slogdet(x: ArrayLike, /) -> LogDeterminant:
+    """The determinant's sign or phase, and the logarithm of its magnitude. For 0, 0 and -inf."""
+
+def _matrix_power(x: ArrayLike, n: int, /, *, errors: Literal["raise", "nan"] = "raise") -> Array:
+    """x to the power n. Unless n is negative, any dtype is kept."""
+
+def _cholesky(
+    x: ArrayLike, /, *, upper: bool = False, errors: Literal["raise", "nan"] = "raise"
+) -> Array:
+    """The lower triangular L of x = L @ conj(L.mT), or with upper its adjoint. Only that triangle
+    of x is read."""
+
+def _qr(x: ArrayLike, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QR:
+    """x = Q @ R, with orthonormal columns in Q and an upper triangular R. A complete Q is
+    square."""
+
+def _qr_triangle(x: ArrayLike, /) -> Array:
+    """Only the reduced R, for NumPy's mode="r"."""
+
+def _eigh(x: ArrayLike, /, *, errors: Literal["raise", "nan"] = "raise") -> Eigensystem:
+    """The ascending eigenvalues of a Hermitian x, of which only the lower triangle is read, and its
+    orthonormal eigenvectors as columns. From a GPU, large matrices go through the host."""
+
+def _eigvalsh(x: ArrayLike, /, *, errors: Literal["raise", "nan"] = "raise") -> Array:
+    """Only the eigenvalues of eigh."""
+
+def _eig(x: ArrayLike, /, *, errors: Literal["raise", "nan"] = "raise") -> Eigensystem:
+    """The eigenvalues, in no particular order, and the eigenvectors as columns of norm 1. Both are
+    always complex. From a GPU, it goes through the host."""
+
+def _eigvals(x: ArrayLike, /, *, errors: Literal["raise", "nan"] = "raise") -> Array:
+    """Only the eigenvalues of eig."""
+
+def _svd(
+    x: ArrayLike, /, *, full_matrices: bool = True, errors: Literal["raise", "nan"] = "raise"
+) -> SVD:
+    """x = U @ diag(S) @ Vh, with S descending. U and Vh are square if full_matrices is set. From a
+    GPU, large matrices go through the host."""
+
+def _svdvals(x: ArrayLike, /, *, errors: Literal["raise", "nan"] = "raise") -> Array:
+    """Only the singular values of svd."""
+
+def _matrix_rank(
+    x: ArrayLike, /, *, rtol: ArrayLike | None = None, errors: Literal["raise", "nan"] = "raise"
+) -> Array:
+    """The number of singular values above rtol times the greatest. rtol broadcasts with the batch
+    axes, and by default is eps times the greater extent of a matrix."""
+
+def _pinv(
+    x: ArrayLike, /, *, rtol: ArrayLike | None = None, errors: Literal["raise", "nan"] = "raise"
+) -> Array:
+    """The pseudo-inverse, from the singular values that matrix_rank counts."""
+
+def _lstsq(
+    a: ArrayLike,
+    b: ArrayLike,
+    /,
+    *,
+    rtol: ArrayLike | None = None,
+    errors: Literal["raise", "nan"] = "raise",
+) -> LeastSquares:
+    """The solution of least norm among those that minimise the norm of a @ solution - b, and a's
+    rank as matrix_rank gives it. Only a 1-d b is a vector."""
+
+def _vector_norm(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, ord: float = 2
+) -> Array:
+    """The ord-norm over these axes, without needless overflow or underflow. An ord of 0 counts the
+    nonzero elements, and inf and -inf give the extreme magnitudes."""
+
+def _matrix_norm(
+    x: ArrayLike,
+    /,
+    *,
+    keepdims: bool = False,
+    ord: float | Literal["fro", "nuc"] | None = "fro",
+    errors: Literal["raise", "nan"] = "raise",
+) -> Array:
+    """A norm of each matrix: Frobenius's ("fro"), the sum of the singular values ("nuc"), or the
+    greatest column sum (1), singular value (2) or row sum (inf). -1, -2 and -inf give the least."""
+
+def _diagonal(x: ArrayLike, /, *, offset: Diagonal = 0) -> Array:
+    """A read-only view of each matrix's diagonal: above the main one for a positive offset."""
+
+def _trace(x: ArrayLike, /, *, offset: Diagonal = 0, dtype: DTypeLike | None = None) -> Array:
+    """The sum of that diagonal, with the dtypes of sum."""
+
+def _cross(a: ArrayLike, b: ArrayLike, /, *, axis: Axis = -1) -> Array:
+    """The cross product along an axis of extent 3. The other axes broadcast."""
+
+def _outer(a: ArrayLike, b: ArrayLike, /) -> Array:
+    """The matrix a[i] * b[j] of two 1-d arrays."""
 
 # What tenon.compile is made of
 

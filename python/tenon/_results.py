@@ -46,3 +46,39 @@ class UniqueAll(NamedTuple):
     indices: Array
     inverse_indices: Array
     counts: Array
+
+
+class LogDeterminant(NamedTuple):
+    """What linalg.slogdet returns."""
+
+    sign: Array
+    logabsdet: Array
+
+
+class QR(NamedTuple):
+    """What linalg.qr returns."""
+
+    Q: Array
+    R: Array
+
+
+class Eigensystem(NamedTuple):
+    """What linalg.eigh and linalg.eig return."""
+
+    eigenvalues: Array
+    eigenvectors: Array
+
+
+class SVD(NamedTuple):
+    """What linalg.svd returns."""
+
+    U: Array
+    S: Array
+    Vh: Array
+
+
+class LeastSquares(NamedTuple):
+    """What linalg.lstsq returns."""
+
+    solution: Array
+    rank: Array

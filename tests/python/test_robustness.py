@@ -1,6 +1,7 @@
 """No input crashes the interpreter or leaks, and long calls let other threads run."""
 
 import contextlib
+import functools
 import gc
 import inspect
 import random
@@ -142,6 +143,14 @@ def test_only_long_calls_let_go_of_the_gil():
         assert lets_others_run(call, 5000)
 
 
+def test_a_factorisation_is_long_by_its_arithmetic():
+    small, large = tn.eye(6), tn.eye(100)
+    for function in tn.linalg.inv, tn.linalg.qr, tn.linalg.eigh:
+        function(small)  # the first may look at files
+        assert not lets_others_run(functools.partial(function, small), 200)
+        assert lets_others_run(functools.partial(function, large), 5000)
+
+
 def arguments():
     """Values of every kind, right and wrong, none of which asks for much time or memory."""
     x = tn.reshape(tn.arange(6.0), (2, 3))
@@ -159,6 +168,7 @@ def call_at_random(values, seed, rounds):
     unsafe = {"load", "save", "configure"}  # these reach beyond the test
     functions = [f for name, f in vars(tn).items() if inspect.isbuiltin(f) and name not in unsafe]
     functions += [tn.Joint, tn.DType, tn.random.uniform, tn.random.normal]
+    functions += [f for f in vars(tn.linalg).values() if inspect.isbuiltin(f)]
     x = values[0]
     functions += [x.astype, x.reshape, x.copy, x.__dlpack__, x.__getitem__, x.__setitem__]
     functions += [x.__radd__, x.__imul__, x.__matmul__, x.__lt__, x.__format__, x.__reduce_ex__]

@@ -15,7 +15,19 @@ static PyObject *class_of_failure(void) {
     }
 }
 
-PyObject *py_raise(void) { return py_raise_as(class_of_failure()); }
+/* Python chooses this class, after the message is taken: any Python code may call the library. */
+static PyObject *raise_linalg(void) {
+    PyObject *text = PyUnicode_FromString(tn_error_message());
+    tn_error_clear();
+    PyObject *error = text ? py_call_python("tenon._errors", "linalg_error", "(N)", text) : NULL;
+    if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
+    return NULL;
+}
+
+PyObject *py_raise(void) {
+    return tn_error_code() == TN_ERROR_LINALG ? raise_linalg() : py_raise_as(class_of_failure());
+}
 
 PyObject *py_raise_as(PyObject *type) {
     if (tn_error_code() == TN_ERROR_MEMORY) type = PyExc_MemoryError;

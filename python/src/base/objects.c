@@ -44,6 +44,27 @@ PyObject *py_wrap_all(size_t count, tn_array *const *arrays) {
     return tuple;
 }
 
+PyObject *py_wrap_named(py_result *result, size_t count, tn_array *const *arrays) {
+    PyObject *items = py_wrap_all(count, arrays);
+    if (items && PY_UNLIKELY(!result->type)) {
+        PyObject *module = PyImport_ImportModule("tenon._results");
+        if (module) result->type = PyObject_GetAttrString(module, result->name);
+        Py_XDECREF(module);
+    }
+    /* tuple.__new__(type, items), since the class's own is written in Python and takes longer than
+     * a small factorisation. */
+    const union {
+        void *slot;
+        newfunc function;
+    } make = {PyType_GetSlot(&PyTuple_Type, Py_tp_new)};
+    PyObject *arguments = items && result->type ? PyTuple_Pack(1, items) : NULL;
+    PyObject *tuple =
+        arguments ? make.function((PyTypeObject *)result->type, arguments, NULL) : NULL;
+    Py_XDECREF(arguments);
+    Py_XDECREF(items);
+    return tuple;
+}
+
 void py_release(tn_array *x) {
     PyObject *type = NULL, *value = NULL, *traceback = NULL;
     if (PY_UNLIKELY(PyErr_Occurred())) PyErr_Fetch(&type, &value, &traceback);

@@ -37,6 +37,16 @@ static inline tn_array *py_array_of(PyObject *object) { return ((py_array *)obje
 PyObject *py_wrap(tn_array *x);
 /* A tuple of such objects. All the references are taken over, on failure too. */
 PyObject *py_wrap_all(size_t count, tn_array *const *arrays);
+
+/* A named tuple of tenon/_results.py. Its class is looked up once. */
+typedef struct {
+    const char *name;
+    PyObject *type;
+} py_result;
+
+/* As py_wrap_all, in such a tuple, which has `count` fields. */
+PyObject *py_wrap_named(py_result *result, size_t count, tn_array *const *arrays);
+
 /* tn_release for a thread that holds the GIL: another owner's deleter may run Python code, which
  * must not meet a pending exception. */
 void py_release(tn_array *x);

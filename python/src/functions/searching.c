@@ -27,25 +27,24 @@ PyObject *py_unique_values(py_call *call, const tn_array *x) {
     return PY_NEW(call, tn_unique_values(x));
 }
 
-static PyObject *named_tuple(const char *type, size_t count, tn_array *const *arrays) {
-    return py_call_python("tenon._results", type, "N", py_wrap_all(count, arrays));
-}
+static py_result unique_counts = {.name = "UniqueCounts"},
+                 unique_inverse = {.name = "UniqueInverse"}, unique_all = {.name = "UniqueAll"};
 
 PyObject *py_unique_counts(py_call *call, const tn_array *x) {
     tn_array *results[2];
     if (!PY_RUN(call, tn_unique_counts(&results[0], &results[1], x))) return NULL;
-    return named_tuple("UniqueCounts", 2, results);
+    return py_wrap_named(&unique_counts, 2, results);
 }
 
 PyObject *py_unique_inverse(py_call *call, const tn_array *x) {
     tn_array *results[2];
     if (!PY_RUN(call, tn_unique_inverse(&results[0], &results[1], x))) return NULL;
-    return named_tuple("UniqueInverse", 2, results);
+    return py_wrap_named(&unique_inverse, 2, results);
 }
 
 PyObject *py_unique_all(py_call *call, const tn_array *x) {
     tn_array *results[4];
     if (!PY_RUN(call, tn_unique_all(&results[0], &results[1], &results[2], &results[3], x)))
         return NULL;
-    return named_tuple("UniqueAll", 4, results);
+    return py_wrap_named(&unique_all, 4, results);
 }
