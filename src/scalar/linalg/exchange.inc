@@ -4,8 +4,9 @@
 
 /* Of `count` items that lie `pitch` apart, item 0 changes places with item `which`. An item has
  * `length` numbers that lie `step` apart. */
-LINALG_FUNCTION void linalg_exchange(linalg_pointer x, linalg_int pitch, linalg_int count,
-                                     linalg_int step, linalg_int length, linalg_real which) {
+LINALG_FUNCTION void linalg_exchange_plainly(linalg_pointer x, linalg_int pitch, linalg_int count,
+                                             linalg_int step, linalg_int length,
+                                             linalg_real which) {
 #if LINALG_INDEXED
     (void)count;
     linalg_pointer y = LINALG_FROM(x, (linalg_int)which * pitch);
@@ -19,8 +20,6 @@ LINALG_FUNCTION void linalg_exchange(linalg_pointer x, linalg_int pitch, linalg_
     LINALG_FOR (item, 1, count) {
         index += LINALG_ONE;
         const linalg_mask here = linalg_equal(which, index);
-        /* A GPU's compiler would join the branches again, into an index that is not constant. */
-        if (SCALAR_HOST && length > 1 && !linalg_any(here)) continue;
         linalg_pointer y = LINALG_FROM(x, item * pitch);
         LINALG_FOR (i, 0, length) {
             const linalg_number first = LINALG_AT(x, i * step), other = LINALG_AT(y, i * step);
@@ -30,5 +29,10 @@ LINALG_FUNCTION void linalg_exchange(linalg_pointer x, linalg_int pitch, linalg_
     }
 #endif
 }
+
+/* A back end may have a quicker way. */
+#ifndef linalg_exchange
+#define linalg_exchange linalg_exchange_plainly
+#endif
 
 #endif

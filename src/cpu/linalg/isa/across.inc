@@ -4,6 +4,32 @@
 
 #include "scalar/linalg/lines.inc"
 
+#define linalg_exchange exchange_in_lanes
+#include "scalar/linalg/exchange.inc"
+
+/* Where there are more items than lanes, each lane moves its own reals. Testing each item for a
+ * lane that wants it would cost more, in branches that cannot be predicted. */
+static CORE_NOINLINE void exchange_in_lanes(linalg_pointer x, int64_t pitch, int64_t count,
+                                            int64_t step, int64_t length, vector which) {
+    if (!linalg_any(linalg_less(LINALG_ZERO, which))) return;
+    if (count <= LANES + 1) {
+        linalg_exchange_plainly(x, pitch, count, step, length, which);
+        return;
+    }
+    int64_t distances[LANES];
+    UNROLLED for (int lane = 0; lane < LANES; lane++) {
+        distances[lane] = (int64_t)which[lane] * pitch * PARTS * LANES;
+    }
+    for (; length > 0; length--, x += step) {
+        UNROLLED for (int i = 0; i < PARTS * LANES; i++) {
+            linalg_scalar *first = (linalg_scalar *)x + i, *other = first + distances[i % LANES];
+            linalg_scalar_word words[2];
+            memcpy(words, first, sizeof *first), memcpy(words + 1, other, sizeof *first);
+            memcpy(other, words, sizeof *first), memcpy(first, words + 1, sizeof *first);
+        }
+    }
+}
+
 #include "cpu/linalg/isa/routines.inc"
 
 /* A piece is 16 bytes of each matrix. As vectors, it has lane l of the group in the 16 bytes
@@ -132,4 +158,4 @@ static uint32_t run(const plan_linalg *plan, const plan_workspace *workspace,
     return failed;
 }
 
-const cpu_linalg_kernel CPU_ISA_NAME(KERNEL) = {LANES, 1, run};
+const cpu_linalg_kernel CPU_ISA_NAME(KERNEL) = {LANES, 2, run};
