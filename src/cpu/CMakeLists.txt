@@ -5,7 +5,8 @@ tenon_part(cpu ${common})
 set(parts tenon_cpu)
 
 # These are written in vectors already, and their loops are short: -O3 would only make them larger.
-file(GLOB matrix_kernels linalg/isa/across_*.c linalg/isa/along_*.c gemm/isa/tiny.c)
+file(GLOB matrix_kernels linalg/isa/across_*.c linalg/isa/along_*.c linalg/isa/fixed_*.c
+     gemm/isa/tiny.c)
 set_source_files_properties(${matrix_kernels} PROPERTIES COMPILE_OPTIONS
     "$<$<NOT:$<CONFIG:Debug>>:-O2>;-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-unroll-loops")
 

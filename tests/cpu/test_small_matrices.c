@@ -1,4 +1,4 @@
-/* The CPU's two kernels for small matrices: one has a matrix in each lane, and the other takes one
+/* The CPU's kernels for small matrices: some have a matrix in each lane, and the others take one
  * alone. Lanes that pivot, rescale and converge differently must not show in each other's bits. */
 #include "support/support.h"
 
@@ -153,6 +153,48 @@ CPU_TEST(a_matrix_has_the_same_bits_in_a_batch_as_alone) {
             }
             test_clear();
         }
+    }
+}
+
+/* Dense, row-major matrices of these sizes have kernels of their own, which leave a group with a
+ * failure to the others. Some matrices here are of every kind, and the rest positive definite. */
+CPU_TEST(the_kernels_of_a_fixed_size_give_the_same_bits) {
+    static const int routines[] = {SOLVE, INVERSE, DET, CHOLESKY};
+    for (int turn = 0; turn < 120; turn++) {
+        const tn_dtype dtype = dtypes[turn % 2];
+        const int64_t n = 2 + turn % 3, count = test_random_between(1, turn % 5 ? 70 : 3);
+        const int64_t size = n * n;
+        test_use_threads(1 + turn / 6 % 3);
+        const test_value *mixed = mixed_batch(n, n, dtype);
+        for (int routine = 0; routine < TEST_COUNT(routines); routine++) {
+            test_case("%s, %d of order %d, routine %d", tn_dtype_name(dtype), (int)count, (int)n,
+                      routines[routine]);
+            test_value *values = test_allocate(count * size, sizeof *values);
+            for (int64_t matrix = 0; matrix < count; matrix++) {
+                const int64_t kind = test_random_between(0, 10 * KINDS);
+                for (int64_t at = 0; at < size; at++) {
+                    test_value x = kind < KINDS ? mixed[kind * size + at]
+                                                : test_random_value(dtype, TEST_FINITE);
+                    if (kind >= KINDS && routines[routine] == CHOLESKY && at % (n + 1) == 0)
+                        x.re += 8 * n;
+                    values[matrix * size + at] = test_round(x, dtype);
+                }
+            }
+            const tn_array *b = test_random(TN_DIMS(turn % 7 ? count : 1, n, 1), dtype,
+                                            TEST_ROW_MAJOR, TEST_FINITE);
+            const test_value *found[2];
+            int64_t length = 0;
+            for (int i = 0; i < 2; i++) {
+                const tn_array *a = test_array(values, TN_DIMS(count, n, n), dtype,
+                                               i ? TEST_COLUMN_MAJOR : TEST_ROW_MAJOR);
+                const tn_array *result = run(routines[routine], a, b).of[0];
+                found[i] = test_read(result), length = tn_size(result);
+            }
+            for (int64_t j = 0; j < length; j++)
+                if (!is_same(found[0][j].re, found[1][j].re))
+                    test_fail("element %d is %La, not %La", (int)j, found[0][j].re, found[1][j].re);
+        }
+        test_clear();
     }
 }
 

@@ -23,6 +23,7 @@ enum {
 typedef struct {
     const plan_linalg *plan;
     const cpu_linalg_kernel *kernel;
+    cpu_linalg_fixed *fixed; /* NULL, or what runs the groups in which nothing fails */
     plan_workspace workspace;
     int64_t size;          /* of an element */
     int64_t strips, width; /* of the right side; there is one unless the plan is triangular */
@@ -55,6 +56,25 @@ static bool goes_across(const plan_linalg *plan) {
     if (has_right_side(plan) && plan->k > CPU_LINALG_MOST_ACROSS) return false;
     /* A group takes as long as this many matrices take one by one. */
     return count >= 2 + order / 8;
+}
+
+static bool is_dense(const plan_matrix *x, int64_t columns) {
+    return x->row_stride == columns && (columns == 1 || x->column_stride == 1);
+}
+
+static cpu_linalg_fixed *fixed_for(const plan_linalg *plan) {
+    const int64_t n = plan->n;
+    if (n < 2 || n > CPU_LINALG_MOST_FIXED || plan->routine > PLAN_CHOLESKY ||
+        core_is_complex(plan->dtype) || plan->batch.ndim > 1 || !is_dense(&plan->a, n))
+        return NULL;
+    const bool suits = plan->routine == PLAN_DET ? !plan->factored
+                       : plan->routine == PLAN_SOLVE
+                           ? plan->k == 1 && is_dense(&plan->b, 1) && is_dense(&plan->out[0], 1)
+                           : plan->routine != PLAN_SLOGDET && is_dense(&plan->out[0], n);
+    if (!suits) return NULL;
+    return (plan->dtype == TN_FLOAT32 ? CPU_ISA_PICK(cpu_linalg_fixed_f32)
+                                      : CPU_ISA_PICK(cpu_linalg_fixed_f64))
+        ->of[plan->routine][n - 2];
 }
 
 static int64_t element_size(const job *work, const plan_place *place) {
@@ -90,6 +110,7 @@ static CORE_COLD void fill_with_nan(const job *work, const plan_place *place, ch
                    single ? (const void *)floats : doubles, (size_t)size);
 }
 
+/* If none has failed, there may be any number of matrices. */
 static void write_flags(const plan_linalg *plan, int64_t first, int64_t count, uint32_t failed) {
     const plan_view *flags = &plan->failed;
     if (!flags->data || (plan->partial && !failed)) return;
@@ -97,10 +118,19 @@ static void write_flags(const plan_linalg *plan, int64_t first, int64_t count, u
         memset(flags->data + first, 0, (size_t)count);
         return;
     }
-    for (int64_t i = 0; i < count; i++)
-        if (failed >> i & 1 || !plan->partial)
+    for (int64_t i = 0; i < count; i++, failed >>= 1)
+        if (failed & 1 || !plan->partial)
             flags->data[cpu_linalg_offset(&plan->batch, flags->strides, first + i)] =
-                (char)(failed >> i & 1);
+                (char)(failed & 1);
+}
+
+CORE_INLINE void locate_group(const job *work, cpu_linalg_group *group,
+                              const plan_workspace *workspace, int64_t first, int64_t count,
+                              int64_t column) {
+    for (int i = 0; i < workspace->input_count; i++)
+        locate(work, group->inputs[i], &workspace->inputs[i], first, count, i ? column : 0);
+    for (int i = 0; i < workspace->output_count; i++)
+        locate(work, group->outputs[i], &workspace->outputs[i], first, count, column);
 }
 
 static void run_group(const job *work, const plan_workspace *workspace, int64_t first,
@@ -108,10 +138,7 @@ static void run_group(const job *work, const plan_workspace *workspace, int64_t 
     const plan_linalg *plan = work->plan;
     const int64_t count = core_min(work->kernel->lanes, plan->batch.size - first);
     cpu_linalg_group group;
-    for (int i = 0; i < workspace->input_count; i++)
-        locate(work, group.inputs[i], &workspace->inputs[i], first, count, i ? column : 0);
-    for (int i = 0; i < workspace->output_count; i++)
-        locate(work, group.outputs[i], &workspace->outputs[i], first, count, column);
+    locate_group(work, &group, workspace, first, count, column);
     const uint32_t failed = work->kernel->run(plan, workspace, &group, memory);
     if (column == 0) write_flags(plan, first, count, failed);
     if (!failed || plan->partial || plan->routine == PLAN_LU) return;
@@ -130,12 +157,33 @@ static void run_strip(const job *work, int64_t index, char *memory) {
     run_group(work, &workspace, index / work->strips, column, memory);
 }
 
+/* Runs groups from `index` on, before `end`, and returns how many: 0 if the first one fails. */
+static int64_t run_fixed(const job *work, int64_t index, int64_t end) {
+    const plan_linalg *plan = work->plan;
+    const int64_t lanes = work->kernel->lanes, first = index * lanes;
+    const int64_t count = core_min(lanes, plan->batch.size - first);
+    const bool whole = count == lanes;
+    const int64_t leap = lanes * work->size;
+    cpu_linalg_series series;
+    locate_group(work, &series.first, &work->workspace, first, count, 0);
+    series.count = whole ? core_min(end, plan->batch.size / lanes) - index : 1;
+    series.input_leaps[0] = whole ? leap * plan->a.strides[0] : 0;
+    series.input_leaps[1] = whole && has_right_side(plan) ? leap * plan->b.strides[0] : 0;
+    series.output_leap = whole ? leap * plan->out[0].strides[0] : 0;
+    const int64_t done = work->fixed(&series);
+    write_flags(plan, first, done * count, 0);
+    return done;
+}
+
 static void run_task(void *context, int64_t task, int worker) {
     const job *work = context;
     char *memory = work->memory + worker * work->bytes + CPU_LINALG_MARGIN;
     const int64_t end = core_min((task + 1) * work->share, work->groups);
     for (int64_t index = task * work->share; index < end; index++) {
-        if (work->strips > 1)
+        const int64_t done = work->fixed ? run_fixed(work, index, end) : 0;
+        if (done > 0)
+            index += done - 1;
+        else if (work->strips > 1)
             run_strip(work, index, memory);
         else
             run_group(work, &work->workspace, index * work->kernel->lanes, 0, memory);
@@ -176,7 +224,9 @@ tn_status cpu_linalg_own(const plan_linalg *plan) {
     job work;
     work.plan = plan;
     work.size = core_item_size(plan->dtype);
-    work.kernel = kernel_for(plan->dtype, goes_across(plan));
+    work.fixed = fixed_for(plan);
+    work.kernel = kernel_for(plan->dtype, work.fixed || goes_across(plan));
+    if (work.kernel->lanes == 0) work.kernel = kernel_for(plan->dtype, false);
     lay_out(&work);
     const bool one = plan->batch.size == 1 && work.strips == 1;
     work.groups = one ? 1 : core_divide_up(plan->batch.size, work.kernel->lanes) * work.strips;

@@ -1,6 +1,6 @@
-/* The kernel that has a matrix in each lane. Copying a group in or out is a transposition, which
- * moves 16 bytes of each matrix at a time where they are contiguous. */
+/* The kernel that has a matrix in each lane, for any extents and strides. */
 #include "cpu/linalg/isa/across.h"
+#include "cpu/linalg/isa/pieces.h"
 
 #include "scalar/linalg/lines.inc"
 
@@ -31,61 +31,6 @@ static CORE_NOINLINE void exchange_in_lanes(linalg_pointer x, int64_t pitch, int
 }
 
 #include "cpu/linalg/isa/routines.inc"
-
-/* A piece is 16 bytes of each matrix. As vectors, it has lane l of the group in the 16 bytes
- * l / PIECE of vector l % PIECE, and transposing each 16 bytes gives a real of all to a vector. */
-enum { PIECE = 16 / sizeof(linalg_scalar), QUARTERS = CPU_VECTOR_BYTES / 16 };
-
-#if LINALG_BITS == 32
-#define LOW_PAIR(i) ((i)&12) + ((i)&2) / 2, LANES + ((i)&12) + ((i)&2) / 2
-#define HIGH_PAIR(i) ((i)&12) + ((i)&2) / 2 + 2, LANES + ((i)&12) + ((i)&2) / 2 + 2
-#define ZIP(a, b, pair) simd_shuffle(simd_i32, a, b, SIMD_PAIRS_32(pair))
-#else
-#define LOW_PAIR(i) (i), LANES + (i)
-#define HIGH_PAIR(i) (i) + 1, LANES + (i) + 1
-#define ZIP(a, b, pair) simd_shuffle(simd_i64, a, b, SIMD_PAIRS_64(pair))
-#endif
-
-CORE_INLINE void transpose_piece(vector *piece) {
-    UNROLLED for (int stage = 1; stage < PIECE; stage *= 2) {
-        vector zipped[PIECE];
-        UNROLLED for (int i = 0; i < PIECE / 2; i++) {
-            zipped[2 * i] = ZIP(piece[i], piece[i + PIECE / 2], LOW_PAIR);
-            zipped[2 * i + 1] = ZIP(piece[i], piece[i + PIECE / 2], HIGH_PAIR);
-        }
-        UNROLLED for (int i = 0; i < PIECE; i++) piece[i] = zipped[i];
-    }
-}
-
-#define QUARTER(q) (starts[(q)*PIECE] + at)
-
-CORE_INLINE vector load_quarters(char *const *starts, int64_t at) {
-#if defined(SIMD_AVX512)
-    __m512 v = _mm512_castps128_ps512(_mm_loadu_ps((const float *)QUARTER(0)));
-    v = _mm512_insertf32x4(v, _mm_loadu_ps((const float *)QUARTER(1)), 1);
-    v = _mm512_insertf32x4(v, _mm_loadu_ps((const float *)QUARTER(2)), 2);
-    return (vector)_mm512_insertf32x4(v, _mm_loadu_ps((const float *)QUARTER(3)), 3);
-#elif defined(SIMD_AVX2)
-    return (vector)_mm256_loadu2_m128((const float *)QUARTER(1), (const float *)QUARTER(0));
-#else
-    vector v;
-    for (int q = 0; q < QUARTERS; q++) memcpy((char *)&v + 16 * q, QUARTER(q), 16);
-    return v;
-#endif
-}
-
-CORE_INLINE void store_quarters(char *const *starts, int64_t at, vector v) {
-#if defined(SIMD_AVX512)
-    _mm_storeu_ps((float *)QUARTER(0), _mm512_castps512_ps128((__m512)v));
-    _mm_storeu_ps((float *)QUARTER(1), _mm512_extractf32x4_ps((__m512)v, 1));
-    _mm_storeu_ps((float *)QUARTER(2), _mm512_extractf32x4_ps((__m512)v, 2));
-    _mm_storeu_ps((float *)QUARTER(3), _mm512_extractf32x4_ps((__m512)v, 3));
-#elif defined(SIMD_AVX2)
-    _mm256_storeu2_m128((float *)QUARTER(1), (float *)QUARTER(0), (__m256)v);
-#else
-    for (int q = 0; q < QUARTERS; q++) memcpy(QUARTER(q), (const char *)&v + 16 * q, 16);
-#endif
-}
 
 /* Goes through a place's reals in the order of memory. Steps count vectors. */
 typedef struct {
@@ -158,4 +103,4 @@ static uint32_t run(const plan_linalg *plan, const plan_workspace *workspace,
     return failed;
 }
 
-const cpu_linalg_kernel CPU_ISA_NAME(KERNEL) = {LANES, 2, run};
+const cpu_linalg_kernel CPU_ISA_NAME(KERNEL) = {.lanes = LANES, .unit = 2, .run = run};
