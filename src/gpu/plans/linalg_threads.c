@@ -6,15 +6,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* The greatest extent of a matrix or a right side, by whether the routine iterates and whether it
+ * is complex. Unrolled, a routine grows with the cube. Up to these it has no spills for sm_90, and
+ * NVRTC takes under a second. */
+static const int most_extents[2][2] = {{6, 4}, {4, 3}};
+
 enum {
-    /* The greatest extent of a matrix or a right side. Unrolled, a routine grows with its cube, and
-     * an iteration keeps all the lanes of a warp until the slowest has ended. */
-    MOST_EXTENT = 6,
-    MOST_ITERATED_EXTENT = 4,
-    /* No workspace at those extents has more numbers. */
+    /* Of a general kernel's workspace, which is enough for those extents. */
     MOST_NUMBERS = 96,
-    /* Of a workspace that leaves enough of a lane's 255 registers for the routine. */
-    REGISTER_BYTES = 640,
     /* Groups that are small still fill a multiprocessor whose lanes have many registers. */
     LANES = 64
 };
@@ -33,7 +32,7 @@ static const struct {
     [PLAN_SVD] = {"svd", "svd"},
 };
 
-/* A general kernel has only the first three. */
+/* A general kernel has only the first three members. */
 typedef union {
     struct {
         uint64_t routine : 4, dtype : 4, index64 : 1, specialised : 1;
@@ -56,7 +55,10 @@ static bool iterates(const plan_linalg *plan) {
 bool gpu_linalg_suits_threads(const plan_linalg *plan) {
     if (plan->routine >= CORE_COUNT(routines) || plan->factored) return false;
     const int64_t extent = core_max(core_max(plan->m, plan->n), has_k(plan) ? plan->k : 0);
-    return extent <= (iterates(plan) ? MOST_ITERATED_EXTENT : MOST_EXTENT);
+    if (extent > most_extents[iterates(plan)][core_is_complex(plan->dtype)]) return false;
+    plan_workspace workspace;
+    plan_lay_out(&workspace, plan, 1);
+    return workspace.size <= MOST_NUMBERS;
 }
 
 static void add_place(gpu_linalg_launch *launch, const plan_linalg *plan, const plan_place *x) {
@@ -139,19 +141,13 @@ static uint32_t packing_of(const gpu_linalg_launch *launch, int slot, int64_t by
     return down == bytes && along == bytes * x->rows ? GPU_PACKED_COLUMNS : GPU_UNPACKED;
 }
 
-static bool fits_registers(const gpu_linalg_launch *launch, const plan_linalg *plan) {
-    return launch->job.size * core_item_size(plan->dtype) <= REGISTER_BYTES;
-}
-
 static kernel_key key_for(const gpu_linalg_launch *launch, const plan_linalg *plan,
                           const gpu_limits *limits) {
     kernel_key key = {.bits = 0};
     key.routine = plan->routine;
     key.dtype = plan->dtype;
     key.index64 = gpu_needs_index64(limits, gpu_axes_reach(&launch->axes));
-    if (!gpu_is_large(limits, plan->batch.size * plan->m * plan->n) ||
-        !fits_registers(launch, plan))
-        return key;
+    if (!gpu_is_large(limits, plan->batch.size * plan->m * plan->n)) return key;
     key.specialised = true;
     key.m = plan->m, key.n = plan->n, key.k = has_k(plan) ? plan->k : 0;
     key.upper = plan->upper, key.unit = plan->unit, key.full = plan->full;

@@ -2,6 +2,19 @@
  * which continue the rows of a. List 0 gets the pivots. */
 #include "scalar/linalg/det.inc"
 
+/* Of these lanes, the one whose note has the greatest size, and then the first row. */
+FUNCTION linalg_int winner_among(notes_pointer notes, linalg_int first, linalg_int end,
+                                 linalg_int step) {
+    linalg_int winner = first, row = notes->rows[first];
+    linalg_real best = notes->sizes[first];
+    FOR_EVERY (lane, first + step, end, step) {
+        const linalg_real size = notes->sizes[lane];
+        if (size > best || (size == best && notes->rows[lane] < row))
+            best = size, row = notes->rows[lane], winner = lane;
+    }
+    return winner;
+}
+
 /* The first row from j on with the greatest element in column j, which goes to *pivot. It has a
  * barrier, after which it reads only the notes. */
 FUNCTION linalg_int find_pivot(linalg_pointer w, const linalg_layout *s, notes_pointer notes,
@@ -16,15 +29,18 @@ FUNCTION linalg_int find_pivot(linalg_pointer w, const linalg_layout *s, notes_p
     notes->sizes[LANE] = best;
     notes->rows[LANE] = (int32_t)row;
     STEP_BARRIER();
-    linalg_int winner = 0;
-    best = notes->sizes[0], row = notes->rows[0];
-    LINALG_FOR (lane, 1, LESSER(s->m - j, GROUP_SIZE)) {
-        const linalg_real size = notes->sizes[lane];
-        if (size > best || (size == best && notes->rows[lane] < row))
-            best = size, row = notes->rows[lane], winner = lane;
+#if GATHERERS < GROUP_SIZE
+    if (LANE < GATHERERS) {
+        const linalg_int from = winner_among(notes, LANE, LESSER(s->m - j, GROUP_SIZE), GATHERERS);
+        notes->numbers[LANE] = notes->numbers[from];
+        notes->sizes[LANE] = notes->sizes[from];
+        notes->rows[LANE] = notes->rows[from];
     }
+    STEP_BARRIER();
+#endif
+    const linalg_int winner = winner_among(notes, 0, LESSER(s->m - j, GATHERERS), 1);
     *pivot = notes->numbers[winner];
-    return row;
+    return notes->rows[winner];
 }
 
 /* Factors a, and leaves inverse(L) b in b. Returns whether a pivot was zero. */
@@ -63,8 +79,10 @@ FUNCTION void substitute(linalg_pointer w, const linalg_layout *s) {
         LINALG_FOR (turn, 0, n) {
             const linalg_int i = start + turn * step;
             linalg_number rest = B(i, column);
-            for (linalg_int j = start; j != i; j += step)
+            LINALG_FOR (earlier, 0, turn) {
+                const linalg_int j = start + earlier * step;
                 rest = subtract_product(rest, A(i, j), B(j, column));
+            }
             B(i, column) = rest;
             if (!s->unit) linalg_divide_by_pivot(&B(i, column), 1, A(i, i));
         }

@@ -11,7 +11,8 @@
 #define LINALG_SPACE GLOBAL
 #define STEP_BARRIER() GLOBAL_BARRIER()
 #endif
-#define LINALG_UNROLL
+/* Compilers would unroll nearly every loop, and take twice as long. */
+#define LINALG_UNROLL _Pragma("unroll 1")
 #define LINALG_INDEXED 1
 #include "gpu/kernels/linalg/operands.h"
 
@@ -32,20 +33,23 @@ typedef LOCAL group_notes *notes_pointer;
 #define LANE ((linalg_int)LOCAL_ID)
 #define ZERO linalg_from_real(LINALG_ZERO)
 
-/* The log2 of how many neighbouring lanes share a row of this width. */
+/* The log2 of how many neighbouring lanes share a row of this width: the exponent of a float,
+ * which so rounds up. */
 FUNCTION int across_shift(linalg_int width) {
-    int shift = 0;
-#pragma unroll
-    for (int lanes = 1; lanes < GROUP_SIZE; lanes *= 2) shift += width > lanes;
-    return shift;
+    const int lanes = (int)GREATER(LESSER(width, GROUP_SIZE), 1);
+    return (int)(FLOAT_BITS((float)(2 * lanes - 1)) >> 23) - 127;
 }
 
+#define FOR_EVERY(i, first, end, step)                                                             \
+    LINALG_UNROLL for (linalg_int i = (first); i < (end); i += (step))
+
 /* The lane's share of a range, and of a rectangle. */
-#define FOR_SHARE(i, first, end) for (linalg_int i = (first) + LANE; i < (end); i += GROUP_SIZE)
+#define FOR_SHARE(i, first, end) FOR_EVERY (i, (first) + LANE, end, GROUP_SIZE)
 #define FOR_RECTANGLE(i, top, bottom, j, left, right)                                              \
-    for (linalg_int shift_ = across_shift((right) - (left)), i = (top) + (LANE >> shift_);         \
-         i < (bottom); i += GROUP_SIZE >> shift_)                                                  \
-        for (linalg_int j = (left) + (LANE & ((1 << shift_) - 1)); j < (right); j += 1 << shift_)
+    LINALG_UNROLL for (linalg_int shift_ = across_shift((right) - (left)),                         \
+                       i = (top) + (LANE >> shift_);                                               \
+                       i < (bottom); i += GROUP_SIZE >> shift_)                                    \
+        FOR_EVERY (j, (left) + (LANE & ((1 << shift_) - 1)), right, 1 << shift_)
 
 FUNCTION linalg_number identity_at(linalg_int i, linalg_int j) {
     return linalg_from_real(i == j ? LINALG_ONE : LINALG_ZERO);
@@ -62,13 +66,27 @@ FUNCTION linalg_real size_of(linalg_number z, linalg_real nan_size) {
     return linalg_max(re == re ? re : nan_size, im == im ? im : nan_size);
 }
 
+/* Notes are joined in two stages, if there are many: the first GATHERERS lanes share them
+ * out, and then all lanes join what those have found. */
+#define GATHERERS (GROUP_SIZE > 32 ? 16 : GROUP_SIZE)
+
+FUNCTION linalg_real greatest_among(notes_pointer notes, linalg_int first, linalg_int end,
+                                    linalg_int step) {
+    linalg_real greatest = LINALG_ZERO;
+    FOR_EVERY (lane, first, end, step) greatest = linalg_max(notes->sizes[lane], greatest);
+    return greatest;
+}
+
 /* The greatest of the sizes that the first `lanes` lanes have. It has a barrier. */
 FUNCTION linalg_real greatest_of_all(notes_pointer notes, linalg_real size, linalg_int lanes) {
     notes->sizes[LANE] = size;
     STEP_BARRIER();
-    linalg_real greatest = LINALG_ZERO;
-    LINALG_FOR (i, 0, LESSER(lanes, GROUP_SIZE)) greatest = linalg_max(notes->sizes[i], greatest);
-    return greatest;
+#if GATHERERS < GROUP_SIZE
+    if (LANE < GATHERERS)
+        notes->sizes[LANE] = greatest_among(notes, LANE, LESSER(lanes, GROUP_SIZE), GATHERERS);
+    STEP_BARRIER();
+#endif
+    return greatest_among(notes, 0, LESSER(lanes, GATHERERS), 1);
 }
 
 /* The greatest size_of an element of a. It has a barrier. */

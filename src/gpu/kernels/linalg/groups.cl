@@ -41,6 +41,15 @@ FUNCTION void store(linalg_pointer w, const linalg_layout *s, const gpu_linalg_j
     }
 }
 
+/* With one copy of load and of store, the kernel compiles much sooner. */
+#if INDEXED_PARAMETERS
+#define SLOT_UNROLL _Pragma("unroll 1")
+#else
+#define SLOT_UNROLL _Pragma("unroll")
+#endif
+#define FOR_SLOTS(slot, first, step)                                                               \
+    SLOT_UNROLL for (int slot = first; slot < GPU_PLACES; slot += step)
+
 KERNEL linalg_groups(OPERAND_PARAMETERS, POINTER_PARAMETER(workspaces), POINTER_PARAMETER(far),
                      VALUE_PARAMETER(gpu_linalg_job, job)) {
     LOCAL_ARRAY group_notes notes;
@@ -57,13 +66,11 @@ KERNEL linalg_groups(OPERAND_PARAMETERS, POINTER_PARAMETER(workspaces), POINTER_
                job.rank);
         const int is_last_part = job.parts == 1 || where[0] == (index_type)job.parts - 1;
         const linalg_layout layout = JOB_LAYOUT(JOB_K - (is_last_part ? job.missing_columns : 0));
-#define LOAD(slot, matrix) load(w, &layout, &job, slot, matrix)
-        EACH_INPUT(LOAD);
+        FOR_SLOTS (slot, GPU_A, GPU_B_OR_OUT_2) load(w, &layout, &job, slot, MATRIX_OF(slot));
         GLOBAL_BARRIER();
         const int has_failed = ROUTINE(w, &layout, &notes, job.variant);
         STEP_BARRIER();
-#define STORE(slot, matrix) store(w, &layout, &job, slot, matrix, has_failed)
-        EACH_OUTPUT(STORE);
+        FOR_SLOTS (slot, GPU_OUT_0, 1) store(w, &layout, &job, slot, MATRIX_OF(slot), has_failed);
         if (LANE == 0 && is_last_part)
             write_flag(&job, POINTER(uint8_t, failed) + offsets[GPU_FAILED], has_failed);
         STEP_BARRIER();

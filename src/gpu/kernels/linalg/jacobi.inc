@@ -150,14 +150,17 @@ FUNCTION void turn_block(linalg_pointer w, const linalg_layout *s, int hermitian
     A(p, j) = linalg_conj(c), A(q, j) = linalg_conj(d);
 }
 
-FUNCTION void turn_vectors(linalg_pointer w, const linalg_layout *s, linalg_int round,
-                           linalg_pointer x, linalg_int pitch, linalg_int rows, int side) {
-    FOR_RECTANGLE (i, 0, rows, pair, 0, (s->n + 1) >> 1) {
+/* The rows of b follow those of c. */
+FUNCTION void turn_vectors(linalg_pointer w, const linalg_layout *s, int hermitian,
+                           linalg_int round) {
+    const linalg_int n = s->n;
+    FOR_RECTANGLE (i, 0, hermitian ? n : n + s->m, pair, 0, (n + 1) >> 1) {
         const linalg_pointer record = record_of(w, s, pair);
         if (!is_active(record)) continue;
         linalg_int p, q;
-        find_pair(s->n, round, pair, &p, &q);
-        turn_in_place(x + i * pitch + p, x + i * pitch + q, record + side);
+        find_pair(n, round, pair, &p, &q);
+        const linalg_pointer row = i < n ? &C(i, 0) : &B(i - n, 0);
+        turn_in_place(row + p, row + q, record + (i < n ? RIGHT : LEFT));
     }
 }
 
@@ -179,10 +182,7 @@ FUNCTION int iterate(linalg_pointer w, const linalg_layout *s, int hermitian) {
             if (hermitian ? other < one : other != one)
                 turn_block(w, s, hermitian, round, one, other);
         }
-        if (active && s->vectors) {
-            turn_vectors(w, s, round, &C(0, 0), s->c_pitch, n, RIGHT);
-            if (!hermitian) turn_vectors(w, s, round, &B(0, 0), s->b_pitch, s->m, LEFT);
-        }
+        if (active && s->vectors) turn_vectors(w, s, hermitian, round);
         STEP_BARRIER();
         quiet = active ? 0 : quiet + 1;
         round = round + 1 < rounds ? round + 1 : 0;

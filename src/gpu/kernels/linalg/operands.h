@@ -15,14 +15,12 @@
     POINTER_PARAMETER(a), POINTER_PARAMETER(out_0), POINTER_PARAMETER(out_1),                      \
         POINTER_PARAMETER(b_or_out_2), POINTER_PARAMETER(failed)
 
-/* In a kernel: X(slot, the first byte of its matrix), for the places that may have each use. */
-#define EACH_INPUT(X)                                                                              \
-    X(GPU_A, POINTER(char, a) + offsets[GPU_A]);                                                   \
-    X(GPU_B_OR_OUT_2, POINTER(char, b_or_out_2) + offsets[GPU_B_OR_OUT_2])
-#define EACH_OUTPUT(X)                                                                             \
-    X(GPU_OUT_0, POINTER(char, out_0) + offsets[GPU_OUT_0]);                                       \
-    X(GPU_OUT_1, POINTER(char, out_1) + offsets[GPU_OUT_1]);                                       \
-    X(GPU_B_OR_OUT_2, POINTER(char, b_or_out_2) + offsets[GPU_B_OR_OUT_2])
+/* In a kernel that has located its task: the first byte of an operand's matrix. */
+#define MATRIX_OF(slot)                                                                            \
+    ((slot) == GPU_A       ? POINTER(char, a) + offsets[GPU_A]                                     \
+     : (slot) == GPU_OUT_0 ? POINTER(char, out_0) + offsets[GPU_OUT_0]                             \
+     : (slot) == GPU_OUT_1 ? POINTER(char, out_1) + offsets[GPU_OUT_1]                             \
+                           : POINTER(char, b_or_out_2) + offsets[GPU_B_OR_OUT_2])
 
 #define JOB_WORD(i) (linalg_int) job.layout[i]
 /* The initialiser of a linalg_layout whose k is given apart. */

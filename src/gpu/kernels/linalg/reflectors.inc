@@ -2,6 +2,28 @@
  * place of a's upper triangle, and the reflectors, without their leading ones, lie below it. List 0
  * gets each tau. */
 
+FUNCTION linalg_number sum_among(notes_pointer notes, linalg_int first, linalg_int end,
+                                 linalg_int step) {
+    linalg_number sum = ZERO;
+    FOR_EVERY (lane, first, end, step) {
+        const linalg_number term = notes->numbers[lane];
+        sum = linalg_make(linalg_re(sum) + linalg_re(term), linalg_im(sum) + linalg_im(term));
+    }
+    return sum;
+}
+
+/* The sum of the terms that the first `lanes` lanes have. It has a barrier. */
+FUNCTION linalg_real sum_of_all(notes_pointer notes, linalg_real term, linalg_int lanes) {
+    notes->numbers[LANE] = linalg_from_real(term);
+    STEP_BARRIER();
+#if GATHERERS < GROUP_SIZE
+    if (LANE < GATHERERS)
+        notes->numbers[LANE] = sum_among(notes, LANE, LESSER(lanes, GROUP_SIZE), GATHERERS);
+    STEP_BARRIER();
+#endif
+    return linalg_re(sum_among(notes, 0, LESSER(lanes, GATHERERS), 1));
+}
+
 /* Makes reflector j of a's column j, and returns its tau. It ends with a barrier. */
 FUNCTION linalg_number make_reflector(linalg_pointer w, const linalg_layout *s, notes_pointer notes,
                                       linalg_int j) {
@@ -14,11 +36,8 @@ FUNCTION linalg_number make_reflector(linalg_pointer w, const linalg_layout *s, 
     const linalg_real scale = linalg_invert_unit(unit);
 
     FOR_SHARE (i, j + 1, s->m) squares += linalg_square(linalg_times(A(i, j), scale));
-    notes->numbers[LANE] = linalg_from_real(squares);
-    STEP_BARRIER();
+    squares = sum_of_all(notes, squares, length);
     const linalg_number alpha = linalg_times(given, scale);
-    squares = LINALG_ZERO;
-    LINALG_FOR (lane, 0, LESSER(length, GROUP_SIZE)) squares += linalg_re(notes->numbers[lane]);
     const linalg_real norm =
         linalg_with_sign(linalg_sqrt(squares + linalg_square(alpha)), linalg_re(alpha));
     const linalg_number head = linalg_make(linalg_re(alpha) + norm, linalg_im(alpha));
@@ -46,7 +65,7 @@ FUNCTION linalg_number partial_dot(linalg_pointer w, const linalg_layout *s, lin
                                    linalg_pointer y, linalg_int pitch, linalg_int top,
                                    linalg_int step) {
     linalg_number sum = ZERO;
-    for (linalg_int i = top; i < s->m; i += step)
+    FOR_EVERY (i, top, s->m, step)
         sum = linalg_add_product(sum, linalg_conj(reflector_at(w, s, i, j)), y[i * pitch]);
     return sum;
 }
@@ -63,23 +82,16 @@ FUNCTION void reflect(linalg_pointer w, const linalg_layout *s, notes_pointer no
     const linalg_int top = j + (LANE >> shift), own = left + (LANE & (across - 1));
     if (own < right) notes->numbers[LANE] = partial_dot(w, s, j, x + own, pitch, top, down);
     STEP_BARRIER();
-    for (linalg_int column = own; column < right && top < s->m; column += across) {
-        linalg_number dot = ZERO;
-        if (column == own) {
-            LINALG_FOR (part, 0, LESSER(down, s->m - j)) {
-                const linalg_number term = notes->numbers[part * across + own - left];
-                dot =
-                    linalg_make(linalg_re(dot) + linalg_re(term), linalg_im(dot) + linalg_im(term));
-            }
-        } else {
-            dot = partial_dot(w, s, j, x + column, pitch, j, 1);
-        }
+    FOR_EVERY (column, own, top < s->m ? right : 0, across) {
+        const linalg_number dot =
+            column == own ? sum_among(notes, own - left, LESSER(down, s->m - j) * across, across)
+                          : partial_dot(w, s, j, x + column, pitch, j, 1);
         if (column < changed) {
             if (top == j) C(j, column) = linalg_conj(dot);
             continue;
         }
         const linalg_number weight = linalg_product(tau, dot);
-        for (linalg_int i = top; i < s->m; i += down)
+        FOR_EVERY (i, top, s->m, down)
             x[i * pitch + column] =
                 subtract_product(x[i * pitch + column], weight, reflector_at(w, s, i, j));
     }

@@ -76,11 +76,14 @@ KERNEL linalg_threads(OPERAND_PARAMETERS, POINTER_PARAMETER(far),
         locate(offsets, GPU_OPERANDS, where, task, &job.space, POINTER(const gpu_axis, far),
                job.rank);
         linalg_number w[WORKSPACE_SIZE];
-#define LOAD(slot, matrix) load(w, &job, slot, &places[slot], matrix)
-        EACH_INPUT(LOAD);
+#define LOAD(slot) load(w, &job, slot, &places[slot], MATRIX_OF(slot))
+        LOAD(GPU_A);
+        LOAD(GPU_B_OR_OUT_2);
         const int has_failed = ROUTINE(w, &layout);
-#define STORE(slot, matrix) store(w, &job, slot, &places[slot], matrix, has_failed)
-        EACH_OUTPUT(STORE);
+#define STORE(slot) store(w, &job, slot, &places[slot], MATRIX_OF(slot), has_failed)
+        STORE(GPU_OUT_0);
+        STORE(GPU_OUT_1);
+        STORE(GPU_B_OR_OUT_2);
         write_flag(&job, POINTER(uint8_t, failed) + offsets[GPU_FAILED], has_failed);
     }
 }
