@@ -156,6 +156,18 @@ def product(side: int, dtype: type) -> Workload:
     return Workload(f"GEMM {dtype.__name__}, {side}", prepare, a @ b, 5, {"PyTorch": 0.97})
 
 
+def matrices(count: int, n: int) -> Iterator[Workload]:
+    """Tenon, like PyTorch, waits after each call to look for failures."""
+    a = random(count, n, n) + np.float32(n**0.5) * np.eye(n, dtype=np.float32)
+    size = f"{count:,} of {n} x {n}"
+    inverses = applying(lambda lib, x: lib.xp.linalg.inv(x), a)
+    yield Workload(f"inv, {size}", inverses, np.linalg.inv(a), 5)
+    if n <= 32:
+        symmetric = a + a.mT
+        values = applying(lambda lib, x: lib.xp.linalg.eigh(x)[0], symmetric)
+        yield Workload(f"eigh, {size}", values, np.linalg.eigvalsh(symmetric), 5)
+
+
 def all_workloads(rehearse: bool) -> Iterator[Workload]:
     for count in [40] if rehearse else [1024, 4000, 16384]:
         yield from many(count)
@@ -173,3 +185,5 @@ def all_workloads(rehearse: bool) -> Iterator[Workload]:
     for side in [32] if rehearse else [1024, 4096]:
         yield product(side, np.float32)
         yield product(side, np.complex64)
+    for count, n in [(5, 4), (2, 8)] if rehearse else [(10_000, 4), (1000, 16), (1, 1000)]:
+        yield from matrices(count, n)
