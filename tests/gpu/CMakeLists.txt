@@ -29,6 +29,7 @@ endfunction()
 
 gpu_program(tour test_tour.c tour.c)
 gpu_program(kernels test_kernels.c)
+gpu_program(matrices test_matrices.c)
 gpu_program(memory test_memory.c)
 gpu_program(processes test_processes.c)
 gpu_program(cuda test_cuda.c)
@@ -53,6 +54,7 @@ target_compile_definitions(gpu_processes PRIVATE PROBE="$<TARGET_FILE:gpu_probe>
 add_dependencies(gpu_processes gpu_probe dying_write)
 
 tenon_test(gpu_kernels.gpu gpu_kernels gpu TENON_TEST_DEVICES=cuda,opencl)
+tenon_test(gpu_matrices.gpu gpu_matrices gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_memory.gpu gpu_memory gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_processes.opencl gpu_processes opencl ${on_opencl})
 tenon_test(gpu_faults.opencl gpu_faults opencl TENON_TEST_DEVICES=opencl TENON_GEMM=builtin
@@ -81,7 +83,7 @@ endfunction()
 on_oclgrind(small small* --uninitialized gpu-shapes ${for_cpus} ${for_gpus})
 on_oclgrind(large large* --data-races gpu-shapes ${for_cpus})
 set_property(TEST oclgrind.large APPEND PROPERTY ENVIRONMENT TENON_CACHE_BYTES=0)
-on_oclgrind(cpu_shapes small* --uninitialized cpu-shapes ${for_gpus})
+on_oclgrind(cpu_shapes small* --uninitialized cpu-shapes ${for_gpus} linalg/threads.cl)
 
 # ---- The stand-in. Its first run fills the kernel cache for the others, and keeps the sources.
 
@@ -101,6 +103,9 @@ on_standin(gpu_kernels.standin gpu_kernels TENON_TEST=gpu-shapes,separate-buffer
            TENON_CACHE_BYTES=0)
 on_standin(gpu_kernels.standin_wide gpu_kernels STANDIN_ORDER=reverse
            TENON_TEST=gpu-shapes,wide-indices)
+on_standin(gpu_matrices.standin gpu_matrices TENON_TEST=separate-buffers TENON_CACHE_BYTES=0)
+on_standin(gpu_matrices.standin_wide "gpu_matrices;a_l*" STANDIN_ORDER=reverse
+           TENON_TEST=wide-indices)
 on_standin(gpu_copies.standin gpu_copies TENON_TEST_DEVICES=cuda:0 STANDIN_DEVICES=2)
 on_standin(gpu_cuda.standin gpu_cuda STANDIN_GIB=1024)
 foreach(target gpu_faults gpu_memory gpu_processes)

@@ -146,6 +146,88 @@ static tn_array *deep_product(const tour_visit *v) {
                      numbers(v, depth, side, 2, v->dtype));
 }
 
+/* ---- Linear algebra. Each exact result is whole, and the CPU rounds to it. */
+
+static tn_array *on_cpu(const tour_visit *v, const tn_array *x) {
+    return HOLD(tn_to_device(x, tn_cpu()));
+}
+
+static tn_array *upload(const tour_visit *v, const tn_array *x) {
+    return HOLD(tn_to_device(x, v->device));
+}
+
+static tn_array *whole(const tour_visit *v, const tn_array *x) {
+    return tn_astype(HOLD(tn_round(HOLD(tn_real(on_cpu(v, x))))), TN_INT32);
+}
+
+/* Matrices on the CPU, in at least 32 bits, with `weight` added to their diagonals. */
+static tn_array *batch(const tour_visit *v, int64_t count, int64_t m, int64_t n, int64_t weight) {
+    const tour_visit host = {v->scope, tn_cpu(), v->dtype, v->side};
+    const tn_dtype dtype = tn_dtype_size(v->dtype) < 4 ? TN_FLOAT32 : v->dtype;
+    const tn_array *diagonal =
+        HOLD(tn_multiply(HOLD(tn_eye(m, n, 0, dtype, tn_cpu())), HOLD(tn_scalar_int(weight))));
+    return HOLD(tn_add(
+        HOLD(tn_reshape(numbers(&host, count * m, n, 2, dtype), TN_DIMS(count, m, n))), diagonal));
+}
+
+/* Upside down, a matrix needs its rows exchanged. */
+static tn_array *solve(const tour_visit *v, int64_t count, int64_t n, int64_t k) {
+    const tn_array *a = HOLD(tn_flip(batch(v, count, n, n, n), TN_AXES(1)));
+    const tn_array *b = HOLD(tn_matmul(a, batch(v, count, n, k, 3)));
+    return whole(v, HOLD(tn_linalg_solve(upload(v, a), upload(v, b), TN_LINALG_FAIL)));
+}
+
+static tn_array *tiny_solves(const tour_visit *v) {
+    return solve(v, v->side * v->side / 9 + 1, 3, 1);
+}
+
+/* Blocked, and at the large side with a right side that is cut into parts. */
+static tn_array *one_solve(const tour_visit *v) {
+    return v->side > TOUR_SMALL ? solve(v, 1, 16, 35) : solve(v, 1, 33, 1);
+}
+
+static tn_array *determinants(const tour_visit *v) {
+    const tn_array *a = HOLD(tn_flip(HOLD(tn_tril(batch(v, 2, 7, 7, 1), 0)), TN_AXES(1)));
+    return whole(v, HOLD(tn_linalg_det(upload(v, a))));
+}
+
+/* left diagonal(weights) right, where the last is by default the adjoint of the first. */
+static tn_array *recompose(const tour_visit *v, const tn_array *left, const tn_array *weights,
+                           const tn_array *right) {
+    left = on_cpu(v, left);
+    right = right ? on_cpu(v, right) : HOLD(tn_conj(HOLD(tn_matrix_transpose(left))));
+    if (weights)
+        left = HOLD(tn_multiply(left, HOLD(tn_expand_dims(on_cpu(v, weights), TN_AXES(1)))));
+    return whole(v, HOLD(tn_matmul(left, right)));
+}
+
+static tn_array *cholesky(const tour_visit *v) {
+    const tn_array *a = upload(v, batch(v, 2, 7, 7, 7));
+    return recompose(v, HOLD(tn_linalg_cholesky(a, false, TN_LINALG_FAIL)), NULL, NULL);
+}
+
+/* At the large side its workspace is too much for local memory. */
+static tn_array *tall_qr(const tour_visit *v) {
+    tn_array *q, *r;
+    if (tn_linalg_qr(&q, &r, upload(v, batch(v, 1, 5 * v->side, 3, 0)), TN_QR_REDUCED)) return NULL;
+    return recompose(v, HOLD(q), NULL, HOLD(r));
+}
+
+static tn_array *eigh(const tour_visit *v) {
+    tn_array *values, *vectors;
+    if (tn_linalg_eigh(&values, &vectors, upload(v, batch(v, 1, 5, 5, 0)), TN_LINALG_FAIL))
+        return NULL;
+    return recompose(v, HOLD(vectors), HOLD(values), NULL);
+}
+
+static tn_array *svd(const tour_visit *v) {
+    tn_array *u, *s, *vh;
+    if (tn_linalg_svd(&u, &s, &vh, upload(v, batch(v, 1, 4, 5, 0)), false, TN_LINALG_FAIL))
+        return NULL;
+    return recompose(v, HOLD(u), HOLD(s), HOLD(vh));
+}
+
+enum { FLOATING = TN_KIND_REAL_FLOATING | TN_KIND_COMPLEX_FLOATING };
 enum { REAL = TN_KIND_INTEGRAL | TN_KIND_REAL_FLOATING, ALL = TN_KIND_BOOL | TN_KIND_NUMERIC };
 
 const tour_stop tour_stops[] = {
@@ -174,6 +256,13 @@ const tour_stop tour_stops[] = {
     {"product", TN_KIND_NUMERIC, TN_COMPLEX64, TN_FLOAT32, product},
     {"matrix by vector", ALL, TN_INT32, TN_FLOAT16, matrix_vector},
     {"deep product", ALL, TN_FLOAT32, TN_FLOAT32, deep_product},
+    {"tiny solves", FLOATING, TN_FLOAT32, TN_FLOAT32, tiny_solves},
+    {"one solve", FLOATING, TN_FLOAT32, TN_COMPLEX64, one_solve},
+    {"determinants", FLOATING, TN_FLOAT32, TN_FLOAT32, determinants},
+    {"cholesky", FLOATING, TN_FLOAT32, TN_FLOAT32, cholesky},
+    {"tall qr", FLOATING, TN_FLOAT32, TN_COMPLEX128, tall_qr},
+    {"eigh", FLOATING, TN_FLOAT32, TN_FLOAT32, eigh},
+    {"svd", FLOATING, TN_FLOAT32, TN_FLOAT32, svd},
     {0},
 };
 

@@ -45,6 +45,33 @@ static tn_array *product(tn_dtype dtype) {
     return tn_matmul(matrix(2 * SIDE, 8, dtype), matrix(8, 2 * SIDE, dtype));
 }
 
+static tn_array *batch(int64_t n, tn_dtype dtype) {
+    return HOLD(tn_reshape(matrix(4 * SIDE * n, n, dtype), TN_DIMS(-1, n, n)));
+}
+static tn_array *inverses(tn_dtype dtype) { return tn_linalg_inv(batch(4, dtype), TN_LINALG_NAN); }
+static tn_array *solves(tn_dtype dtype) {
+    return tn_linalg_solve(batch(6, dtype), batch(6, dtype), TN_LINALG_NAN);
+}
+static tn_array *factors(tn_dtype dtype) {
+    return tn_linalg_cholesky(batch(6, dtype), false, TN_LINALG_NAN);
+}
+static tn_array *eigenvectors(tn_dtype dtype) {
+    tn_array *values, *vectors;
+    if (tn_linalg_eigh(&values, &vectors, batch(3, dtype), TN_LINALG_NAN)) return NULL;
+    tn_release(values);
+    return vectors;
+}
+static tn_array *singular_vectors(tn_dtype dtype) {
+    tn_array *u, *s, *vh;
+    if (tn_linalg_svd(&u, &s, &vh, batch(4, dtype), false, TN_LINALG_NAN)) return NULL;
+    tn_release(s);
+    tn_release(vh);
+    return u;
+}
+static tn_array *inverse_16(tn_dtype dtype) {
+    return tn_linalg_inv(matrix(16, 16, dtype), TN_LINALG_NAN);
+}
+
 /* Regular expressions for instructions. A piece's address comes from a table, so it is generic. */
 #define PACKS "LDG\\.E\\.128"
 #define PIECE_PACKS "LDG?\\.E\\.128"
@@ -76,6 +103,12 @@ static const struct {
     {"sort", "sort", sort, TN_FLOAT32, NULL, NULL},
     {"long_sort", "radix", sort_long, TN_FLOAT16, NULL, NULL},
     {"matmul", "gemm_tiles", product, TN_FLOAT32, LOCAL_PACKS, NULL},
+    {"inv_4", "linalg_threads", inverses, TN_FLOAT32, PACKS, NULL},
+    {"solve_6", "linalg_threads", solves, TN_FLOAT64, PACKS, NULL},
+    {"cholesky_6", "linalg_threads", factors, TN_FLOAT32, PACKS, NULL},
+    {"eigh_3", "linalg_threads", eigenvectors, TN_FLOAT32, NULL, NULL},
+    {"svd_4", "linalg_threads", singular_vectors, TN_FLOAT32, PACKS, NULL},
+    {"inv_16", "linalg_groups", inverse_16, TN_FLOAT32, "LDS", NULL},
 };
 
 int main(int argc, char **argv) {
