@@ -5,10 +5,11 @@ tenon_part(cpu ${common})
 set(parts tenon_cpu)
 
 # These are written in vectors already, and their loops are short: -O3 would only make them larger.
-file(GLOB matrix_kernels linalg/isa/across_*.c linalg/isa/along_*.c linalg/isa/fixed_*.c
-     gemm/isa/tiny.c)
+# The generic instruction set is a last resort, and gives up some speed for a fifth of its size.
+file(GLOB matrix_kernels linalg/isa/*.c gemm/isa/tiny.c)
+set(level "$<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,tenon_generic>,-Os,-O2>")
 set_source_files_properties(${matrix_kernels} PROPERTIES COMPILE_OPTIONS
-    "$<$<NOT:$<CONFIG:Debug>>:-O2>;-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-unroll-loops")
+    "$<$<NOT:$<CONFIG:Debug>>:${level}>;-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-unroll-loops")
 
 macro(tenon_isa name vector_bytes)
   tenon_part(${name} ${kernels})

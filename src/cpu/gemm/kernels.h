@@ -71,7 +71,7 @@ typedef struct {
     cpu_gemm_tiny_kernel *of_depth[CPU_GEMM_TINY]; /* by the depth less 1 */
 } cpu_gemm_tiny_kernels;
 
-/* For float32 and float64. */
+/* For float32 and float64, or NULL. */
 typedef struct {
     const cpu_gemm_tiny_kernels *of[2];
 } cpu_gemm_tiny_table;

@@ -64,6 +64,7 @@ bool cpu_gemm_tiny(const plan_gemm *plan) {
         (single ? plan->alpha.f32 : plan->alpha.f64) != 1 || plan->batch.ndim > 1)
         return false;
     const cpu_gemm_tiny_kernels *kernels = CPU_ISA_PICK(cpu_gemm_tiny_tables)->of[!single];
+    if (!kernels) return false;
     const int64_t m = plan->m, n = plan->n, k = plan->k, count = plan->batch.size;
     const cpu_gemm_matrix a = cpu_gemm_first(&plan->a, &plan->batch, m, k),
                           b = cpu_gemm_first(&plan->b, &plan->batch, k, n),

@@ -2,6 +2,8 @@
 #include "cpu/gemm/kernels.h"
 #include "cpu/simd/simd.h"
 
+/* The generic instruction set is a last resort, and leaves these products to the tiles. */
+#if SIMD_FUSES
 #define NAME(name) CPU_ISA_JOIN(name, SUFFIX)
 
 #ifdef __clang__
@@ -24,3 +26,6 @@
 #include "cpu/gemm/isa/tiny.inc"
 
 const cpu_gemm_tiny_table CPU_ISA_NAME(cpu_gemm_tiny_tables) = {{&kernels_f32, &kernels_f64}};
+#else
+const cpu_gemm_tiny_table CPU_ISA_NAME(cpu_gemm_tiny_tables) = {{NULL}};
+#endif
