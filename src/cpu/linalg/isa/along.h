@@ -128,7 +128,10 @@ LINALG_FUNCTION linalg_real linalg_find_largest(linalg_pointer x, int64_t length
     FOR_EACH_VECTOR(x, length, {
         const vector sizes = only(mask, vector_abs(load(x + at)));
         found = flags_bits(flags_equal(sizes, largest), size);
-        if (found) return (linalg_real)(at + __builtin_ctzll(found) / bits);
+        if (found) {
+            const int64_t index = at + __builtin_ctzll(found) / bits;
+            return (linalg_real)index;
+        }
     });
     return 0;
 }
@@ -215,10 +218,11 @@ LINALG_FUNCTION void linalg_combine_all(linalg_pointer y, int64_t pitch, int64_t
 
 CORE_INLINE void update_vector(linalg_pointer y, int64_t pitch, int64_t count, linalg_pointer f,
                                int64_t f_pitch, int conjugate, vector x, vector_bits mask) {
-    const vector other = turned(x) * (linalg_scalar)(conjugate ? -1 : 1);
     for (; count > 0; count--, y += pitch, f += f_pitch) {
         vector sum = simd_fma(-vector_of(linalg_re(*f)), x, load(y));
-        if (LINALG_COMPLEX) sum = simd_fma(-vector_of(linalg_im(*f)), other, sum);
+        if (LINALG_COMPLEX)
+            sum = simd_fma(-vector_of(linalg_im(*f)),
+                           turned(x) * (linalg_scalar)(conjugate ? -1 : 1), sum);
         store_where(mask, y, sum);
     }
 }
