@@ -9,8 +9,12 @@
 /* The most columns of a panel. */
 enum { OPS_PANEL = 32 };
 
-/* Whether a problem of this order is blocked. Any other is one plan. */
-static inline bool ops_is_blocked(int64_t order) { return order > OPS_PANEL; }
+/* Whether a square system with so many right sides, or a factorisation other than QR, is blocked.
+ * Any other is one plan, which on the CPU is the faster up to two panels each way. */
+static inline bool ops_is_blocked(const ops_linalg *job, int64_t order, int64_t sides) {
+    return order > OPS_PANEL &&
+           (core_max(order, sides) > 2L * OPS_PANEL || !core_on_host(job->device));
+}
 
 /* The first part of an extent above `panel`: about half, in whole panels. */
 static inline int64_t ops_first_half(int64_t extent, int64_t panel) {

@@ -4,7 +4,7 @@
 
 /* A wider strip makes deeper, faster products, but T's share of the arithmetic grows with it. So a
  * strip has about this fraction of the columns, within the bounds. */
-enum { STRIPS = 8, WIDEST_STRIP = 3 * OPS_PANEL };
+enum { STRIPS = 8, WIDEST_STRIP = 2 * OPS_PANEL };
 
 typedef struct {
     ops_linalg *job;

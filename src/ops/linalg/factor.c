@@ -10,7 +10,7 @@ tn_array *tn_linalg_cholesky(const tn_array *x, bool upper, tn_linalg_errors err
     const ops_block factor = ops_linalg_new(&job, &result, job.dtype, 2, n, n);
     /* x = adjoint(u) u, transposed, is the same problem for the lower triangle. */
     const ops_block lower = upper ? ops_transposed(factor) : factor;
-    if (ops_is_blocked(n)) {
+    if (ops_is_blocked(&job, n, 0)) {
         const ops_block failed = ops_linalg_partial_flags(&job);
         ops_step_copy(&job, factor, ops_block_of(x, 2));
         if (x->size > 0) ops_blocked_cholesky(&job, lower, &failed);
@@ -38,7 +38,7 @@ tn_status tn_linalg_qr(tn_array **q, tn_array **r, const tn_array *x, tn_qr_mode
     const ops_block triangle = ops_linalg_new(&job, r, job.dtype, 2, k, n);
     if (x->size == 0) {
         ops_step_identity(&job, basis);
-    } else if (ops_is_blocked(k)) {
+    } else if (k > OPS_PANEL) {
         ops_blocked_qr(&job, basis, triangle, given);
     } else {
         const ops_block a = ops_linalg_operand(&job, x);

@@ -68,7 +68,7 @@ static ops_block solve(ops_linalg *job, tn_array **place, const linear_system *s
     const ops_block x =
         ops_linalg_new(job, place, job->dtype, like->ndim - b.batch_ndim, b.rows, b.columns);
     if (ops_is_empty(&x)) return x;
-    if (ops_is_blocked(x.rows))
+    if (ops_is_blocked(job, x.rows, x.columns))
         solve_blocked(job, system, x);
     else
         solve_at_once(job, system, &x);
@@ -117,7 +117,7 @@ static tn_status determinant(const char *function, tn_array **value, tn_array **
     if (x->size == 0) {
         ops_step_fill(&job, first, 1);
         ops_step_fill(&job, second, 0);
-    } else if (!ops_is_blocked(core_shape(x)[x->ndim - 1])) {
+    } else if (!ops_is_blocked(&job, core_shape(x)[x->ndim - 1], 0)) {
         const ops_block a = ops_linalg_operand(&job, x);
         ops_step_routine(&job, &(ops_routine){routine, .a = &a, .out = {&first, &second}});
     } else {

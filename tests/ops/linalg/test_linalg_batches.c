@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* In lanes, as one plan, and in blocks. All are below the orders that LAPACK takes. */
-static const int64_t orders[] = {3, 70, 1, 2, 6, 12, 20};
+static const int64_t orders[] = {3, 70, 1, 2, 6, 12, 20, 40};
 
 static int order_count(void) { return test_exhaustive() ? TEST_COUNT(orders) : 2; }
 

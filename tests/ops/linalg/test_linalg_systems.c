@@ -8,8 +8,8 @@ static const extents squares[] = {{1, 1},   {2, 2},     {3, 3},     {4, 4},    {
                                   {97, 97}, {128, 128}, {129, 129}, {200, 200}};
 
 static int64_t some_columns(problem p) {
-    static const int64_t counts[] = {1, 2, 7, 40};
-    return test_exhaustive() ? counts[test_random_between(0, 3)] : p.n;
+    static const int64_t counts[] = {1, 2, 7, 64, 65};
+    return test_exhaustive() ? counts[test_random_between(0, 4)] : p.n;
 }
 
 static void check_solve(problem p) {
