@@ -196,7 +196,7 @@ CPU_FAMILY(blocked_cholesky) { return of_matrix(CHOLESKY, 200, TN_LINALG_FAIL); 
 CPU_FAMILY(blocked_qr) { return of_matrix(QR, 200, TN_LINALG_FAIL); }
 CPU_FAMILY(slogdet) { return of_matrix(SLOGDET, 200, TN_LINALG_FAIL); }
 CPU_FAMILY(negative_power) { return of_matrix(POWER, 20, TN_LINALG_FAIL); }
-CPU_FAMILY(large_eig) { return of_matrix(EIG, 100, TN_LINALG_FAIL); }
+CPU_FAMILY(large_eig) { return of_matrix(EIG, 102, TN_LINALG_FAIL); }
 CPU_FAMILY(svd) { return of_matrix(SVD, 20, TN_LINALG_FAIL); }
 CPU_FAMILY(pinv) { return of_matrix(PINV, 20, TN_LINALG_FAIL); }
 CPU_FAMILY(lstsq) { return of_matrix(LSTSQ, 20, TN_LINALG_NAN); }

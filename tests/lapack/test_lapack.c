@@ -61,6 +61,26 @@ CPU_TEST(tenon_takes_over_where_lapack_fails_and_gives_it_no_infinity) {
     }
 }
 
+CPU_TEST(lapack_takes_what_has_more_than_80_kib_and_32_rows_and_columns) {
+    static const struct {
+        matrix_function f;
+        tn_dtype dtype;
+        int64_t m, n; /* the least that it takes */
+    } edges[] = {{EIGVALSH, TN_FLOAT32, 144, 144},
+                 {EIGH, TN_COMPLEX128, 72, 72},
+                 {EIGVALS, TN_FLOAT32, 102, 102},
+                 {SVD, TN_FLOAT64, 102, 102},
+                 {SVDVALS, TN_FLOAT64, 33, 2000}};
+    use_standin();
+    for (int i = 0; i < 2 * TEST_COUNT(edges); i++) {
+        const int less = i % 2, before = lapack_standin()->begun;
+        const tn_array *x = keep(tn_eye(edges[i / 2].m - less, edges[i / 2].n - less, 0,
+                                        edges[i / 2].dtype, test_device));
+        results_of(edges[i / 2].f, x, NULL, TN_LINALG_FAIL);
+        assert_int_equal(lapack_standin()->begun - before, !less);
+    }
+}
+
 static void *decompose(void *x) { return tn_linalg_eigvalsh(x, TN_LINALG_FAIL); }
 
 static void *let_go(void *state) {

@@ -10,15 +10,22 @@
 #include <complex.h>
 #include <float.h>
 
-/* The orders from which OpenBLAS is faster than Tenon's own routines. */
-enum { LEAST_EIGH = 33, LEAST_SVD = 33, LEAST_EIG = 33 };
+/* Within either bound Tenon's own routines are as fast as OpenBLAS or faster. They wait on the
+ * caches, so the two meet at about the same bytes in every dtype: at order 143 in float32, 101 in
+ * float64 and 71 in complex128. */
+enum { MOST_OWN_ORDER = 32, MOST_OWN_BYTES = 80 * 1024 };
+
+/* General eigenvalues are found in double precision. */
+static tn_dtype computed_dtype(const plan_linalg *plan) {
+    if (plan->routine != PLAN_EIG) return plan->dtype;
+    return core_is_complex(plan->dtype) ? TN_COMPLEX128 : TN_FLOAT64;
+}
 
 const cpu_lapack *cpu_lapack_for(const plan_linalg *plan) {
     const int64_t order = core_min(plan->m, plan->n), side = core_max(plan->m, plan->n);
-    const bool large = (plan->routine == PLAN_EIGH && order >= LEAST_EIGH) ||
-                       (plan->routine == PLAN_SVD && order >= LEAST_SVD) ||
-                       (plan->routine == PLAN_EIG && order >= LEAST_EIG);
-    if (!large) return NULL;
+    if (order <= MOST_OWN_ORDER ||
+        order * side <= MOST_OWN_BYTES / core_item_size(computed_dtype(plan)))
+        return NULL;
     /* No array of LAPACK's has more elements than this, and its integers may have 32 bits. */
     const double elements = (double)side * (double)(2 * (plan->full ? side : order) + 128) +
                             6 * (double)order * (double)order;
@@ -172,14 +179,14 @@ static void make_tall(plan_linalg *one) {
     transpose(&one->a), transpose(&one->out[1]), transpose(&one->out[2]);
 }
 
-/* Whether the results have been written. General eigenvalues are found in double precision. */
+/* Whether the results have been written. */
 static bool decompose(call *c, const plan_linalg *one) {
     const bool general = one->routine == PLAN_EIG, singular = one->routine == PLAN_SVD;
     const bool vectors = one->out[1].data != NULL;
     const int64_t m = one->m, n = one->n;
     c->routine = one->routine, c->m = m, c->n = n;
     c->job = !vectors ? "N" : !singular ? "V" : one->full ? "A" : "S";
-    c->dtype = !general ? one->dtype : core_is_complex(one->dtype) ? TN_COMPLEX128 : TN_FLOAT64;
+    c->dtype = computed_dtype(one);
     c->a = take_columns(c, m, n, c->dtype);
     c->values = take_columns(c, n, 1, general ? TN_COMPLEX128 : core_real_dtype(c->dtype));
     c->left = take_columns(c, m, !vectors || !singular ? 0 : one->full ? m : n, c->dtype);

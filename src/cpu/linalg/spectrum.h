@@ -9,7 +9,7 @@
 /* Any PLAN_EIG. */
 tn_status cpu_linalg_eig(const plan_linalg *plan);
 
-/* The LAPACK that should serve this plan, or NULL. That depends on the routine and the extents. */
+/* The LAPACK that should serve this plan, or NULL. The batch has no say in that. */
 const cpu_lapack *cpu_lapack_for(const plan_linalg *plan);
 /* Tenon's own routines take each matrix that is not finite, or on which LAPACK fails. */
 tn_status cpu_linalg_by_lapack(const cpu_lapack *lapack, const plan_linalg *plan);

@@ -242,23 +242,27 @@ typedef struct {
     double scale;
 } problem;
 
+static inline void check_problem(void (*check)(problem), extents shape, tn_dtype dtype,
+                                 matrix_kind kind) {
+    test_case("%s %s, %d by %d", kind_names[kind], tn_dtype_name(dtype), (int)shape.m,
+              (int)shape.n);
+    check((problem){shape.m, shape.n, dtype, kind, scale_of(kind, dtype)});
+    test_clear();
+}
+
 /* Each shape with each dtype and each of the first kinds. The kinds take turns at a large shape,
- * whose references take long. Where kernels are compiled, only 3 by 3 and those of 70 rows. */
+ * whose references take long. Where kernels are compiled, only the squares of 3, 32 and 33, and
+ * those of 70 rows. */
 static inline void check_problems(void (*check)(problem), const extents *shapes, int count,
                                   int kinds) {
     int turn = 0;
     for (const extents *shape = shapes; shape < shapes + count; shape++) {
         const int64_t m = shape->m, n = shape->n;
-        if (!test_exhaustive() && m != 70 && (m != 3 || n != 3)) continue;
+        if (!test_exhaustive() && m != 70 && (m != n || (m != 3 && m != 32 && m != 33))) continue;
         const int each = m * n <= 40 * 40 ? kinds : m * n <= 100 * 100 ? 2 : 1;
         FOR_EACH_MATRIX_DTYPE (dtype) {
-            for (int i = 0; i < each; i++) {
-                const matrix_kind kind = (matrix_kind)(turn++ % kinds);
-                test_case("%s %s, %d by %d", kind_names[kind], tn_dtype_name(dtype), (int)m,
-                          (int)n);
-                check((problem){m, n, dtype, kind, scale_of(kind, dtype)});
-                test_clear();
-            }
+            for (int i = 0; i < each; i++)
+                check_problem(check, *shape, dtype, (matrix_kind)(turn++ % kinds));
         }
         turn++;
     }

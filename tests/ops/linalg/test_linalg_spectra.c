@@ -2,9 +2,21 @@
  * changes. tests/lapack runs this file again without LAPACK. */
 #include "ops/linalg/matrices.h"
 
-static const extents squares[] = {{1, 1},   {2, 2},   {3, 3},   {4, 4},    {5, 5},
-                                  {6, 6},   {8, 8},   {9, 9},   {17, 17},  {32, 32},
-                                  {33, 33}, {64, 64}, {65, 65}, {129, 129}};
+static const extents squares[] = {{1, 1}, {2, 2}, {3, 3},   {4, 4},   {5, 5},   {6, 6},
+                                  {8, 8}, {9, 9}, {17, 17}, {32, 32}, {33, 33}, {70, 70}};
+
+/* LAPACK takes a matrix of more than 80 KiB. Each kind is given to a real and a complex driver. */
+static void check_around_lapack(void (*check)(problem), bool in_double) {
+    if (!test_exhaustive()) return;
+    FOR_EACH_MATRIX_DTYPE (dtype) {
+        const bool single = real_dtype(dtype) == TN_FLOAT32;
+        const int bytes = (single && !in_double ? 4 : 8) * (is_complex(dtype) ? 2 : 1);
+        const int64_t own = (int64_t)sqrt(80.0 * 1024 / bytes);
+        check_problem(check, (extents){own, own}, dtype, RANDOM);
+        for (matrix_kind kind = single; kind < KINDS; kind += 2)
+            check_problem(check, (extents){own + 1, own + 1}, dtype, kind);
+    }
+}
 
 static void check_eigh(problem p) {
     const int64_t n = p.n;
@@ -27,6 +39,7 @@ static void check_eigh(problem p) {
 
 TEST(eigh_reads_the_lower_triangle_and_gives_orthonormal_eigenvectors) {
     check_problems(check_eigh, squares, TEST_COUNT(squares), KINDS);
+    check_around_lapack(check_eigh, false);
 }
 
 static void check_svd(problem p) {
@@ -51,10 +64,11 @@ static void check_svd(problem p) {
 }
 
 TEST(an_svd_has_orthonormal_factors_and_gives_the_matrix_back) {
-    static const extents others[] = {{1, 5},  {5, 1},  {3, 7},   {7, 3},  {32, 33},
-                                     {90, 4}, {4, 90}, {70, 33}, {33, 80}};
+    static const extents others[] = {{1, 5},  {5, 1},   {3, 7},   {7, 3},    {32, 33},  {90, 4},
+                                     {4, 90}, {70, 33}, {33, 80}, {170, 32}, {170, 33}, {125, 170}};
     check_problems(check_svd, squares, TEST_COUNT(squares), KINDS);
     check_problems(check_svd, others, TEST_COUNT(others), KINDS);
+    check_around_lapack(check_svd, false);
 }
 
 static void assert_real_or_paired(matrix w, matrix v) {
@@ -99,13 +113,13 @@ static void check_eig(problem p) {
 }
 
 TEST(eig_gives_every_eigenvalue_with_a_vector_of_length_one) {
-    static const extents orders[] = {{1, 1}, {2, 2},   {3, 3},   {4, 4},  {5, 5},
-                                     {9, 9}, {32, 32}, {33, 33}, {70, 70}};
+    static const extents orders[] = {{1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 5}, {9, 9}, {32, 32}};
     check_problems(check_eig, orders, TEST_COUNT(orders), KINDS);
+    check_around_lapack(check_eig, true);
 }
 
 /* The ordinary shifts make no progress on these. */
-CPU_TEST(the_eigenvalues_of_a_cycle_are_the_roots_of_one) {
+TEST(the_eigenvalues_of_a_cycle_are_the_roots_of_one) {
     FOR_EACH_MATRIX_DTYPE (dtype) {
         for (int64_t n = 2; n <= 12; n++) {
             test_case("%s, %d", tn_dtype_name(dtype), (int)n);
