@@ -50,7 +50,7 @@ static inline bool takes_b(matrix_function f) { return f <= TRIANGULAR || f == L
 static inline bool can_fail(matrix_function f) { return f < DET || f >= EIGH; }
 /* Where kernels are compiled, these stand for the others. */
 static inline bool is_affordable(matrix_function f) {
-    return test_exhaustive() || f == INVERSE || f == CHOLESKY || f == EIGH || f == EIG;
+    return test_exhaustive() || f == INVERSE || f == CHOLESKY || f == EIGH || f == EIG || f == SVD;
 }
 
 static inline tn_status call_function(matrix_function f, tn_array **r, const tn_array *a,

@@ -7,7 +7,7 @@
 #define assert_near(x, relative, ...)                                                              \
     assert_close(x, test_read(test_vector(TN_FLOAT64, __VA_ARGS__)), relative, 0)
 
-CPU_TEST(a_determinant_survives_cancellation_and_a_huge_scale) {
+TEST(a_determinant_survives_cancellation_and_a_huge_scale) {
     const tn_array *x = test_literal(TN_FLOAT32, TN_DIMS(3, 3), 8193, 8192, 8192, 8192, 8193, 8192,
                                      8192, 8192, 8193);
     assert_near(keep(tn_linalg_det(x)), 1e-3, 24577);
@@ -41,20 +41,22 @@ TEST(the_error_names_the_last_matrix_of_any_batch) {
     }
 }
 
-CPU_TEST(only_a_list_is_a_vector) {
-    const tn_array *a = test_literal(TN_FLOAT64, TN_DIMS(2, 2, 2), 2, 0, 0, 4, 0, 1, 1, 0);
+TEST(only_a_list_is_a_vector) {
+    const tn_dtype dtype = test_exhaustive() ? TN_FLOAT64 : TN_FLOAT32;
+    const tn_array *a = test_literal(dtype, TN_DIMS(2, 2, 2), 2, 0, 0, 4, 0, 1, 1, 0);
     const tn_array *b = test_literal(TN_FLOAT32, TN_DIMS(2, 2), 2, 4, 8, 16);
     const tn_array *x = keep(tn_linalg_solve(a, b, TN_LINALG_FAIL));
     assert_shape(x, TN_DIMS(2, 2, 2));
-    assert_dtype(x, TN_FLOAT64);
+    assert_dtype(x, dtype);
     assert_values(x, 1, 2, 2, 4, 8, 16, 2, 4);
     x = keep(tn_linalg_solve(a, test_vector(TN_INT8, 2, 4), TN_LINALG_FAIL));
     assert_shape(x, TN_DIMS(2, 2));
     assert_values(x, 1, 1, 4, 2);
 }
 
-CPU_TEST(cholesky_refuses_what_is_indefinite_or_only_semidefinite) {
+TEST(cholesky_refuses_what_is_indefinite_or_only_semidefinite) {
     FOR_EACH_DTYPE (dtype, TN_KIND_REAL_FLOATING) {
+        if (!test_exhaustive() && dtype != TN_FLOAT32) continue;
         assert_fails(tn_linalg_cholesky(test_literal(dtype, TN_DIMS(2, 2), 1, 3, 3, 1), false, 0),
                      TN_ERROR_LINALG, "cholesky: x is not positive definite");
         assert_fails(tn_linalg_cholesky(test_literal(dtype, TN_DIMS(2, 2), 4, 2, 2, 1), true, 0),
@@ -80,10 +82,21 @@ CPU_TEST(powers_of_a_matrix_count_like_fibonacci) {
     assert_values(keep(tn_linalg_matrix_power(x, INT64_MIN, TN_LINALG_FAIL)), 1, 0, 0, 1);
 }
 
+/* The reflections leave its columns a few roundings from length 1, which at order 1 is more than
+ * the library may err by. */
+static matrix unitary(int64_t n, tn_dtype dtype) {
+    const matrix rows = turned(identity(n), dtype);
+    for (int64_t i = 0; i < n; i++) {
+        const double length = norm((matrix){1, n, &AT(rows, i, 0)});
+        for (int64_t j = 0; j < n; j++) AT(rows, i, j) /= length;
+    }
+    return adjoint(rows);
+}
+
 /* a = U S V^H has half the full rank, and its pseudo-inverse follows from the same reflections. */
 static void check_least_squares(problem p) {
     const int64_t m = p.m, n = p.n, rank = (smaller(m, n) + 1) / 2, most = larger(m, n);
-    const matrix u = turned(identity(m), p.dtype), v = turned(identity(n), p.dtype);
+    const matrix u = unitary(m, p.dtype), v = unitary(n, p.dtype);
     const matrix s = zeros(rank, 1), reciprocals = zeros(rank, 1);
     for (int64_t i = 0; i < rank; i++)
         s.values[i] = 1 + (double)i / (double)rank, reciprocals.values[i] = 1 / s.values[i];
