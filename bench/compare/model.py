@@ -62,7 +62,7 @@ class Input:
         n = shape[-1]
         x: Array = np.eye(n) + rng.uniform(-0.6, 0.6, shape) / n**0.5
         if self.values == "definite":
-            return (x + x.mT) / 2
+            return np.asarray((x + x.mT) / 2)
         return np.take_along_axis(x, rng.random((*shape[:-1], 1)).argsort(axis=-2), axis=-2)
 
 

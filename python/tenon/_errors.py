@@ -12,13 +12,15 @@ class LinAlgError(ValueError):
     __module__ = "tenon.linalg"
 
 
-@functools.cache
-def _joined_with(theirs: type) -> Any:
+def _join_with(theirs: type) -> Any:
     def reduce(error: Exception) -> tuple[Any, ...]:
         return linalg_error, error.args, vars(error)
 
     members = {"__module__": LinAlgError.__module__, "__reduce__": reduce}
     return type("LinAlgError", (LinAlgError, theirs), members)
+
+
+_joined_with = functools.cache(_join_with)
 
 
 def linalg_error(*args: object) -> Any:
