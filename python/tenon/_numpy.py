@@ -18,6 +18,7 @@ from . import _tenon as tn
 from ._agreement import LISTS, NDARRAYS, function_agrees, is_importable, leaves, traps, ufunc_agrees
 from ._tenon import Array, Device
 from ._twins import FUNCTIONS, UFUNC_NAMES
+from ._twins_linalg import LINALG, LINALG_OPERANDS, linalg_agrees, with_scalars
 
 _signature = functools.cache(inspect.signature)
 _CPU, _BFLOAT16 = Device("cpu"), tn.DType("bfloat16")
@@ -156,6 +157,8 @@ def serve_function(
     foreign = [kind for kind in types if _is_foreign_type(kind)]
     if any(_can_serve(kind, "__array_function__") for kind in foreign):
         return NotImplemented
+    if function in LINALG:
+        return _serve_linalg(function, x.device, args, kwargs)
     if function is np.result_type:
         return function(*(np.dtype(x.dtype) if isinstance(x, Array) else x for x in args))
     if foreign or not twin:
@@ -184,6 +187,29 @@ def serve_function(
             raise
     result = _stand_aside(function, x.device, args, kwargs)
     return result if out is None else out
+
+
+def _serve_linalg(
+    function: Callable[..., Any], device: Device, args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> Any:
+    """Unlike the other twins, these give a single number as NumPy's scalar if NumPy could run."""
+    twin = LINALG[function]
+    # NumPy has checked the call against the same signature.
+    arguments = dict(zip(_signature(twin).parameters, args, strict=False), **kwargs)
+    has_choice = _suits_numpy(arguments.values()) and not tn._is_recording()
+    try:
+        if not has_choice or linalg_agrees(function, arguments):
+            for name in arguments.keys() & LINALG_OPERANDS:
+                if type(arguments[name]) is not Array:
+                    arguments[name] = tn.asarray(arguments[name], device=device)
+            result = twin(**arguments)
+            return with_scalars(function, result) if has_choice else result
+    except _REFUSALS as error:
+        if not has_choice and isinstance(error, tn.AxisError):
+            raise AxisError(str(error)) from None
+        if not has_choice:
+            raise
+    return _run_in_numpy(function, device, args, kwargs)
 
 
 def _kind_of(operand: Any) -> str | type:

@@ -68,6 +68,7 @@ IN_TENON = [
     "np.sort(x, axis=None)",
     "np.take(np.repeat(x, 2), np.array([1, 5]))",
     "np.arctan2(VALUES, x) * np.float32(2)",
+    "np.linalg.qr(x).R",
     "VALUES - x",
     "np.power(x, 2, out=np.empty_like(x))",
 ]
@@ -75,7 +76,7 @@ IN_NUMPY = [
     "np.median(x, axis=0)",
     "np.sum(x, axis=0, where=x > 0)",
     "np.add.reduce(x)",
-    "np.linalg.qr(x).R",
+    "np.linalg.cond(x[None])",
     "np.fmod(x, 1, out=np.empty_like(x))",
     "np.arange(3, like=x)",
 ]
