@@ -13,6 +13,7 @@ static const struct {
     {"split-fixed", "Splitting into float32 arrays of one shape", bench_split_fixed},
     {"small", "Small calls, on 256 float32 elements", bench_small},
     {"gemm", "Matrix products", bench_gemm},
+    {"linalg", "Linear algebra, in float32", bench_linalg},
     {"compiled", "Compiled functions, in float32", bench_compiled},
     {"joints", "Joints: lists of float32 arrays that are read and written as one", bench_joints},
     {"padding", "Padding ragged float32 rows to a batch, and back", bench_padding},
@@ -100,6 +101,7 @@ const cli_command cli_bench = {
     "  split          split-random and split-fixed: the same, into existing arrays\n"
     "  small          calls on 256 elements\n"
     "  gemm           matrix products in four dtypes\n"
+    "  linalg         solves, inverses and factors of one matrix and of batches\n"
     "  compiled       a chain of steps and Adam, compiled and plain\n"
     "  joints         lists that are laid out once, then read and written\n"
     "  padding        ragged rows to a batch and back\n"

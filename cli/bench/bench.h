@@ -45,6 +45,7 @@ bool bench_split_random(bench *b);
 bool bench_split_fixed(bench *b);
 bool bench_small(bench *b);
 bool bench_gemm(bench *b);
+bool bench_linalg(bench *b);
 bool bench_compiled(bench *b);
 bool bench_joints(bench *b);
 bool bench_padding(bench *b);

@@ -166,7 +166,7 @@ def test_concat_shows_progress_on_a_terminal():
 def test_the_quick_bench_checks_every_workload_order_and_axis():
     rows = json.loads(run("bench", "--quick", "--json", "--device", "cpu"))["rows"]
     joins = ["concat-random", "concat-fixed", "split-random", "split-fixed"]
-    others = ["small", "gemm", "compiled", "joints", "padding"]
+    others = ["small", "gemm", "linalg", "compiled", "joints", "padding"]
     assert {row["workload"] for row in rows} == {*joins, *others}
     for workload in joins:
         found = {(row["order"], row["axis"]) for row in rows if row["workload"] == workload}
