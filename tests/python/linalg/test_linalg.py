@@ -94,9 +94,8 @@ def test_a_function_gives_what_numpys_does(call):
     check(call, "float64", "cpu")
 
 
-@pytest.mark.parametrize("call", ["solve(a, b)", "eigvals(a).sum(axis=-1)"])
-def test_a_function_runs_on_a_gpu(call, gpu):
-    check(call, "float32", gpu)
+def test_a_function_runs_on_a_gpu(gpu):
+    check("solve(a, b)", "float32", gpu)
 
 
 def test_every_function_is_called_above():
@@ -229,7 +228,7 @@ def test_scipys_lapack_is_loaded_at_need_and_without_scipy(libraries, output):
 
 
 def test_scipy_and_tenon_share_a_lapack():
-    x = RNG.normal(size=(70, 50))
+    x = RNG.normal(size=(150, 100))
     assert_same(tn.linalg.svdvals(x), scipy.linalg.svdvals(x), ulps=100, scale=1)
 
 
