@@ -9,6 +9,7 @@
 
 #include <complex.h>
 #include <float.h>
+#include <math.h>
 
 /* Within either bound Tenon's own routines are as fast as OpenBLAS or faster. They wait on the
  * caches, so the two meet at about the same bytes in every dtype: at order 143 in float32, 101 in
@@ -141,6 +142,29 @@ static bool take_work(call *c) {
     return answered && !c->starved;
 }
 
+static void scale_doubles(cpu_columns x, double factor) {
+    const int64_t parts = core_is_complex(x.dtype) ? 2 : 1;
+    for (int64_t j = 0; factor != 1 && j < x.columns; j++) {
+        double *column = (double *)x.data + parts * j * x.pitch;
+        for (int64_t i = 0; i < parts * x.rows; i++) column[i] *= factor;
+    }
+}
+
+/* geev scales a matrix whose greatest element is beyond 2^459 or its inverse, and the build in
+ * SciPy 1.17 does not scale the eigenvalues back. This power of two keeps it from that path. */
+static double factor_for_geev(cpu_columns a) {
+    enum { SAFE_EXPONENT = 450 };
+    const int64_t parts = core_is_complex(a.dtype) ? 2 : 1;
+    double most = 0;
+    for (int64_t j = 0; j < a.columns; j++) {
+        const double *column = (double *)a.data + parts * j * a.pitch;
+        for (int64_t i = 0; i < parts * a.rows; i++)
+            most = fabs(column[i]) > most ? fabs(column[i]) : most;
+    }
+    const int exponent = most > 0 ? ilogb(most) : 0;
+    return ldexp(1, (int)core_max(core_min(exponent, SAFE_EXPONENT), -SAFE_EXPONENT) - exponent);
+}
+
 /* dgeev gives a conjugate pair's vector as two columns: its real and its imaginary parts. */
 static void join_parts(call *c) {
     const int64_t n = c->n;
@@ -191,10 +215,13 @@ static bool decompose(call *c, const plan_linalg *one) {
     c->values = take_columns(c, n, 1, general ? TN_COMPLEX128 : core_real_dtype(c->dtype));
     c->left = take_columns(c, m, !vectors || !singular ? 0 : one->full ? m : n, c->dtype);
     c->right = take_columns(c, n, vectors && (general || singular) ? n : 0, c->dtype);
-    if (c->starved || !cpu_spectrum_load(c->a, one) || !take_work(c) || !run_driver(c))
-        return false;
+    if (c->starved || !cpu_spectrum_load(c->a, one)) return false;
+    const double factor = general ? factor_for_geev(c->a) : 1;
+    scale_doubles(c->a, factor);
+    if (!take_work(c) || !run_driver(c)) return false;
     if (general && c->dtype == TN_FLOAT64) join_parts(c);
     if (c->starved) return false;
+    scale_doubles(c->values, 1 / factor);
 
     const tn_dtype dtype = general ? cpu_complex_dtype(one->dtype) : one->dtype;
     cpu_spectrum_store(&one->out[0], general ? dtype : c->values.dtype, c->values);
