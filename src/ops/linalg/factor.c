@@ -27,8 +27,8 @@ tn_array *tn_linalg_cholesky(const tn_array *x, bool upper, tn_linalg_errors err
 
 tn_status tn_linalg_qr(tn_array **q, tn_array **r, const tn_array *x, tn_qr_mode mode) {
     ops_linalg job;
-    if (ops_check_pointer("qr", "r", r)) return core_failed();
-    if (x && mode != TN_QR_REDUCED && mode != TN_QR_COMPLETE)
+    if (ops_check_pointer("qr", "r", r) || ops_check("qr", "x", x)) return core_failed();
+    if (mode != TN_QR_REDUCED && mode != TN_QR_COMPLETE)
         return core_fail(TN_ERROR_VALUE, "qr: %d is not a mode", mode);
     if (ops_linalg_begin(&job, "qr", x, OPS_ANY_MATRIX, TN_LINALG_NAN)) return core_failed();
     const ops_block given = ops_block_of(x, 2);
