@@ -1,6 +1,8 @@
 /* The life of Array objects. Dead ones go to a free list. */
 #include "base/objects.h"
 
+#include <string.h>
+
 /* Dead objects kept for reuse: enough for an expression's temporaries and a short unstack. */
 enum { MOST_SPARES = 256 };
 
@@ -53,13 +55,11 @@ PyObject *py_wrap_named(py_result *result, size_t count, tn_array *const *arrays
     }
     /* tuple.__new__(type, items), since the class's own is written in Python and takes longer than
      * a small factorisation. */
-    const union {
-        void *slot;
-        newfunc function;
-    } make = {PyType_GetSlot(&PyTuple_Type, Py_tp_new)};
+    const void *slot = PyType_GetSlot(&PyTuple_Type, Py_tp_new);
+    newfunc make;
+    memcpy(&make, (const void *)&slot, sizeof make);
     PyObject *arguments = items && result->type ? PyTuple_Pack(1, items) : NULL;
-    PyObject *tuple =
-        arguments ? make.function((PyTypeObject *)result->type, arguments, NULL) : NULL;
+    PyObject *tuple = arguments ? make((PyTypeObject *)result->type, arguments, NULL) : NULL;
     Py_XDECREF(arguments);
     Py_XDECREF(items);
     return tuple;
