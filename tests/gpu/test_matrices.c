@@ -96,6 +96,14 @@ GPU_TEST(a_batch_is_one_launch_that_gives_each_matrix_the_bits_that_it_has_alone
     check_batches(check_neighbours);
 }
 
+/* Only a workspace without Q would fit the smallest group. */
+GPU_TEST(leaving_out_q_changes_no_bit_of_r) {
+    const tn_array *a = test_random(TN_DIMS(40, 15), TN_COMPLEX64, TEST_ROW_MAJOR, TEST_FINITE);
+    tn_array *r;
+    assert_ok(tn_linalg_qr(NULL, &r, a, TN_QR_REDUCED));
+    assert_same_bits(keep(r), results_of(QR, a, NULL, TN_LINALG_FAIL).of[1]);
+}
+
 /* Too long for local memory, or with more columns than a group has lanes. */
 GPU_TEST(a_long_matrix_is_factored_in_global_memory) {
     static const extents shapes[] = {{1300, 3}, {3, 1300}};

@@ -13,6 +13,8 @@ enum {
     /* Workspaces in global memory: enough to keep a multiprocessor busy, within so many bytes. */
     WORKSPACES_PER_UNIT = 4,
     WORKSPACES_BYTES = 64 << 20,
+    /* A workspace has whole cache lines, which a CPU's cores would otherwise contend for. */
+    LINE_NUMBERS = 16,
     /* Of a lane's part of group_notes, at most. */
     NOTE_BYTES = 28
 };
@@ -32,7 +34,7 @@ typedef struct {
     const plan_linalg *plan;
     gpu_linalg_launch launch;
     linalg_layout layout;
-    int64_t size;
+    int64_t size, spared; /* the numbers of the workspace, and of the vectors that it lacks */
 } builder;
 
 /* Reserves a matrix after those so far, and returns the place that is all of it. */
@@ -43,6 +45,12 @@ static gpu_place reserve(builder *b, linalg_int *offset, linalg_int *pitch, int6
     b->size += rows * *pitch;
     return (gpu_place){
         .offset = *offset, .pitch = *pitch, .rows = (int32_t)rows, .columns = (int32_t)columns};
+}
+
+static gpu_place reserve_vectors(builder *b, linalg_int *offset, linalg_int *pitch, int64_t rows,
+                                 int64_t columns) {
+    if (!b->layout.vectors) b->spared += rows * (columns | 1);
+    return reserve(b, offset, pitch, b->layout.vectors ? rows : 0, columns);
 }
 
 static gpu_place reserve_a(builder *b, int64_t rows, int64_t columns) {
@@ -164,7 +172,7 @@ static void lay_out_qr(builder *b) {
     }
     s->k = plan->k;
     s->vectors = plan->out[0].data != NULL;
-    if (s->vectors) put(b, &plan->out[0], reserve(b, &s->b, &s->b_pitch, s->m, s->k));
+    put(b, &plan->out[0], reserve_vectors(b, &s->b, &s->b_pitch, s->m, s->k));
     a.rows = (int32_t)s->k;
     put_part(b, &plan->out[1], a, GPU_UPPER);
 }
@@ -173,7 +181,7 @@ static void lay_out_qr(builder *b) {
 static gpu_place lay_out_rotations(builder *b) {
     linalg_layout *s = &b->layout;
     s->vectors = b->plan->out[1].data != NULL;
-    gpu_place c = reserve(b, &s->c, &s->c_pitch, s->vectors * s->n, s->n);
+    gpu_place c = reserve_vectors(b, &s->c, &s->c_pitch, s->n, s->n);
     c.ordered = true;
     reserve_lists(b, 2, s->n);
     b->size += core_divide_up(s->n, 2) * GPU_PAIR_NUMBERS;
@@ -195,7 +203,7 @@ static void lay_out_svd(builder *b) {
     s->k = plan->full ? s->m : s->n;
     (wide ? put_adjoint : put)(b, &plan->a, reserve_a(b, s->m, s->n));
     const gpu_place v = lay_out_rotations(b);
-    gpu_place u = reserve(b, &s->b, &s->b_pitch, s->vectors * s->m, s->k);
+    gpu_place u = reserve_vectors(b, &s->b, &s->b_pitch, s->m, s->k);
     u.ordered = true;
     put(b, &plan->out[1], wide ? v : u);
     put_adjoint(b, &plan->out[2], wide ? u : v);
@@ -258,17 +266,19 @@ tn_status gpu_linalg_by_groups(tn_device *device, const plan_linalg *plan) {
     const gpu_limits *limits = gpu_limits_of(device);
     builder b;
     gpu_linalg_launch *launch = &b.launch;
-    b.plan = plan, b.size = 0;
+    b.plan = plan, b.size = b.spared = 0;
     b.layout = (linalg_layout){.m = plan->m, .n = plan->n};
     gpu_linalg_begin(launch, plan);
     kernel_key key = {.bits = 0};
     key.family = family_of(plan->routine);
     families[key.family].lay_out(&b);
-    gpu_linalg_set_layout(launch, &b.layout, b.size);
+    gpu_linalg_set_layout(launch, &b.layout, core_round_up(b.size, LINE_NUMBERS));
 
-    const int64_t bytes = b.size * core_item_size(plan->dtype);
+    const int64_t bytes = launch->job.size * core_item_size(plan->dtype);
     key.dtype = plan->dtype;
-    key.room = room_for(bytes, limits);
+    /* The room decides the lanes, and so the order of a sum, which is not to depend on whether the
+     * vectors are wanted. */
+    key.room = room_for((b.size + b.spared) * core_item_size(plan->dtype), limits);
     key.index64 = gpu_needs_index64(limits, core_max(gpu_axes_reach(&launch->axes), bytes));
     const gpu_kernel *kernel = gpu_kernel_get(
         device, &source, key.bits, (int)core_min(gpu_group_size(limits), rooms[key.room].lanes));
