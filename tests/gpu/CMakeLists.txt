@@ -93,7 +93,7 @@ tenon_test(gpu_tour.standin "${layer};collect;$<TARGET_FILE:gpu_tour>;${sources}
 set_tests_properties(gpu_tour.standin PROPERTIES FIXTURES_SETUP cuda_sources)
 
 function(on_standin name target)
-  tenon_test(${name} ${target} standin ${on_standin} ${ARGN})
+  tenon_test(${name} "${target}" standin ${on_standin} ${ARGN})
   set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED cuda_sources)
 endfunction()
 
@@ -103,7 +103,7 @@ on_standin(gpu_kernels.standin gpu_kernels TENON_TEST=gpu-shapes,separate-buffer
            TENON_CACHE_BYTES=0)
 on_standin(gpu_kernels.standin_wide gpu_kernels STANDIN_ORDER=reverse
            TENON_TEST=gpu-shapes,wide-indices)
-on_standin(gpu_matrices.standin gpu_matrices TENON_TEST=separate-buffers TENON_CACHE_BYTES=0)
+on_standin(gpu_matrices.standin gpu_matrices TENON_TEST=separate-buffers)
 on_standin(gpu_matrices.standin_wide "gpu_matrices;a_l*" STANDIN_ORDER=reverse
            TENON_TEST=wide-indices)
 on_standin(gpu_copies.standin gpu_copies TENON_TEST_DEVICES=cuda:0 STANDIN_DEVICES=2)
