@@ -142,17 +142,19 @@ static bool take_work(call *c) {
     return answered && !c->starved;
 }
 
-static void scale_doubles(cpu_columns x, double factor) {
+static void scale_doubles(cpu_columns x, int exponent) {
     const int64_t parts = core_is_complex(x.dtype) ? 2 : 1;
-    for (int64_t j = 0; factor != 1 && j < x.columns; j++) {
+    for (int64_t j = 0; exponent != 0 && j < x.columns; j++) {
         double *column = (double *)x.data + parts * j * x.pitch;
-        for (int64_t i = 0; i < parts * x.rows; i++) column[i] *= factor;
+        for (int64_t i = 0; i < parts * x.rows; i++) column[i] = ldexp(column[i], exponent);
     }
 }
 
 /* geev scales a matrix whose greatest element is beyond 2^459 or its inverse, and the build in
- * SciPy 1.17 does not scale the eigenvalues back. This power of two keeps it from that path. */
-static double factor_for_geev(cpu_columns a) {
+ * SciPy 1.17 does not scale the eigenvalues back. This power of two keeps it from that path. It
+ * also raises a small matrix to about 1, which loses nothing: for one that is all below eps,
+ * geev's vectors can be wholly wrong. */
+static int exponent_for_geev(cpu_columns a) {
     enum { SAFE_EXPONENT = 450 };
     const int64_t parts = core_is_complex(a.dtype) ? 2 : 1;
     double most = 0;
@@ -162,7 +164,7 @@ static double factor_for_geev(cpu_columns a) {
             most = fabs(column[i]) > most ? fabs(column[i]) : most;
     }
     const int exponent = most > 0 ? ilogb(most) : 0;
-    return ldexp(1, (int)core_max(core_min(exponent, SAFE_EXPONENT), -SAFE_EXPONENT) - exponent);
+    return (int)core_max(core_min(exponent, SAFE_EXPONENT), 0) - exponent;
 }
 
 /* dgeev gives a conjugate pair's vector as two columns: its real and its imaginary parts. */
@@ -216,12 +218,12 @@ static bool decompose(call *c, const plan_linalg *one) {
     c->left = take_columns(c, m, !vectors || !singular ? 0 : one->full ? m : n, c->dtype);
     c->right = take_columns(c, n, vectors && (general || singular) ? n : 0, c->dtype);
     if (c->starved || !cpu_spectrum_load(c->a, one)) return false;
-    const double factor = general ? factor_for_geev(c->a) : 1;
-    scale_doubles(c->a, factor);
+    const int exponent = general ? exponent_for_geev(c->a) : 0;
+    scale_doubles(c->a, exponent);
     if (!take_work(c) || !run_driver(c)) return false;
     if (general && c->dtype == TN_FLOAT64) join_parts(c);
     if (c->starved) return false;
-    scale_doubles(c->values, 1 / factor);
+    scale_doubles(c->values, -exponent);
 
     const tn_dtype dtype = general ? cpu_complex_dtype(one->dtype) : one->dtype;
     cpu_spectrum_store(&one->out[0], general ? dtype : c->values.dtype, c->values);

@@ -17,3 +17,14 @@ def test_a_spectrum_scales_with_its_matrix(function, exponent, dtype):
     x = tn.asarray((second_difference * 2.0**exponent).astype(dtype))
     found = np.asarray(getattr(tn.linalg, function)(x)) * 2.0**-exponent
     np.testing.assert_allclose(np.sort(found), exact, rtol=0, atol=1e-13)
+
+
+@pytest.mark.parametrize("phase", [1.0, 1j])
+@pytest.mark.parametrize("exponent", [-1060, -460, -100, 460])
+def test_repeated_eigenvalues_have_vectors_at_any_scale(exponent, phase):
+    permutation = phase * np.eye(ORDER)[np.random.default_rng(0).permutation(ORDER)]
+    vectors = np.asarray(tn.linalg.eig(tn.asarray(permutation * 2.0**exponent)).eigenvectors)
+    images = permutation @ vectors
+    values = np.vecdot(vectors, images, axis=0)
+    np.testing.assert_allclose(abs(values), 1, rtol=0, atol=1e-13)
+    np.testing.assert_allclose(images, vectors * values, rtol=0, atol=1e-13)
