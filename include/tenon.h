@@ -1043,7 +1043,7 @@ TN_CHECKED tn_array *tn_linalg_solve_triangular(const tn_array *a, const tn_arra
                                                 bool unit_diagonal, tn_linalg_errors errors);
 /* The inverse. */
 TN_CHECKED tn_array *tn_linalg_inv(const tn_array *x, tn_linalg_errors errors);
-/* The determinant. It overflows or underflows only if its value does. */
+/* The determinant. The product of the pivots overflows or underflows only if its value does. */
 TN_CHECKED tn_array *tn_linalg_det(const tn_array *x);
 /* The determinant's sign (or phase), and the logarithm of its magnitude. For 0, 0 and -inf. */
 TN_CHECKED tn_status tn_linalg_slogdet(tn_array **sign, tn_array **logabsdet, const tn_array *x);

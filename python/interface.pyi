@@ -796,7 +796,7 @@ def _inv(x: ArrayLike, /, *, errors: Literal["raise", "nan"] = "raise") -> Array
     """The inverse."""
 
 def _det(x: ArrayLike, /) -> Array:
-    """The determinant. It overflows or underflows only if its value does."""
+    """The determinant. The product of the pivots overflows or underflows only if its value does."""
 
 def _slogdet(x: ArrayLike, /) -> LogDeterminant:
     """The determinant's sign or phase, and the logarithm of its magnitude. For 0, 0 and -inf."""
