@@ -183,7 +183,7 @@ static tn_array *tiny_solves(const tour_visit *v) {
 
 /* Blocked, and at the large side with a right side that is cut into parts. */
 static tn_array *one_solve(const tour_visit *v) {
-    return v->side > TOUR_SMALL ? solve(v, 1, 16, 35) : solve(v, 1, 33, 1);
+    return solve(v, 1, 33, v->side > TOUR_SMALL ? 35 : 1);
 }
 
 static tn_array *determinants(const tour_visit *v) {
