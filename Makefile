@@ -22,6 +22,7 @@ WITH_TESTS := -DTENON_BUILD_TESTS=ON -DTENON_WERROR=$(if $(CI),ON,OFF)
 WITH_CLANG := $(WITH_TESTS) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None \
               '-DCMAKE_C_FLAGS=-O1 -gline-tables-only'
 , := ,
+LAYERS := 'opencl|oclgrind|standin|nvrtc'
 SIZE_LIMIT := 5000000
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.inc' '*.cl' '*.cpp')
 
@@ -30,8 +31,9 @@ compile = cmake --build $1 --parallel $(JOBS) $2
 run_tests = ctest --test-dir $1 --parallel $(JOBS) --output-on-failure --no-tests=error $2
 run_pytest = PYTHONPATH=build/python:tests/python $1 -m pytest -q -p torch_required tests/python -k $2
 
-.PHONY: all bench python compare test test-drivers test-sanitize test-races test-aarch64 \
-        test-fetch lint types format size abi abi-record gpu-check gpu-bundle packages torch clean
+.PHONY: all bench python compare test test-programs test-layers test-drivers test-sanitize \
+        test-races test-aarch64 test-fetch lint types format size abi abi-record gpu-check \
+        gpu-bundle packages torch clean
 .NOTPARALLEL:
 
 all:
@@ -49,18 +51,20 @@ python: all $(VENV)/installed
 compare: python
 	tools/compare
 
-test: $(VENV)/installed $(if $(CI),torch)
+test-programs: $(VENV)/installed
 	@tools/require $(PACKAGES_TEST)
 	$(call configure,build,$(WITH_TESTS) $(WITH_PYTHON))
 	$(call compile,build)
-	$(call run_tests,build)
+
+test: test-programs $(if $(CI),torch)
+	$(call run_tests,build,-LE $(LAYERS))
 	$(call run_pytest,python,'not torch')
 	$(call run_pytest,"$$(tools/torch-python || echo python)",torch)
 
-test-drivers:
-	@tools/require $(PACKAGES_TEST)
-	$(call configure,build,$(WITH_TESTS))
-	$(call compile,build)
+test-layers: test-programs
+	$(call run_tests,build,-L $(LAYERS))
+
+test-drivers: test-programs
 	tools/test-drivers $(DRIVERS)
 
 test-sanitize:
