@@ -11,6 +11,11 @@ set(level "$<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,tenon_generic>,-Os,-O2>")
 set_source_files_properties(${matrix_kernels} PROPERTIES COMPILE_OPTIONS
     "$<$<NOT:$<CONFIG:Debug>>:${level}>;-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-unroll-loops")
 
+# GCC would have the interpreter's operations share one jump (formula/isa/turns.inc). Clang
+# cannot unroll all its loops once a sanitizer has added to them, and would warn.
+set_source_files_properties(formula/isa/chain.c PROPERTIES COMPILE_OPTIONS
+    $<IF:$<C_COMPILER_ID:GNU>,--param=max-goto-duplication-insns=32,-Wno-pass-failed>)
+
 macro(tenon_isa name vector_bytes)
   tenon_part(${name} ${kernels})
   target_compile_definitions(tenon_${name} PRIVATE CPU_ISA=${name} CPU_VECTOR_BYTES=${vector_bytes})

@@ -7,9 +7,8 @@
 #include <math.h>
 
 /* Vectors in the accumulator: half of the registers. */
-enum { WIDEST = SIMD_REGISTERS / 2 };
-#define AT_MOST_WIDEST(width) (width < WIDEST ? width : WIDEST)
-_Static_assert(WIDEST *CPU_VECTOR_BYTES <= CPU_CHAIN_SPILL_BYTES, "a spill holds the accumulator");
+#define WIDEST (SIMD_REGISTERS / 2)
+_Static_assert(CPU_VECTOR_BYTES *WIDEST <= CPU_CHAIN_SPILL_BYTES, "a spill holds the accumulator");
 _Static_assert(WIDEST % CPU_SUM_VECTORS == 0, "a turn adds whole groups");
 
 /* Gives a vector some value at no cost. An emulated one fits no register. */
@@ -24,6 +23,44 @@ _Static_assert(WIDEST % CPU_SUM_VECTORS == 0, "a turn adds whole groups");
 
 #define CHAIN_FN(name) CPU_ISA_JOIN(name, S)
 #define EACH_VECTOR(i) _Pragma("GCC unroll 16") for (int i = 0; i < width; i++)
+
+/* For turns.inc. */
+#define FIRST(a, b, c, d) a
+#define SECOND(a, b, c, d) b
+#define THIRD(a, b, c, d) c
+#define FOURTH(a, b, c, d) d
+#define LABEL(id, value) [CPU_CHAIN_##id] = &&id,
+#define TWO_LABELS(id, value) LABEL(id, ) LABEL(id##_ONE, )
+#define NEXT(step)                                                                                 \
+    link += step;                                                                                  \
+    operand = places[link->place] + (offset & link->moves);                                        \
+    goto *code[link->code]
+#define AT(start, link, i) (start + i * sizeof(V) - (i < width - tail ? 0 : back & (link)->moves))
+#define LOADED(start, link, i)                                                                     \
+    (partial ? simd_load_part(V, start, part) : simd_load(V, AT(start, link, i)))
+#define APPLY(value, second, third)                                                                \
+    EACH_VECTOR(i) {                                                                               \
+        const V a = sums[i], b = second, c = third;                                                \
+        sums[i] = ((void)a, (void)b, (void)c, value);                                              \
+    }
+#define CASES(id, value, start, third, links)                                                      \
+    id:                                                                                            \
+    start;                                                                                         \
+    APPLY(value, LOADED(operand, link, i), third)                                                  \
+    NEXT(links);                                                                                   \
+    id##_ONE : {                                                                                   \
+        const V one = simd_splat(V, *(const LANE *)operand);                                       \
+        start;                                                                                     \
+        APPLY(value, one, third)                                                                   \
+        NEXT(links);                                                                               \
+    }
+#define BINARY_CASES(id, value) CASES(id, value, , a, 1)
+#define TERNARY_CASES(id, value)                                                                   \
+    CASES(id, value, other = places[link[1].place] + (offset & link[1].moves),                     \
+          LOADED(other, link + 1, i), 2)
+#define UNARY_CASE(id, value)                                                                      \
+    id:                                                                                            \
+    APPLY(value, a, a) NEXT(1);
 
 #define S f32
 #define V simd_f32
