@@ -151,7 +151,9 @@ static bool run_size(bench *b, int64_t count, int64_t n) {
     j.a = tn_from_host(j.values, TN_DIMS(count, n, n), TN_FLOAT32, TN_ROW_MAJOR, b->device);
     j.ones = tn_ones(TN_DIMS(count, n, 1), TN_FLOAT32, b->device);
     bool done = true;
-    for (j.function = SOLVE; j.function < FUNCTIONS && done; j.function++) done = run_row(&j);
+    /* On a GPU the first two share a kernel, and each other waits for its own to compile. */
+    const function last = b->quick ? INV : SVD;
+    for (j.function = SOLVE; j.function <= last && done; j.function++) done = run_row(&j);
     drop_results(&j);
     tn_release(j.a);
     tn_release(j.ones);

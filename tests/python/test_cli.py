@@ -187,6 +187,12 @@ def test_the_quick_bench_is_a_short_summary_with_a_conclusion():
     assert "time/bound" in run("bench", "--quick", "--verbose", "--device", "cpu", "split-random")
 
 
+def test_a_full_bench_checks_every_main_function_of_linear_algebra():
+    rows = json.loads(run("bench", "--json", "--device", "cpu", "linalg"))["rows"]
+    functions = {"solve", "inv", "det", "cholesky", "qr", "eigh", "svd"}
+    assert {row["function"] for row in rows} == functions
+
+
 def test_bench_prints_tables_of_the_chosen_workloads():
     text = run("bench", "--device", "cpu", "small")
     assert "cumsum in place" in text
