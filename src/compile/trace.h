@@ -113,6 +113,10 @@ static inline compile_access *compile_accesses_of(const compile_trace *trace,
     return trace->accesses.items + step->first_access;
 }
 
+static inline const void *compile_plan_of(const compile_trace *trace, const compile_step *step) {
+    return trace->plans.items + step->plan;
+}
+
 /* The one access by which a map or a reduction writes. */
 static inline compile_access *compile_output_of(const compile_trace *trace,
                                                 const compile_step *step) {

@@ -37,6 +37,11 @@ static inline tn_dtype core_real_dtype(tn_dtype dtype) {
     return dtype == TN_COMPLEX128 ? TN_FLOAT64 : dtype;
 }
 
+/* The complex dtype with the precision of float32, float64 or a complex dtype. */
+static inline tn_dtype core_complex_dtype(tn_dtype dtype) {
+    return core_real_dtype(dtype) == TN_FLOAT32 ? TN_COMPLEX64 : TN_COMPLEX128;
+}
+
 /* Fails unless dtype, which may be any number, is a dtype. */
 tn_status core_check_dtype(const char *function, tn_dtype dtype);
 tn_dtype core_promote(tn_dtype a, tn_dtype b);

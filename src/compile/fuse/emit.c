@@ -75,7 +75,7 @@ static int32_t emit_map(compile_fuser *fuser, const compile_step *step) {
 
 static void emit_kept_plan(compile_fuser *fuser, const compile_step *step, compile_item *item) {
     const compile_trace *trace = fuser->trace;
-    item->plan = compile_append(fuser->memory, &fuser->image, trace->plans.items + step->plan,
+    item->plan = compile_append(fuser->memory, &fuser->image, compile_plan_of(trace, step),
                                 (size_t)step->plan_words * sizeof(uint64_t));
     for (int32_t i = step->first_access; i < step->first_access + step->access_count; i++)
         compile_emit_address(fuser, item->plan + trace->accesses.items[i].field, i);

@@ -39,10 +39,6 @@ CORE_PRINTF(2) static void print(tn_recording *recording, const char *format, ..
     while (*next++);
 }
 
-static const void *plan_of(const compile_trace *trace, const compile_step *step) {
-    return trace->plans.items + step->plan;
-}
-
 static const char *name_of(const compile_trace *trace, const compile_step *step) {
 #define PLAN_NAME(id, name, ...) #name,
     static const char *const kinds[] = {PLAN_KINDS(PLAN_NAME)};
@@ -59,10 +55,11 @@ static const char *name_of(const compile_trace *trace, const compile_step *step)
                : step->root                               ? "std"
                                                           : folds[step->op];
     case PLAN_KIND_PIECES:
-        return ((const plan_pieces *)plan_of(trace, step))->split ? "split" : "join";
+        return ((const plan_pieces *)compile_plan_of(trace, step))->split ? "split" : "join";
     case PLAN_KIND_GEMM: return "matrix product";
-    case PLAN_KIND_LINALG: return routines[((const plan_linalg *)plan_of(trace, step))->routine];
-    case PLAN_KIND_HOST: return ((const plan_host *)plan_of(trace, step))->function;
+    case PLAN_KIND_LINALG:
+        return routines[((const plan_linalg *)compile_plan_of(trace, step))->routine];
+    case PLAN_KIND_HOST: return ((const plan_host *)compile_plan_of(trace, step))->function;
     default: return kinds[step->kind];
     }
 }

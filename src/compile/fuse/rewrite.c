@@ -48,7 +48,7 @@ static bool can_move(const uses *all, int32_t index, const plan_piece *piece, tn
 
 static void rewrite_join(const uses *all, compile_step *step) {
     compile_trace *trace = all->trace;
-    const plan_pieces *plan = (const plan_pieces *)(trace->plans.items + step->plan);
+    const plan_pieces *plan = compile_plan_of(trace, step);
     const plan_piece *table = (const plan_piece *)(plan + 1);
     const compile_access *whole = compile_output_of(trace, step);
     if (plan->split || plan->has_fill || plan->rows > 1 ||

@@ -7,6 +7,7 @@
 #include "core/pool.h"
 #include "cpu/linalg/kernels.h"
 #include "cpu/runtime/threads.h"
+#include "plan/simplify.h"
 
 #include <math.h>
 #include <string.h>
@@ -94,7 +95,7 @@ static void locate(const job *work, char **starts, const plan_place *place, int6
         for (int64_t i = 0; i < count; i++) starts[i] = data + (first + i) * step;
     } else {
         for (int64_t i = 0; i < count; i++)
-            starts[i] = data + cpu_linalg_offset(batch, strides, first + i) * size;
+            starts[i] = data + plan_offset(batch, strides, first + i) * size;
     }
     for (int64_t i = count; i < work->kernel->lanes; i++) starts[i] = starts[count - 1];
 }
@@ -120,8 +121,7 @@ static void write_flags(const plan_linalg *plan, int64_t first, int64_t count, u
     }
     for (int64_t i = 0; i < count; i++, failed >>= 1)
         if (failed & 1 || !plan->partial)
-            flags->data[cpu_linalg_offset(&plan->batch, flags->strides, first + i)] =
-                (char)(failed & 1);
+            flags->data[plan_offset(&plan->batch, flags->strides, first + i)] = (char)(failed & 1);
 }
 
 CORE_INLINE void locate_group(const job *work, cpu_linalg_group *group,

@@ -65,7 +65,7 @@ static void run_matrix(void *context, int64_t index, int worker) {
     const bool failed = !solve(&form, values, &one);
     for (cpu_complex *x = z; failed && x < values + n; x++)
         *x = __builtin_complex((double)NAN, (double)NAN);
-    const tn_dtype dtype = cpu_complex_dtype(one.dtype);
+    const tn_dtype dtype = core_complex_dtype(one.dtype);
     cpu_spectrum_store(&one.out[0], dtype, (cpu_columns){(char *)values, TN_COMPLEX128, n, 1, n});
     cpu_spectrum_store(&one.out[1], dtype, (cpu_columns){(char *)z, TN_COMPLEX128, n, n, n});
     cpu_spectrum_flag(&one, failed);

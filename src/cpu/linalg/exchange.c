@@ -3,6 +3,7 @@
 
 #include "core/dtype.h"
 #include "cpu/runtime/threads.h"
+#include "plan/simplify.h"
 
 #include <string.h>
 
@@ -44,10 +45,9 @@ static void run_task(void *context, int64_t task, int worker) {
     const int64_t matrix = task / work->strips, left = task % work->strips * work->columns;
     const int64_t size = work->size, pitch = x->row_stride * size;
     char *top =
-        x->data +
-        (cpu_linalg_offset(&plan->batch, x->strides, matrix) + left * x->column_stride) * size;
+        x->data + (plan_offset(&plan->batch, x->strides, matrix) + left * x->column_stride) * size;
     const int32_t *pivots =
-        (const int32_t *)plan->b.data + cpu_linalg_offset(&plan->batch, plan->b.strides, matrix);
+        (const int32_t *)plan->b.data + plan_offset(&plan->batch, plan->b.strides, matrix);
     for (int64_t i = 0; i < plan->k; i++) {
         const int64_t other = pivots[i * plan->b.row_stride] - plan->first;
         if (other != i)

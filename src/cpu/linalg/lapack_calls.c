@@ -225,7 +225,7 @@ static bool decompose(call *c, const plan_linalg *one) {
     if (c->starved) return false;
     scale_doubles(c->values, -exponent);
 
-    const tn_dtype dtype = general ? cpu_complex_dtype(one->dtype) : one->dtype;
+    const tn_dtype dtype = general ? core_complex_dtype(one->dtype) : one->dtype;
     cpu_spectrum_store(&one->out[0], general ? dtype : c->values.dtype, c->values);
     cpu_spectrum_store(&one->out[1], dtype, singular ? c->left : general ? c->right : c->a);
     cpu_spectrum_store(&one->out[2], dtype, c->right);

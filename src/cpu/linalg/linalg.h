@@ -9,15 +9,4 @@ tn_status cpu_linalg_own(const plan_linalg *plan);
 
 void cpu_linalg_exchange(const plan_linalg *plan);
 
-/* How many elements into an operand a matrix of the batch starts. */
-static inline int64_t cpu_linalg_offset(const plan_space *batch, const int64_t *strides,
-                                        int64_t matrix) {
-    int64_t offset = 0;
-    for (int axis = batch->ndim - 1; axis > 0; axis--) {
-        offset += matrix % batch->shape[axis] * strides[axis];
-        matrix /= batch->shape[axis];
-    }
-    return batch->ndim ? offset + matrix * strides[0] : 0;
-}
-
 #endif

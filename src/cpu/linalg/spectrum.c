@@ -3,19 +3,19 @@
 
 #include "core/dtype.h"
 #include "cpu/copy/copy.h"
-#include "cpu/linalg/linalg.h"
+#include "plan/simplify.h"
 
 #include <math.h>
 #include <string.h>
 
 static char *locate(char *data, const int64_t *strides, tn_dtype dtype, const plan_space *batch,
                     int64_t index) {
-    return data ? data + cpu_linalg_offset(batch, strides, index) * core_item_size(dtype) : NULL;
+    return data ? data + plan_offset(batch, strides, index) * core_item_size(dtype) : NULL;
 }
 
 void cpu_spectrum_select(plan_linalg *one, const plan_linalg *plan, int64_t index) {
     const bool general = plan->routine == PLAN_EIG;
-    const tn_dtype vectors = general ? cpu_complex_dtype(plan->dtype) : plan->dtype;
+    const tn_dtype vectors = general ? core_complex_dtype(plan->dtype) : plan->dtype;
     const tn_dtype values = general ? vectors : core_real_dtype(plan->dtype);
     *one = *plan;
     one->batch.ndim = 0;

@@ -30,8 +30,4 @@ bool cpu_spectrum_load(cpu_columns to, const plan_linalg *one);
 void cpu_spectrum_store(const plan_matrix *to, tn_dtype dtype, cpu_columns from);
 void cpu_spectrum_flag(const plan_linalg *one, bool failed);
 
-static inline tn_dtype cpu_complex_dtype(tn_dtype dtype) {
-    return dtype == TN_FLOAT32 || dtype == TN_COMPLEX64 ? TN_COMPLEX64 : TN_COMPLEX128;
-}
-
 #endif

@@ -57,7 +57,7 @@ static tn_status eigen(const char *function, plan_routine routine, tn_array **va
     ops_linalg job;
     if (ops_linalg_begin(&job, function, x, OPS_SQUARE, errors)) return core_failed();
     const tn_dtype real = core_real_dtype(job.dtype);
-    const tn_dtype complex_dtype = real == TN_FLOAT32 ? TN_COMPLEX64 : TN_COMPLEX128;
+    const tn_dtype complex_dtype = core_complex_dtype(job.dtype);
     const bool general = routine == PLAN_EIG;
     const ops_block a = ops_linalg_operand(&job, x);
     const ops_block w = ops_linalg_new(&job, values, general ? complex_dtype : real, 1, a.rows, 1);
