@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(tenon VERSION 0.2.0 LANGUAGES C
+project(tenon VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "N-dimensional arrays for CPUs, CUDA and OpenCL")
 
 option(TENON_BUILD_TESTS "Build the tests and examples" OFF)

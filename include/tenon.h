@@ -30,7 +30,7 @@ TN_API const char *tn_version(void);
 
 /* ---- Errors
  * A failed call returns NULL or a status and records a message for its thread; success leaves the
- * record alone. A NULL array, device, scope, joint or archive means an earlier failure, never a
+ * record alone. A NULL array, device or other object means an earlier failure, never a
  * default: the call fails at once and keeps that record (or makes one), so a chain of calls needs
  * one check. */
 
@@ -239,6 +239,13 @@ enum { TN_MAX_DIMS = 32 };
 /* As an axis: the array flattened in row-major order, like the standard's axis=None. */
 enum { TN_FLAT = INT32_MIN };
 
+/* As a length: the one that the function would choose, like Python's None. */
+enum { TN_DEFAULT_LENGTH = -1 };
+
+/* An end of an axis or of a run: the start, or the finish. */
+typedef int32_t tn_side;
+enum { TN_SIDE_LEFT, TN_SIDE_RIGHT };
+
 /* A count and a list as two arguments: tn_zeros(TN_DIMS(2, 3), ...), tn_concat(TN_ARRAYS(a, b), 0).
  * Each item is evaluated once. TN_ALL_AXES stands in for TN_AXES(...). */
 #ifdef __cplusplus
@@ -370,6 +377,16 @@ TN_CHECKED tn_array *tn_random_uniform(tn_rng *rng, double low, double high, int
 /* Normally distributed values. Devices agree to within the rounding of log and cos. */
 TN_CHECKED tn_array *tn_random_normal(tn_rng *rng, double mean, double std, int ndim,
                                       const int64_t *shape, tn_dtype dtype, tn_device *device);
+/* Integers in [low, high), which an integer dtype must hold. */
+TN_CHECKED tn_array *tn_random_integers(tn_rng *rng, int64_t low, int64_t high, int ndim,
+                                        const int64_t *shape, tn_dtype dtype, tn_device *device);
+/* The int64 numbers from 0 to n - 1, in a random order. It advances the counter by n. */
+TN_CHECKED tn_array *tn_random_permutation(tn_rng *rng, int64_t n, tn_device *device);
+/* int64 numbers drawn from 0 to n - 1: indices for tn_take. p is tn_none(), or n real weights on
+ * any device that are finite, not negative and not all zero; the draw is then made on the host.
+ * Without replacement it advances the counter by n. */
+TN_CHECKED tn_array *tn_random_choice(tn_rng *rng, int64_t n, int ndim, const int64_t *shape,
+                                      bool replace, const tn_array *p, tn_device *device);
 
 /* ---- Moving data
  * All of these copy, except where tn_asarray need not. Host memory may be reused as soon as they
@@ -600,6 +617,29 @@ TN_CHECKED tn_status tn_stack_padded_from_host(tn_array *out, size_t count, cons
 TN_CHECKED tn_status tn_unstack_padded_to_host(size_t count, void *const *rows,
                                                const int64_t *lengths, const tn_array *x);
 
+/* What happens to a piece that is longer than its place: it is refused, or loses that end. */
+typedef int32_t tn_truncation;
+enum { TN_TRUNCATE_NEVER, TN_TRUNCATE_LEFT, TN_TRUNCATE_RIGHT };
+
+/* The five functions above, with a choice for each piece's first axis: the padding goes on `side`
+ * of it. That axis gets the extent `length`, which `multiple` must divide; or with
+ * TN_DEFAULT_LENGTH the longest piece's, rounded up to a multiple; or out's. */
+TN_CHECKED tn_array *tn_stack_padded_side(size_t count, tn_array *const *arrays,
+                                          const tn_array *fill, tn_side side, int64_t multiple,
+                                          int64_t length, tn_truncation truncate);
+TN_CHECKED tn_status tn_stack_padded_side_into(tn_array *out, size_t count, tn_array *const *arrays,
+                                               const tn_array *fill, tn_side side,
+                                               tn_truncation truncate);
+TN_CHECKED tn_status tn_unstack_padded_side_into(size_t count, tn_array *const *outs,
+                                                 const tn_array *x, tn_side side);
+TN_CHECKED tn_status tn_stack_padded_side_from_host(tn_array *out, size_t count,
+                                                    const void *const *rows, const int64_t *lengths,
+                                                    const tn_array *fill, tn_side side,
+                                                    tn_truncation truncate);
+TN_CHECKED tn_status tn_unstack_padded_side_to_host(size_t count, void *const *rows,
+                                                    const int64_t *lengths, const tn_array *x,
+                                                    tn_side side);
+
 /* A joint is a list of arrays seen as their concatenation. It retains them, and is checked and laid
  * out once: a read or a write then costs one launch, and no upload or host work per array. That
  * holds for a whole of any dtype that is laid out like tn_joint_read's result; for another layout
@@ -656,6 +696,21 @@ TN_CHECKED tn_status tn_setitem(tn_array *x, int count, const tn_index *indices,
 TN_CHECKED tn_array *tn_take(const tn_array *x, const tn_array *indices, int axis);
 /* For each 1-d slice along an axis, its elements at the indices in the matching slice. */
 TN_CHECKED tn_array *tn_take_along_axis(const tn_array *x, const tn_array *indices, int axis);
+
+/* How values are combined. */
+typedef int32_t tn_combiner;
+enum { TN_COMBINE_SUM, TN_COMBINE_PROD, TN_COMBINE_MAX, TN_COMBINE_MIN };
+
+/* For each i, combines the slice of out at indices[i] along an axis with that of values at i.
+ * indices is 1-d and may repeat. values broadcasts to the shape of tn_take's result, and is stored
+ * by NumPy's same_kind rule. Sums are as accurate as tn_sum's, and the bits are the same on every
+ * run and at any thread count. */
+TN_CHECKED tn_status tn_scatter_reduce_into(tn_array *out, const tn_array *indices,
+                                            const tn_array *values, tn_combiner op, int axis);
+/* For each number from 0 to the greatest in the 1-d x, or to minlength - 1 if that is more, how
+ * often it occurs, as int64. With weights (or tn_none()) it is the sum of theirs, in the dtype of
+ * tn_sum. x holds integers or bools, and none is negative. The size depends on data. */
+TN_CHECKED tn_array *tn_bincount(const tn_array *x, const tn_array *weights, int64_t minlength);
 
 /* ---- Element-wise operations
  * Operands broadcast and promote. Each operation has an _into twin, whose out may be one of the
@@ -947,6 +1002,21 @@ TN_CHECKED tn_status tn_cumulative_prod_into(tn_array *out, const tn_array *x, i
 TN_CHECKED tn_array *tn_diff(const tn_array *x, int axis, int64_t n, const tn_array *prepend,
                              const tn_array *append);
 
+/* The next three take real numbers, subtract the greatest so that nothing overflows needlessly, and
+ * give floats as tn_exp does. 16-bit floats are computed in float32. */
+
+/* exp(x) divided by its sum along an axis. An element of -inf gives 0. A slice that holds a NaN or
+ * +inf, or nothing but -inf, gives NaN throughout. */
+TN_CHECKED tn_array *tn_softmax(const tn_array *x, int axis);
+TN_CHECKED tn_status tn_softmax_into(tn_array *out, const tn_array *x, int axis);
+/* The logarithm of that. */
+TN_CHECKED tn_array *tn_log_softmax(const tn_array *x, int axis);
+TN_CHECKED tn_status tn_log_softmax_into(tn_array *out, const tn_array *x, int axis);
+/* The logarithm of the sum of exp(x). It is -inf for no elements. */
+TN_CHECKED tn_array *tn_logsumexp(const tn_array *x, int count, const int *axes, bool keepdims);
+TN_CHECKED tn_status tn_logsumexp_into(tn_array *out, const tn_array *x, int count, const int *axes,
+                                       bool keepdims);
+
 /* ---- Sorting, searching and sets
  * Sorting is always stable, with every NaN last in either direction. Complex numbers order by real
  * part, then by imaginary part. Indices and counts are int64. */
@@ -956,11 +1026,13 @@ TN_CHECKED tn_array *tn_sort(const tn_array *x, int axis, bool descending, bool 
 /* The indices that sort x along an axis. */
 TN_CHECKED tn_array *tn_argsort(const tn_array *x, int axis, bool descending, bool stable);
 
-/* Which end of a run of equal elements a search finds. */
-typedef int32_t tn_side;
-enum { TN_SIDE_LEFT, TN_SIDE_RIGHT };
+/* The first k elements along an axis of tn_sort's result, descending if `largest` is set, and those
+ * of tn_argsort's, without sorting the rest. Either result may be NULL. */
+TN_CHECKED tn_status tn_top_k(tn_array **values, tn_array **indices, const tn_array *x, int64_t k,
+                              int axis, bool largest);
 
-/* Where each of values would go in the ascending 1-d x, or in x taken at sorter (or tn_none()). */
+/* Where each of values would go in the ascending 1-d x, or in x taken at sorter (or tn_none()):
+ * at that side of the elements that equal it. */
 TN_CHECKED tn_array *tn_searchsorted(const tn_array *x, const tn_array *values, tn_side side,
                                      const tn_array *sorter);
 /* The indices of the nonzero elements in row-major order: one result for each axis of x. */
@@ -1012,6 +1084,153 @@ TN_CHECKED tn_status tn_vecdot_into(tn_array *out, const tn_array *a, const tn_a
  * and the first count of b. */
 TN_CHECKED tn_array *tn_tensordot(const tn_array *a, const tn_array *b, int count,
                                   const int *a_axes, const int *b_axes);
+
+/* ---- Segments
+ * A tn_segments says how the first axis of an array is cut into runs of rows, which may be empty.
+ * It is checked once and never changes, so its calls on a GPU do not wait, and threads may share
+ * it. An `x` is on its device and has its total of rows. Results are row-major, and have the dtypes
+ * of the plain functions of the same names. */
+
+typedef struct tn_segments tn_segments;
+
+/* Segments of these lengths, which are 1-d, of any integer dtype, on any device, and copied. */
+TN_CHECKED tn_segments *tn_segments_new(const tn_array *lengths, tn_device *device);
+/* The same from their count + 1 bounds, which start at 0 and never decrease. */
+TN_CHECKED tn_segments *tn_segments_from_offsets(const tn_array *offsets, tn_device *device);
+/* The same segments on a device. */
+TN_CHECKED tn_segments *tn_segments_to_device(const tn_segments *segments, tn_device *device);
+/* NULL is fine. */
+TN_API void tn_segments_release(tn_segments *segments);
+/* How many segments there are, or -1 on failure. */
+TN_API int64_t tn_segments_count(const tn_segments *segments);
+/* The sum of their lengths, or -1 on failure. */
+TN_API int64_t tn_segments_total(const tn_segments *segments);
+/* The greatest of their lengths, or 0 if there are none, or -1 on failure. */
+TN_API int64_t tn_segments_longest(const tn_segments *segments);
+/* Their device. */
+TN_API tn_device *tn_segments_device(const tn_segments *segments);
+/* Their lengths, as a read-only int64 array on that device. */
+TN_CHECKED tn_array *tn_segments_lengths(const tn_segments *segments);
+/* Their count + 1 bounds, likewise. */
+TN_CHECKED tn_array *tn_segments_offsets(const tn_segments *segments);
+/* An array that stands for the segments among the arguments of a compiled function. Its signature
+ * is their count, total, longest and device. It has no other use. */
+TN_CHECKED tn_array *tn_segments_argument(const tn_segments *segments);
+/* The segments that such an argument stands for, which the body releases. */
+TN_CHECKED tn_segments *tn_segments_from_argument(const tn_array *argument);
+
+/* Joins arrays along their first axis into `values` on a device, and makes a segment of each. From
+ * the host to a GPU, it all crosses in one transfer. */
+TN_CHECKED tn_status tn_pack(tn_array **values, tn_segments **segments, size_t count,
+                             tn_array *const *arrays, tn_device *device);
+/* The inverse: a view of x for each segment; results has room for that many. */
+TN_CHECKED tn_status tn_segments_split(tn_array **results, const tn_segments *segments,
+                                       const tn_array *x);
+
+/* These give one row for each segment, in at most two launches if x is row-major. Each comment ends
+ * with what an empty segment gives. */
+
+/* The sum; 0. */
+TN_CHECKED tn_array *tn_segments_sum(const tn_segments *segments, const tn_array *x,
+                                     tn_dtype dtype);
+/* The product; 1. */
+TN_CHECKED tn_array *tn_segments_prod(const tn_segments *segments, const tn_array *x,
+                                      tn_dtype dtype);
+/* The mean; NaN. */
+TN_CHECKED tn_array *tn_segments_mean(const tn_segments *segments, const tn_array *x);
+/* The variance, as tn_var gives it; NaN. */
+TN_CHECKED tn_array *tn_segments_var(const tn_segments *segments, const tn_array *x,
+                                     double correction);
+/* The greatest element; -inf, or the dtype's lowest value. */
+TN_CHECKED tn_array *tn_segments_max(const tn_segments *segments, const tn_array *x);
+/* The least element; inf, or the dtype's highest value. */
+TN_CHECKED tn_array *tn_segments_min(const tn_segments *segments, const tn_array *x);
+/* The index within its segment of the first greatest element or first NaN; INT64_MIN. */
+TN_CHECKED tn_array *tn_segments_argmax(const tn_segments *segments, const tn_array *x);
+/* That of the first least element or first NaN; INT64_MIN. */
+TN_CHECKED tn_array *tn_segments_argmin(const tn_segments *segments, const tn_array *x);
+/* The logarithm of the sum of exp(x); -inf. */
+TN_CHECKED tn_array *tn_segments_logsumexp(const tn_segments *segments, const tn_array *x);
+
+/* These work along the first axis within each segment, and keep x's shape. */
+
+/* Running sums. */
+TN_CHECKED tn_array *tn_segments_cumulative_sum(const tn_segments *segments, const tn_array *x,
+                                                tn_dtype dtype);
+/* The softmax. */
+TN_CHECKED tn_array *tn_segments_softmax(const tn_segments *segments, const tn_array *x);
+/* x sorted, as by tn_sort. */
+TN_CHECKED tn_array *tn_segments_sort(const tn_segments *segments, const tn_array *x,
+                                      bool descending);
+/* The indices that sort it, which count from the segment's start. */
+TN_CHECKED tn_array *tn_segments_argsort(const tn_segments *segments, const tn_array *x,
+                                         bool descending);
+
+/* y has a row for each segment. The result has that row for each of the segment's own. */
+TN_CHECKED tn_array *tn_segments_expand(const tn_segments *segments, const tn_array *y);
+/* The segments at the 1-d indices, which may repeat or be negative: their rows of x, and how those
+ * are cut. The size depends on data. */
+TN_CHECKED tn_status tn_segments_take(tn_array **values, tn_segments **taken,
+                                      const tn_segments *segments, const tn_array *x,
+                                      const tn_array *indices);
+/* The segments of x as a batch of shape (count, length, ...), as by tn_stack_padded_side. */
+TN_CHECKED tn_array *tn_segments_pad(const tn_segments *segments, const tn_array *x,
+                                     const tn_array *fill, tn_side side, int64_t multiple,
+                                     int64_t length, tn_truncation truncate);
+/* Bools of shape (count, length), which are false where that batch has padding. */
+TN_CHECKED tn_array *tn_segments_mask(const tn_segments *segments, tn_side side, int64_t multiple,
+                                      int64_t length, tn_truncation truncate);
+/* The inverse of tn_segments_pad. The batch has room for the longest segment. */
+TN_CHECKED tn_array *tn_segments_unpad(const tn_segments *segments, const tn_array *batch,
+                                       tn_side side);
+/* Each segment of x (total, k) times its own matrix of weights (count, k, n). */
+TN_CHECKED tn_array *tn_segments_matmul(const tn_segments *segments, const tn_array *x,
+                                        const tn_array *weights);
+
+/* ---- Fourier transforms
+ * The standard's fft extension, for any length in O(n log n). float64 and complex128 are
+ * transformed in double precision, other floats in single, and bools and integers in the default
+ * real dtype's. The input is cut or padded with zeros to `n` points along the axis, which are at
+ * least 1; TN_DEFAULT_LENGTH takes those that it has. */
+
+/* Which direction is divided by n: the inverse, each by the square root of n, or the forward. */
+typedef int32_t tn_fft_norm;
+enum { TN_FFT_BACKWARD, TN_FFT_ORTHO, TN_FFT_FORWARD };
+
+/* The discrete Fourier transform along an axis. */
+TN_CHECKED tn_array *tn_fft_fft(const tn_array *x, int64_t n, int axis, tn_fft_norm norm);
+/* Its inverse. */
+TN_CHECKED tn_array *tn_fft_ifft(const tn_array *x, int64_t n, int axis, tn_fft_norm norm);
+/* The first n / 2 + 1 points of the transform of a real x. */
+TN_CHECKED tn_array *tn_fft_rfft(const tn_array *x, int64_t n, int axis, tn_fft_norm norm);
+/* Its inverse: n real points, by default 2 (m - 1) for m of x's. It reads n / 2 + 1 of those, and
+ * ignores the imaginary parts that symmetry makes zero. */
+TN_CHECKED tn_array *tn_fft_irfft(const tn_array *x, int64_t n, int axis, tn_fft_norm norm);
+/* The real transform of a Hermitian signal, whose first half is read as tn_fft_irfft reads it. */
+TN_CHECKED tn_array *tn_fft_hfft(const tn_array *x, int64_t n, int axis, tn_fft_norm norm);
+/* Its inverse. */
+TN_CHECKED tn_array *tn_fft_ihfft(const tn_array *x, int64_t n, int axis, tn_fft_norm norm);
+
+/* The first four along several axes, of which the last is the real one. `count, axes` is
+ * TN_AXES(...) or TN_ALL_AXES, or a count and NULL for that many last axes. s is NULL, or has an n
+ * for each axis; there, -1 is x's own extent, as in the standard. */
+TN_CHECKED tn_array *tn_fft_fftn(const tn_array *x, const int64_t *s, int count, const int *axes,
+                                 tn_fft_norm norm);
+TN_CHECKED tn_array *tn_fft_ifftn(const tn_array *x, const int64_t *s, int count, const int *axes,
+                                  tn_fft_norm norm);
+TN_CHECKED tn_array *tn_fft_rfftn(const tn_array *x, const int64_t *s, int count, const int *axes,
+                                  tn_fft_norm norm);
+TN_CHECKED tn_array *tn_fft_irfftn(const tn_array *x, const int64_t *s, int count, const int *axes,
+                                   tn_fft_norm norm);
+
+/* The frequency of each point of a transform of n samples that lie d apart, in a real dtype. */
+TN_CHECKED tn_array *tn_fft_fftfreq(int64_t n, double d, tn_dtype dtype, tn_device *device);
+/* The same for tn_fft_rfft. */
+TN_CHECKED tn_array *tn_fft_rfftfreq(int64_t n, double d, tn_dtype dtype, tn_device *device);
+/* x rolled along these axes, so that the frequency zero is in the middle. */
+TN_CHECKED tn_array *tn_fft_fftshift(const tn_array *x, int count, const int *axes);
+/* Its inverse. */
+TN_CHECKED tn_array *tn_fft_ifftshift(const tn_array *x, int count, const int *axes);
 
 /* ---- Linear algebra
  * The standard's linalg extension, whose other four functions are tn_matmul, tn_matrix_transpose,

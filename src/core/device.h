@@ -21,6 +21,11 @@ struct plan_compact;
 struct plan_sort;
 struct plan_search;
 struct plan_linalg;
+struct plan_top;
+struct plan_segments;
+struct plan_grouped;
+struct plan_combine;
+struct plan_fft;
 struct plan_formula;
 
 /* A stretch of memory that an array owns outside its own block. */
@@ -51,8 +56,13 @@ typedef struct {
     tn_status (*compact)(tn_device *device, const struct plan_compact *plan);
     tn_status (*sort)(tn_device *device, const struct plan_sort *plan);
     tn_status (*search)(tn_device *device, const struct plan_search *plan);
-    /* plan/linalg.h has the contract. */
+    tn_status (*top)(tn_device *device, const struct plan_top *plan);
+    /* plan/linalg.h, plan/segments.h and plan/fft.h have the contracts. */
     tn_status (*linalg)(tn_device *device, const struct plan_linalg *plan);
+    tn_status (*segments)(tn_device *device, const struct plan_segments *plan);
+    tn_status (*grouped)(tn_device *device, const struct plan_grouped *plan);
+    tn_status (*combine)(tn_device *device, const struct plan_combine *plan);
+    tn_status (*fft)(tn_device *device, const struct plan_fft *plan);
 
     /* plan/formula.h has the contracts. A back end whose `formula` is NULL runs the steps singly.
      */

@@ -189,6 +189,13 @@ typedef struct plan_sort {
     char *indices; /* int64 positions within the row */
 } plan_sort;
 
+/* ---- top: the first `kept` of each row of a plan_sort's results */
+
+typedef struct plan_top {
+    plan_sort sort; /* the rows of its outputs have `kept` elements */
+    int64_t kept;   /* from 1 to sort.length */
+} plan_top;
+
 /* ---- search: out[i] = how many of `sorted` come before values[i], in a sort's ascending order */
 
 /* All three are contiguous, and out is int64. With `right`, equal elements count too. */

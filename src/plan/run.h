@@ -5,7 +5,9 @@
 
 #include "core/device.h"
 #include "core/recorder.h"
+#include "plan/fft.h"
 #include "plan/linalg.h"
+#include "plan/segments.h"
 
 tn_status plan_execute_transfer(tn_device *device, const plan_transfer *plan);
 
@@ -27,6 +29,11 @@ static inline tn_status plan_execute_host(tn_device *device, const plan_host *pl
     X(SORT, sort, plan_sort, device->backend->sort)                                                \
     X(SEARCH, search, plan_search, device->backend->search)                                        \
     X(LINALG, linalg, plan_linalg, device->backend->linalg)                                        \
+    X(TOP, top, plan_top, device->backend->top)                                                    \
+    X(SEGMENTS, segments, plan_segments, device->backend->segments)                                \
+    X(GROUPED, grouped, plan_grouped, device->backend->grouped)                                    \
+    X(COMBINE, combine, plan_combine, device->backend->combine)                                    \
+    X(FFT, fft, plan_fft, device->backend->fft)                                                    \
     X(TRANSFER, transfer, plan_transfer, plan_execute_transfer)                                    \
     X(HOST, host, plan_host, plan_execute_host)
 
@@ -50,7 +57,8 @@ CORE_INLINE tn_status plan_run(tn_device *device, plan_kind kind, const void *pl
 
 /* plan_run with the plan's type checked: plan_run_map, plan_run_reduce, plan_run_scan,
  * plan_run_pieces, plan_run_gemm, plan_run_gather, plan_run_scatter, plan_run_compact,
- * plan_run_sort, plan_run_search, plan_run_linalg, plan_run_transfer and plan_run_host. */
+ * plan_run_sort, plan_run_search, plan_run_linalg, plan_run_top, plan_run_segments,
+ * plan_run_grouped, plan_run_combine, plan_run_fft, plan_run_transfer and plan_run_host. */
 #define PLAN_TYPED(id, name, type, function)                                                       \
     CORE_INLINE tn_status plan_run_##name(tn_device *device, const type *plan) {                   \
         return plan_run(device, PLAN_KIND_##id, plan);                                             \

@@ -266,6 +266,21 @@ static void add_plan(draft *work, const void *given) {
         READS(a.data), READS(b.data);
         if (plan->partial) READS(failed.data);
         WRITES(out[0].data), WRITES(out[1].data), WRITES(out[2].data), WRITES(failed.data);
+    } else if (kind == PLAN_KIND_TOP) {
+        KEEP(plan_top, plan->sort.rows * plan->sort.length);
+        READS(sort.x), WRITES(sort.values), WRITES(sort.indices);
+    } else if (kind == PLAN_KIND_SEGMENTS) {
+        KEEP(plan_segments, plan->runs.total * plan->width);
+        READS(runs.offsets), READS(x), WRITES(out);
+    } else if (kind == PLAN_KIND_GROUPED) {
+        KEEP(plan_grouped, plan->runs.total * plan->n * core_divide_up(plan->k, 16));
+        READS(runs.offsets), READS(a), READS(b), WRITES(out);
+    } else if (kind == PLAN_KIND_COMBINE) {
+        KEEP(plan_combine, plan->outer * plan->count * plan->inner);
+        READS(index), READS(values), READS(out), WRITES(out);
+    } else if (kind == PLAN_KIND_FFT) {
+        KEEP(plan_fft, plan->batch.size * plan->n);
+        READS(x.data), WRITES(out.data);
     } else {
         add_host(work, given);
     }

@@ -4,8 +4,10 @@
 
 #include "core/device.h"
 #include "core/loops.h"
+#include "plan/fft.h"
 #include "plan/formula.h"
 #include "plan/linalg.h"
+#include "plan/segments.h"
 
 /* Picks the instruction set, and fills core_host and core_loops. Called once. */
 tn_status cpu_start(void);
@@ -29,6 +31,11 @@ tn_status cpu_compact(tn_device *device, const plan_compact *plan);
 tn_status cpu_sort(tn_device *device, const plan_sort *plan);
 tn_status cpu_search(tn_device *device, const plan_search *plan);
 tn_status cpu_linalg(tn_device *device, const plan_linalg *plan);
+tn_status cpu_top(tn_device *device, const plan_top *plan);
+tn_status cpu_segments(tn_device *device, const plan_segments *plan);
+tn_status cpu_grouped(tn_device *device, const plan_grouped *plan);
+tn_status cpu_combine(tn_device *device, const plan_combine *plan);
+tn_status cpu_fft(tn_device *device, const plan_fft *plan);
 
 tn_status cpu_formula(tn_device *device, const plan_formula *plan);
 tn_status cpu_prepare_formula(tn_device *device, const plan_formula *plan, void **prepared);

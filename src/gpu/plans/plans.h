@@ -17,6 +17,11 @@ tn_status gpu_compact(tn_device *device, const plan_compact *plan);
 tn_status gpu_sort(tn_device *device, const plan_sort *plan);
 tn_status gpu_search(tn_device *device, const plan_search *plan);
 tn_status gpu_linalg(tn_device *device, const struct plan_linalg *plan);
+tn_status gpu_top(tn_device *device, const struct plan_top *plan);
+tn_status gpu_segments(tn_device *device, const struct plan_segments *plan);
+tn_status gpu_grouped(tn_device *device, const struct plan_grouped *plan);
+tn_status gpu_combine(tn_device *device, const struct plan_combine *plan);
+tn_status gpu_fft(tn_device *device, const struct plan_fft *plan);
 
 tn_status gpu_prepare(tn_device *device, const plan_pieces *plan, void **prepared);
 void gpu_unprepare(tn_device *device, void *prepared);

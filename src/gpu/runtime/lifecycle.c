@@ -60,6 +60,11 @@ FITTED(compact, plan_compact)
 FITTED(sort, plan_sort)
 FITTED(search, plan_search)
 FITTED(linalg, struct plan_linalg)
+FITTED(top, struct plan_top)
+FITTED(segments, struct plan_segments)
+FITTED(grouped, struct plan_grouped)
+FITTED(combine, struct plan_combine)
+FITTED(fft, struct plan_fft)
 
 static const core_backend backend = {
     .map = fitted_map,
@@ -73,6 +78,11 @@ static const core_backend backend = {
     .sort = fitted_sort,
     .search = fitted_search,
     .linalg = fitted_linalg,
+    .top = fitted_top,
+    .segments = fitted_segments,
+    .grouped = fitted_grouped,
+    .combine = fitted_combine,
+    .fft = fitted_fft,
     .formula = gpu_formula,
     .prepare_formula = gpu_prepare_formula,
     .unprepare_formula = gpu_unprepare_formula,
