@@ -1,42 +1,12 @@
 /* exp and tanh for one real dtype. The includer defines, and this file undefines:
  *
  *   S, T, BITS            the dtype's suffix and type, and the unsigned vector of its width
- *   FRACTION_BITS, BIAS   of its format
- *   LN2_HIGH, LN2_LOW     ln(2) in two parts; the first times any exponent is exact
+ *   FRACTION_BITS         of its format
  *   TANH_IS_ONE           a number from which on tanh rounds to 1
  *   TANH_OF_MAGNITUDE     optionally, a function to replace tanh_by_sum */
 #define NAME(name) CPU_ISA_JOIN(name, S)
 #define V NAME(simd)
 #define ALL(value) simd_splat(V, (T)(value))
-
-CORE_INLINE V NAME(polynomial)(const T *coefficients, size_t count, V x) {
-    V value = ALL(coefficients[0]);
-#pragma GCC unroll 16
-    for (size_t i = 1; i < count; i++) value = simd_fma(value, x, ALL(coefficients[i]));
-    return value;
-}
-
-/* 2^n e^r, where n is the integer nearest to x / ln(2). It errs by about one ulp at most. */
-CORE_INLINE V NAME(exp)(V x) {
-    /* From BIAS on the result is infinite, and from -BIAS down it is 0. A NaN passes. */
-    x = lanes_lesser(ALL(BIAS), x);
-    /* Adding this rounds to an integer, and leaves n plus twice the bias in the last bits. */
-    const V shifter = ALL((UINT64_C(3) << (FRACTION_BITS - 1)) + 2 * BIAS);
-    const V shifted = simd_fma(x, ALL(M_LOG2E), shifter), n = shifted - shifter;
-    const V r = simd_fma(n, ALL(-LN2_LOW), simd_fma(n, ALL(-LN2_HIGH), x));
-    const V series = NAME(polynomial)(NAME(exp_series), CORE_COUNT(NAME(exp_series)), r);
-    const V fraction = 1 + simd_fma(series, r * r, r);
-#if defined(SIMD_AVX512) && FRACTION_BITS == 23
-    return _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x, ALL(-BIAS), _CMP_NLT_UQ), fraction, n);
-#elif defined(SIMD_AVX512)
-    return _mm512_maskz_scalef_pd(_mm512_cmp_pd_mask(x, ALL(-BIAS), _CMP_NLT_UQ), fraction, n);
-#else
-    /* 2^n comes in two factors, so that subnormal results and those near overflow are right. */
-    const BITS both = (BITS)shifted, first = both >> 1;
-    const V value = fraction * (V)(first << FRACTION_BITS) * (V)((both - first) << FRACTION_BITS);
-    return (V)((BITS)value & ~(BITS)(x < -BIAS));
-#endif
-}
 
 /* Let a be n ln(2) / 2 + w, with w from 0 to ln(2) / 2; m be 2^-n, b be 1 - m, and u be tanh(w).
  * The tanh of a sum then is (b + (1 + m) u) / (1 + m + b u), which is
@@ -52,7 +22,8 @@ CORE_INLINE V NAME(tanh_by_sum)(V a) {
     const V n = (V)whole - 64;
     const V m = (V)((BITS)ALL(1) - ((whole - (BITS)ALL(64)) << 6)), b = 1 - m;
     const V w = simd_fma(n, ALL(-M_LN2 / 2), a), square = w * w;
-    const V series = NAME(polynomial)(NAME(tanh_series), CORE_COUNT(NAME(tanh_series)), square);
+    const V series =
+        NAME(simd_polynomial)(NAME(tanh_series), CORE_COUNT(NAME(tanh_series)), square);
     const V u = simd_fma(series, w * square, w);
     return simd_fma(m, simd_fma(3 - m, u, -b) / simd_fma(b, u, 1 + m), b);
 }
@@ -86,7 +57,7 @@ CORE_INLINE void NAME(run)(V (*function)(V), T *out, const T *x, int64_t count) 
 static void NAME(exp_loop)(void *out, const void *a, const void *b, int64_t count,
                            core_constant constant) {
     (void)b, (void)constant;
-    NAME(run)(NAME(exp), out, a, count);
+    NAME(run)(NAME(simd_exp), out, a, count);
 }
 
 static void NAME(tanh_loop)(void *out, const void *a, const void *b, int64_t count,
@@ -100,9 +71,6 @@ static void NAME(tanh_loop)(void *out, const void *a, const void *b, int64_t cou
 #undef NAME
 #undef TANH_OF_MAGNITUDE
 #undef TANH_IS_ONE
-#undef LN2_LOW
-#undef LN2_HIGH
-#undef BIAS
 #undef FRACTION_BITS
 #undef BITS
 #undef T
