@@ -39,6 +39,38 @@ CORE_PRINTF(2) static void print(tn_recording *recording, const char *format, ..
     while (*next++);
 }
 
+static const char *segments_name(const plan_segments *plan) {
+    static const char prefix[] = "segments.";
+    static const char *const names[] = {
+        [PLAN_SEGMENTS_SUM] = "segments.sum",
+        [PLAN_SEGMENTS_PROD] = "segments.prod",
+        [PLAN_SEGMENTS_MAX] = "segments.max",
+        [PLAN_SEGMENTS_MIN] = "segments.min",
+        [PLAN_SEGMENTS_ARGMAX] = "segments.argmax",
+        [PLAN_SEGMENTS_ARGMIN] = "segments.argmin",
+        [PLAN_SEGMENTS_MEAN] = "segments.mean",
+        [PLAN_SEGMENTS_VAR] = "segments.var",
+        [PLAN_SEGMENTS_LOGSUMEXP] = "segments.logsumexp",
+        [PLAN_SEGMENTS_CUMULATIVE_SUM] = "segments.cumulative_sum",
+        [PLAN_SEGMENTS_SOFTMAX] = "segments.softmax",
+        [PLAN_SEGMENTS_LOG_SOFTMAX] = "segments.log_softmax",
+        [PLAN_SEGMENTS_SORT] = "segments.sort",
+        [PLAN_SEGMENTS_ARGSORT] = "segments.argsort",
+        [PLAN_SEGMENTS_EXPAND] = "segments.expand",
+        [PLAN_SEGMENTS_PAD] = "segments.pad",
+        [PLAN_SEGMENTS_UNPAD] = "segments.unpad",
+    };
+    /* Without offsets, it stands for the plain function. */
+    return names[plan->routine] + (plan->runs.offsets ? 0 : sizeof prefix - 1);
+}
+
+static const char *fft_name(const plan_fft *plan) {
+    static const char *const names[][2] = {[PLAN_FFT_COMPLEX] = {"fft", "ifft"},
+                                           [PLAN_FFT_FROM_REAL] = {"rfft", "ihfft"},
+                                           [PLAN_FFT_TO_REAL] = {"hfft", "irfft"}};
+    return names[plan->kind][plan->inverse];
+}
+
 static const char *name_of(const compile_trace *trace, const compile_step *step) {
 #define PLAN_NAME(id, name, ...) #name,
     static const char *const kinds[] = {PLAN_KINDS(PLAN_NAME)};
@@ -59,6 +91,11 @@ static const char *name_of(const compile_trace *trace, const compile_step *step)
     case PLAN_KIND_GEMM: return "matrix product";
     case PLAN_KIND_LINALG:
         return routines[((const plan_linalg *)compile_plan_of(trace, step))->routine];
+    case PLAN_KIND_TOP: return "top_k";
+    case PLAN_KIND_SEGMENTS: return segments_name(compile_plan_of(trace, step));
+    case PLAN_KIND_GROUPED: return "segments.matmul";
+    case PLAN_KIND_COMBINE: return "scatter_reduce";
+    case PLAN_KIND_FFT: return fft_name(compile_plan_of(trace, step));
     case PLAN_KIND_HOST: return ((const plan_host *)compile_plan_of(trace, step))->function;
     default: return kinds[step->kind];
     }

@@ -66,6 +66,13 @@ static void rewrite_join(const uses *all, compile_step *step) {
     drop(trace, step);
 }
 
+/* Whether a write may go to another address instead. A combining scatter reads by that address too.
+ */
+static bool can_redirect(const compile_trace *trace, const compile_access *access) {
+    const plan_kind kind = trace->steps.items[access->step].kind;
+    return access->writes && kind != PLAN_KIND_PIECES && kind != PLAN_KIND_COMBINE;
+}
+
 /* The write that made the number which a read takes, if nothing else can see that number. */
 static int32_t private_write(const uses *all, int32_t read, tn_dtype dtype) {
     const compile_access *accesses = all->trace->accesses.items;
@@ -73,11 +80,10 @@ static int32_t private_write(const uses *all, int32_t read, tn_dtype dtype) {
     const int32_t before = all->before[read], after = all->after[read];
     const bool overwritten =
         after >= 0 && accesses[after].writes && accesses[after].step == accesses[read].step;
-    const bool is_private =
-        source->origin == COMPILE_TEMPORARY && accesses[read].dtype == dtype &&
-        source->high == core_item_size(dtype) && before >= 0 && accesses[before].writes &&
-        all->trace->steps.items[accesses[before].step].kind != PLAN_KIND_PIECES &&
-        (overwritten || (after < 0 && !source->is_result));
+    const bool is_private = source->origin == COMPILE_TEMPORARY && accesses[read].dtype == dtype &&
+                            source->high == core_item_size(dtype) && before >= 0 &&
+                            can_redirect(all->trace, &accesses[before]) &&
+                            (overwritten || (after < 0 && !source->is_result));
     return is_private ? before : -1;
 }
 

@@ -24,6 +24,12 @@ static tn_status find_extreme(const char *function, plan_reduction kind, const t
     return status;
 }
 
+tn_status ops_find_extremes(const char *function, const tn_array *indices, const tn_array *bounds,
+                            int64_t slot) {
+    if (find_extreme(function, PLAN_MIN, indices, bounds, slot)) return core_failed();
+    return find_extreme(function, PLAN_MAX, indices, bounds, slot + 1);
+}
+
 /* What the extremes of some arrays of indices are checked against. */
 typedef struct {
     const char *function;
@@ -59,7 +65,7 @@ static tn_status check_extremes(const void *facts, tn_array *const *arrays) {
 }
 
 /* The extremes of all terms are read back together, so that a GPU is waited for once. */
-static tn_status check_terms(const ops_selection *selection, tn_scope *scope) {
+tn_status ops_check_indices(const ops_selection *selection, tn_scope *scope) {
     const char *function = selection->function;
     const tn_array *doubtful[TN_MAX_DIMS];
     index_limits limits;
@@ -79,8 +85,7 @@ static tn_status check_terms(const ops_selection *selection, tn_scope *scope) {
     tn_array *bounds =
         tn_defer(scope, core_array_new(function, TN_DIMS(2 * count), TN_INT64, NULL, device));
     for (int64_t i = 0; i < count; i++) {
-        if (!bounds || find_extreme(function, PLAN_MIN, doubtful[i], bounds, 2 * i) ||
-            find_extreme(function, PLAN_MAX, doubtful[i], bounds, 2 * i + 1))
+        if (!bounds || ops_find_extremes(function, doubtful[i], bounds, 2 * i))
             return core_failed();
     }
     return plan_run_host(
@@ -158,7 +163,7 @@ static tn_array *new_result(const ops_selection *selection) {
 tn_array *ops_gather(const ops_selection *selection) {
     tn_scope scope;
     core_scope_begin(&scope);
-    tn_array *result = check_terms(selection, &scope) ? NULL : new_result(selection);
+    tn_array *result = ops_check_indices(selection, &scope) ? NULL : new_result(selection);
     if (result && result->size > 0) {
         const ops_term term = combine(selection, &scope);
         result = ops_finish(selection->function,
@@ -186,7 +191,7 @@ tn_status ops_scatter(const ops_selection *selection, const tn_array *value) {
         return core_failed();
     tn_scope scope;
     core_scope_begin(&scope);
-    bool failed = check_terms(selection, &scope);
+    bool failed = ops_check_indices(selection, &scope);
     if (!failed && size > 0) {
         ops_term term = combine(selection, &scope);
         term.indices = detached(selection, term.indices, &scope);

@@ -23,6 +23,12 @@ typedef struct {
     ops_term terms[TN_MAX_DIMS];
 } ops_selection;
 
+/* Writes the least and the greatest of some indices to the int64 bounds, from `slot` on. */
+tn_status ops_find_extremes(const char *function, const tn_array *indices, const tn_array *bounds,
+                            int64_t slot);
+/* That every term's indices are in range. On a GPU this waits. */
+tn_status ops_check_indices(const ops_selection *selection, tn_scope *scope);
+
 /* Both check the indices first. The value is cast to x's dtype, and may be on any device. */
 tn_array *ops_gather(const ops_selection *selection);
 tn_status ops_scatter(const ops_selection *selection, const tn_array *value);
