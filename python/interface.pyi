@@ -891,6 +891,128 @@ def _cross(a: ArrayLike, b: ArrayLike, /, *, axis: Axis = -1) -> Array:
 def _outer(a: ArrayLike, b: ArrayLike, /) -> Array:
     """The matrix a[i] * b[j] of two 1-d arrays."""
 
+# Fourier transforms, which tenon/fft.py publishes
+
+def _fft(
+    x: ArrayLike,
+    /,
+    *,
+    n: int | None = None,
+    axis: Axis = -1,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """The discrete Fourier transform along an axis, which is first cut or padded with zeros to n
+    points. norm says which direction is divided by n; with "ortho" each is, by its square root."""
+
+def _ifft(
+    x: ArrayLike,
+    /,
+    *,
+    n: int | None = None,
+    axis: Axis = -1,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """The inverse of fft."""
+
+def _rfft(
+    x: ArrayLike,
+    /,
+    *,
+    n: int | None = None,
+    axis: Axis = -1,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """The first n // 2 + 1 points of the transform of a real x. The others are their conjugates."""
+
+def _irfft(
+    x: ArrayLike,
+    /,
+    *,
+    n: int | None = None,
+    axis: Axis = -1,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """The inverse of rfft: n real points, by default 2 * (m - 1) for m of x's. It ignores the
+    imaginary parts that symmetry makes zero."""
+
+def _hfft(
+    x: ArrayLike,
+    /,
+    *,
+    n: int | None = None,
+    axis: Axis = -1,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """The n real points of the transform of a Hermitian signal, whose first half is x. x and n are
+    read as in irfft."""
+
+def _ihfft(
+    x: ArrayLike,
+    /,
+    *,
+    n: int | None = None,
+    axis: Axis = -1,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """The inverse of hfft."""
+
+def _fftn(
+    x: ArrayLike,
+    /,
+    *,
+    s: Shape | None = None,
+    axes: Axes | None = None,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """fft along several axes: by default all, or the last len(s). s has an n for each, with -1 for
+    x's own extent."""
+
+def _ifftn(
+    x: ArrayLike,
+    /,
+    *,
+    s: Shape | None = None,
+    axes: Axes | None = None,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """The inverse of fftn."""
+
+def _rfftn(
+    x: ArrayLike,
+    /,
+    *,
+    s: Shape | None = None,
+    axes: Axes | None = None,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """rfft along the last of these axes, and fft along the others."""
+
+def _irfftn(
+    x: ArrayLike,
+    /,
+    *,
+    s: Shape | None = None,
+    axes: Axes | None = None,
+    norm: Literal["backward", "ortho", "forward"] = "backward",
+) -> Array:
+    """The inverse of rfftn."""
+
+def _fftfreq(
+    n: int, /, *, d: float = 1.0, dtype: DTypeLike | None = None, device: Placement = None
+) -> Array:
+    """The frequency of each point of fft, for n samples that lie d apart."""
+
+def _rfftfreq(
+    n: int, /, *, d: float = 1.0, dtype: DTypeLike | None = None, device: Placement = None
+) -> Array:
+    """The same for rfft."""
+
+def _fftshift(x: ArrayLike, /, *, axes: Axes | None = None) -> Array:
+    """x rolled along these axes, by default all, so that the frequency zero is in the middle."""
+
+def _ifftshift(x: ArrayLike, /, *, axes: Axes | None = None) -> Array:
+    """The inverse of fftshift."""
+
 # What tenon.compile is made of
 
 def _make_compiled(

@@ -35,6 +35,7 @@ CONTESTANTS = {
     "tenon_on_torch": Contestant(TENON, "tenon", arrays="torch", with_torch=True),
     "numpy": Contestant("NumPy", "numpy", openblas=True, version_of="NumPy"),
     "numpy_masked": Contestant("NumPy with a mask", "numpy"),
+    "scipy": Contestant("SciPy", "scipy", arrays="numpy", pinned=False, version_of="SciPy"),
     "torch": Contestant("PyTorch", "torch", with_torch=True, version_of="PyTorch"),
     "torch_fused": Contestant("PyTorch's fused Adam", "torch", with_torch=True),
     "torch_compile": Contestant(TORCH_COMPILE, "torch", with_torch=True),

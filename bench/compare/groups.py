@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from . import linalg, programs, recording, solo, workloads
+from . import fft, linalg, programs, recording, solo, workloads
 from .contestants import BOUND
 from .model import Group, Target
 
@@ -30,6 +30,7 @@ GROUPS = {
     "large-linalg": linalg.large(),
     "without-lapack": linalg.without_lapack(),
     "kalman": linalg.kalman(),
+    "fft": fft.transforms(),
     "rest": workloads.rest(),
     "scaling": Group(measure=solo.scaling),
     "opencl-bounds": Group(targets=BOUNDS, measure=partial(solo.bounds, device="opencl")),
@@ -55,4 +56,5 @@ HEADLINES = [
     ("linear algebra on one 6x6 and on batches up to 32x32, from Python", "small-linalg", ""),
     ("linear algebra at 128 and 1,000, from Python", "large-linalg", ""),
     ("a compiled Kalman step for 1 and 5,000 tracks, from Python", "kalman", ""),
+    ("Fourier transforms of 16 to 2^20 points, from Python", "fft", fft.MAIN),
 ]

@@ -91,7 +91,7 @@ class Target:
     part: str = ""
     mean: float | None = None
     worst: float | None = None
-    beside: str = ""  # a contestant's title, to take the place of the best peer
+    beside: str = ""  # contestants' titles, with ", " between, to take the place of the peers
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,9 @@ class Speed:
 
 
 def rivals(row: Measurement, beside: str = "") -> list[str]:
-    """Those of a row's contestants that Tenon is judged against: one by name, or else the peers."""
-    return [who for who in row.seconds if (who == beside if beside else who not in NOT_PEERS)]
+    """The contestants in a row that Tenon is judged against: some by name, or else the peers."""
+    named = beside.split(", ")
+    return [who for who in row.seconds if (who in named if beside else who not in NOT_PEERS)]
 
 
 def speed(row: Measurement, beside: str = "") -> Speed | None:

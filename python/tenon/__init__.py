@@ -1,5 +1,6 @@
 """N-dimensional arrays for CPUs, CUDA and OpenCL: a namespace of the Python Array API standard."""
 
+from . import fft as fft
 from . import linalg as linalg
 from . import random as random
 from ._compile import compile as compile

@@ -13,7 +13,7 @@ import tenon as tn
 def public_names():
     """Each public name, with the signature of what can be called."""
     dunders = {"__array_api_version__", "__array_namespace_info__", "__version__"}
-    for owner in tn, tn.linalg, tn.random, tn.Array, tn.DType, tn.Device, tn.Joint:
+    for owner in tn, tn.fft, tn.linalg, tn.random, tn.Array, tn.DType, tn.Device, tn.Joint:
         prefix = owner.__name__ if inspect.ismodule(owner) else f"tenon.{owner.__name__}"
         for name, value in sorted(vars(owner).items()):
             protocol = inspect.isclass(owner) and name.startswith(("__array", "__dlpack"))
