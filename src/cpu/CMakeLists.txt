@@ -10,6 +10,9 @@ file(GLOB matrix_kernels linalg/isa/*.c gemm/isa/tiny.c)
 set(level "$<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,tenon_generic>,-Os,-O2>")
 set_source_files_properties(${matrix_kernels} PROPERTIES COMPILE_OPTIONS
     "$<$<NOT:$<CONFIG:Debug>>:${level}>;-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-unroll-loops")
+# The same holds for the kernels of segments, which are small enough on every instruction set.
+set_source_files_properties(segments/isa/kernels.c PROPERTIES COMPILE_OPTIONS
+    "$<$<NOT:$<CONFIG:Debug>>:-O2>;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 
 # GCC would have the interpreter's operations share one jump (formula/isa/turns.inc). Clang
 # cannot unroll all its loops once a sanitizer has added to them, and would warn.

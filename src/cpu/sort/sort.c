@@ -4,10 +4,11 @@
  * are put back afterwards. For indices, each element becomes an item: the leading bits of its key
  * above its index. No two items are equal, and ties come out in order. Runs of items whose leading
  * bits agree are then sorted again by the bits that follow. */
-#include "cpu/runtime/cpu.h"
+#include "cpu/sort/sort.h"
 
 #include "core/error.h"
 #include "core/pool.h"
+#include "cpu/runtime/cpu.h"
 #include "cpu/runtime/threads.h"
 #include "cpu/sort/kernels.h"
 
@@ -16,9 +17,7 @@
 enum {
     /* Parts of a row, or groups of rows, for each thread; they even out uneven splits. */
     TASKS_PER_THREAD = 4,
-    MOST_PARTS = 128,
-    /* Sorting an element costs about as much as this many of the thread threshold. */
-    SORT_COST = 4
+    MOST_PARTS = 128
 };
 
 typedef struct {
@@ -268,33 +267,50 @@ static void sort_rows(void *context, int64_t task, int worker) {
     }
 }
 
-tn_status cpu_sort(tn_device *device, const plan_sort *plan) {
-    (void)device;
+/* For one thread, and as yet without scratch memory. */
+CORE_INLINE sort_job job_of(const plan_sort *plan) {
     sort_job job = {.plan = plan,
                     .kernels = cpu_key_kernels_for(plan->dtype),
                     .order = cpu_order_of(plan->dtype, plan->descending),
                     .item_size = core_item_size(plan->dtype),
                     .words = core_is_complex(plan->dtype) ? 2 : 1,
                     .by_items = plan->indices || core_is_complex(plan->dtype),
-                    .index_bits = bit_length((uint64_t)plan->length - 1)};
+                    .index_bits = bit_length((uint64_t)plan->length - 1),
+                    .row_threads = 1,
+                    .task_rows = plan->rows};
     const cpu_order_kernels *table = CPU_ISA_PICK(cpu_order_table);
     job.key_size = job.by_items || job.item_size == 8 ? 8 : 4;
     job.quicksort = job.key_size == 8 ? &table->keys64 : &table->keys32;
     job.exact = job.item_size <= 4 && job.index_bits < 32;
-
-    /* Threads take whole rows, unless too few long ones would leave some of them idle. */
-    int threads = cpu_threads_for(plan->rows * plan->length * SORT_COST);
-    const int row_threads = cpu_threads_for(plan->length * SORT_COST);
-    const bool share_rows = row_threads > plan->rows;
-    job.row_threads = share_rows ? row_threads : 1;
-    threads = share_rows ? 1 : (int)core_min(threads, plan->rows);
-    job.task_rows = core_divide_up(plan->rows, threads > 1 ? threads * TASKS_PER_THREAD : 1);
 
     /* Keys and items lie in the outputs where they can. */
     if (job.by_items ? !job.exact : job.key_size != job.item_size)
         job.key_bytes = plan->length * job.words * job.key_size;
     const int64_t item_bytes = job.by_items && !plan->indices ? plan->length * job.key_size : 0;
     job.worker_bytes = core_round_up(job.key_bytes + item_bytes, CORE_CACHE_LINE);
+    return job;
+}
+
+int64_t cpu_sort_scratch_bytes(const plan_sort *plan) { return job_of(plan).worker_bytes; }
+
+void cpu_sort_alone(const plan_sort *plan, char *scratch) {
+    sort_job job = job_of(plan);
+    job.scratch = job.worker_bytes > 0 ? scratch : NULL;
+    sort_rows(&job, 0, 0);
+}
+
+tn_status cpu_sort(tn_device *device, const plan_sort *plan) {
+    (void)device;
+    sort_job job = job_of(plan);
+
+    /* Threads take whole rows, unless too few long ones would leave some of them idle. */
+    int threads = cpu_threads_for(plan->rows * plan->length * CPU_SORT_COST);
+    const int row_threads = cpu_threads_for(plan->length * CPU_SORT_COST);
+    const bool share_rows = row_threads > plan->rows;
+    job.row_threads = share_rows ? row_threads : 1;
+    threads = share_rows ? 1 : (int)core_min(threads, plan->rows);
+    job.task_rows = core_divide_up(plan->rows, threads > 1 ? threads * TASKS_PER_THREAD : 1);
+
     const size_t bytes = (size_t)(threads * job.worker_bytes);
     job.scratch = bytes > 0 ? core_allocate(bytes) : NULL;
     if (bytes > 0 && !job.scratch) return core_failed();
