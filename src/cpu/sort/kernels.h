@@ -13,6 +13,15 @@ typedef struct {
     int64_t infinity; /* its bits; 0 for what is not a float */
 } cpu_order;
 
+/* Some elements of a row: their 64-bit keys, and their places, which ascend. */
+typedef struct {
+    int64_t *keys, *places;
+    int64_t count;
+} cpu_candidates;
+
+/* `sift` may find this many more than it is asked for: the bytes in the widest vector. */
+enum { CPU_SIFT_EXCESS = 64 };
+
 /* For elements of one size. A narrow key has 32 bits, or 64 if the element has. */
 typedef struct {
     /* Writes narrow keys. Returns whether it met a NaN or -0, which a key cannot give back. */
@@ -28,6 +37,10 @@ typedef struct {
      * have `parts` parts. */
     void (*search)(int64_t *out, const int64_t *keys, int64_t count, const void *sorted,
                    int64_t length, int parts, bool right, cpu_order order);
+    /* Appends the real elements from x[start] on whose keys are below `bound`, itself a key, until
+     * it reaches x[end] or `found` has `enough`. Returns the place of the first one not seen. */
+    int64_t (*sift)(cpu_candidates *found, int64_t enough, const void *x, int64_t start,
+                    int64_t end, int64_t bound, cpu_order order);
 } cpu_key_kernels;
 
 /* Keys that are yet to be sorted, all of them from low to high. */

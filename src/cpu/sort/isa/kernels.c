@@ -1,7 +1,7 @@
 /* The kernels of cpu/sort/kernels.h for one instruction set. */
 #include "cpu/sort/kernels.h"
 
-#include "cpu/simd/simd.h"
+#include "cpu/simd/flags.h"
 
 enum {
     /* The vectors that a sorting network takes: about as many as there are registers. */
@@ -12,7 +12,9 @@ enum {
     /* From this length, sorting a whole network of samples costs under 1% of the partition. */
     LONG_RANGE = 1 << 14,
     /* No range of real data gets this deep, even with terabytes of keys. */
-    MOST_SAMPLED_SPLITS = 48
+    MOST_SAMPLED_SPLITS = 48,
+    /* The processor's own prefetching stops at the end of each page. */
+    SIFT_AHEAD_BYTES = 2048
 };
 
 #ifdef __clang__
@@ -91,11 +93,11 @@ static const uint32_t partitions[] = {SIXTY_FOUR(0), SIXTY_FOUR(64), SIXTY_FOUR(
 #include "cpu/sort/isa/keys.inc"
 
 const cpu_order_kernels CPU_ISA_NAME(cpu_order_table) = {
-    .elements = {{encode_8, decode_8, restore_8, widen_8, search_8},
-                 {encode_16, decode_16, restore_16, widen_16, search_16},
-                 {encode_32, decode_32, restore_32, widen_32, search_32},
-                 {encode_64, decode_64, restore_64, widen_64, search_64}},
-    .truths = {encode_truths, decode_truths, NULL, widen_truths, search_truths},
+    .elements = {{encode_8, decode_8, restore_8, widen_8, search_8, sift_8},
+                 {encode_16, decode_16, restore_16, widen_16, search_16, sift_16},
+                 {encode_32, decode_32, restore_32, widen_32, search_32, sift_32},
+                 {encode_64, decode_64, restore_64, widen_64, search_64, sift_64}},
+    .truths = {encode_truths, decode_truths, NULL, widen_truths, search_truths, sift_truths},
     .keys32 = {sort_keys32, split_keys32},
     .keys64 = {sort_keys64, split_keys64},
 };

@@ -109,6 +109,48 @@ static void NAME(search)(int64_t *out, const int64_t *keys, int64_t count, const
         NAME(bisect)(out, keys, count, sorted, length, 1, right, order, false);
 }
 
+typedef ELEMENT NAME(vector) SIMD_VECTOR;
+
+/* key_of for a vector, and which of its keys are below the bound. One loop serves integers and
+ * floats, since it waits for memory either way. */
+CORE_INLINE flags NAME(below)(NAME(vector) bits, ELEMENT bound, cpu_order order) {
+#ifdef TRUTHS
+    bits = (bits != 0) & 1;
+#endif
+    const ELEMENT floating = order.infinity ? -1 : 0;
+    const ELEMENT greatest = order.infinity ? (ELEMENT)order.infinity : ELEMENT_MAX;
+    const NAME(vector) negative = (bits < 0) & floating;
+    const NAME(vector) keys = ((bits ^ (negative & ELEMENT_MAX)) - negative) ^ (ELEMENT)order.flip;
+    const NAME(vector) wanted = (keys < bound) & ((bits & ELEMENT_MAX) <= greatest);
+    return flags_equal(wanted, ~(NAME(vector)){0});
+}
+
+static int64_t NAME(sift)(cpu_candidates *found, int64_t enough, const void *from, int64_t start,
+                          int64_t end, int64_t bound, cpu_order order) {
+    enum { SIZE = sizeof(ELEMENT), BITS_PER_LANE = SIZE / FLAGS_BIT_BYTES(SIZE) };
+    /* One bit for each lane. */
+    const uint64_t lanes = UINT64_MAX / ((1U << BITS_PER_LANE) - 1);
+    const ELEMENT *x = from;
+    int64_t *restrict keys = found->keys, *restrict places = found->places, count = found->count;
+    for (; start + SIMD_LANES(ELEMENT) <= end && count < enough; start += SIMD_LANES(ELEMENT)) {
+        simd_prefetch((const char *)(x + start) + SIFT_AHEAD_BYTES);
+        const flags below = NAME(below)(simd_load(NAME(vector), x + start), (ELEMENT)bound, order);
+        if (CORE_LIKELY(!flags_any(below))) continue;
+        for (uint64_t bits = flags_bits(below, SIZE) & lanes; bits; bits &= bits - 1) {
+            const int64_t place = start + __builtin_ctzll(bits) / BITS_PER_LANE;
+            keys[count] = (int64_t)NAME(key_of)(x[place], order, order.infinity != 0);
+            places[count++] = place;
+        }
+    }
+    for (; start < end && count < enough; start++) {
+        keys[count] = (int64_t)NAME(key_of)(x[start], order, order.infinity != 0);
+        places[count] = start;
+        count += keys[count] < bound;
+    }
+    found->count = count;
+    return start;
+}
+
 #undef TRUTHS
 #undef ELEMENT
 #undef ELEMENT_MAX
