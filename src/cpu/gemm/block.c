@@ -28,6 +28,11 @@ cpu_gemm_scratch cpu_gemm_scratch_for(const cpu_gemm_method *method, int64_t cou
     layout.packed_a = reserve(bytes, method->pack_a, (rows + method->kernels->rows) * line);
     layout.packed_b = reserve(bytes, method->pack_b, (step + method->kernels->columns) * line);
     layout.staged_out = reserve(bytes, method->stage_out, count * rows * columns * method->size);
+    layout.held = layout.bytes;
+    if (method->depth_step < method->stretch)
+        reserve(bytes, true,
+                count * rows * core_divide_up(columns, method->kernels->columns) *
+                    method->kernels->held_bytes);
     return layout;
 }
 
@@ -125,9 +130,9 @@ static cpu_gemm_kernel *tile_kernel(const cpu_gemm_method *method, const cpu_gem
 }
 
 /* Runs a rectangle of equal tiles. The kernel's own repetitions go along the batch if there is one,
- * otherwise along the rows of out, and down it if the rectangle is one tile wide. */
-static void run_tiles(const cpu_gemm_method *method, const cpu_gemm_call *call, run down,
-                      run across) {
+ * otherwise along the rows of out, and down it if the rectangle is one tile wide. Moves
+ * call->held past the tiles' sums. */
+static void run_tiles(const cpu_gemm_method *method, cpu_gemm_call *call, run down, run across) {
     cpu_gemm_kernel *const kernel = tile_kernel(method, call, down.extent, across.extent);
     const int64_t size = method->size;
     /* Whole panels lie `depth` elements apart for each of their lines. */
@@ -153,11 +158,13 @@ static void run_tiles(const cpu_gemm_method *method, const cpu_gemm_call *call, 
             tile.out.data = call->out.data + (row * call->out.row + column) * size;
             if (call->c.data) tile.c.data = call->c.data + (row * call->c.row + column) * size;
             kernel(&tile);
+            if (tile.held) tile.held += tile.count * down.extent * method->kernels->held_bytes;
         }
     }
+    call->held = tile.held;
 }
 
-static void multiply_by_tiles(const cpu_gemm_method *method, const cpu_gemm_block *part) {
+static void multiply_by_tiles(const cpu_gemm_method *method, cpu_gemm_block *part) {
     const int64_t columns = part->call.columns, full = method->kernels->columns;
     const int64_t times = columns >> __builtin_ctzll((uint64_t)full), rest = columns - times * full;
     run downs[3];
@@ -198,9 +205,16 @@ void cpu_gemm_run(const cpu_gemm_method *method, const cpu_gemm_block *block,
     }
 
     cpu_gemm_block part = *block;
-    for (int64_t k = 0; k < call->depth; k += method->depth_step) {
-        if (k == method->depth_step) c = sums, part.call.beta = one_of(method->computed);
-        part.call.depth = core_min(method->depth_step, call->depth - k);
+    for (int64_t k = 0, start = 0; k < call->depth; k += part.call.depth) {
+        if (k == start + method->stretch) {
+            if (start == 0) c = sums, part.call.beta = one_of(method->computed);
+            start = k;
+        }
+        const int64_t end = core_min(start + method->stretch, call->depth);
+        part.call.depth = core_min(method->depth_step, end - k);
+        part.call.resume = k > start;
+        part.call.suspend = k + part.call.depth < end;
+        if (method->depth_step < method->stretch) part.call.held = scratch + layout->held;
         part.call.a = cpu_gemm_from(call->a, 0, k, stored_size);
         part.call.a = fetch_a(method, &part, layout, scratch);
         for (int64_t j = 0; j < columns; j += method->column_step) {
@@ -209,7 +223,10 @@ void cpu_gemm_run(const cpu_gemm_method *method, const cpu_gemm_block *block,
             part.call.b = fetch_b(method, &part.call, layout, scratch);
             part.call.c = cpu_gemm_from(c, 0, j, method->size);
             part.call.out = cpu_gemm_from(sums, 0, j, method->size);
-            (method->dots ? multiply_by_dots : multiply_by_tiles)(method, &part);
+            if (method->dots)
+                multiply_by_dots(method, &part);
+            else
+                multiply_by_tiles(method, &part);
         }
     }
     if (method->stage_out)

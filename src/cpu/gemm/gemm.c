@@ -8,11 +8,6 @@
 #include "cpu/runtime/threads.h"
 
 enum {
-    /* A block packs its own part of b. With this many rows that is about 1% of its time. */
-    BLOCK_ROWS = 1026,
-    /* Likewise for a, in columns; a staged block is smaller, so that its sums stay near. */
-    BLOCK_COLUMNS = 2048,
-    STAGED_COLUMNS = 512,
     /* From this many tasks for each thread on, an uneven last round costs little. */
     AMPLE_TASKS = 8,
     /* Tasks for each thread where more of them repeat no work. */
@@ -39,15 +34,9 @@ static cpu_gemm_block locate(const job *work, int64_t matrix, int64_t end, int64
     const plan_matrix *a = work->method.transposed ? &plan->b : &plan->a;
     const plan_matrix *b = work->method.transposed ? &plan->a : &plan->b;
     const int64_t size = core_item_size(plan->dtype);
-    cpu_gemm_block block = work->whole;
+    cpu_gemm_block block = cpu_gemm_part(work->whole, top, left, work->rows, work->columns, size);
     cpu_gemm_call *call = &block.call;
-    block.rows = core_min(work->rows, block.rows - top);
-    call->columns = core_min(work->columns, call->columns - left);
     call->count = core_min(work->group, end - matrix);
-    call->a = cpu_gemm_from(call->a, top, 0, size);
-    call->b = cpu_gemm_from(call->b, 0, left, size);
-    call->c = cpu_gemm_from(call->c, top, left, size);
-    call->out = cpu_gemm_from(call->out, top, left, size);
     for (int axis = plan->batch.ndim - 1; axis >= 0; axis--) {
         const int64_t extent = plan->batch.shape[axis], index = matrix % extent;
         matrix /= extent;
@@ -75,12 +64,18 @@ static void run_task(void *context, int64_t task, int worker) {
     }
 }
 
-static int threads_for(const plan_gemm *plan, int64_t size) {
-    const double m = (double)plan->m, n = (double)plan->n, k = (double)plan->k;
-    const double bytes = (double)(core_is_complex(plan->dtype) ? 2 * size : size);
-    const double each = m * n * k * bytes / BYTES_PER_ELEMENT + m * k + k * n + m * n;
-    const double elements = each * (double)plan->batch.size;
+int cpu_gemm_threads(tn_dtype dtype, double products, double elements) {
+    /* Bytes are multiplied as 16-bit integers. */
+    const int64_t size =
+        dtype == TN_BOOL ? 1 : core_max(core_item_size(core_compute_dtype(dtype)), 2);
+    elements += products * (double)(core_is_complex(dtype) ? 2 * size : size) / BYTES_PER_ELEMENT;
     return cpu_threads_for(elements < 0x1p62 ? (int64_t)elements : INT64_MAX);
+}
+
+static int threads_for(const plan_gemm *plan) {
+    const double m = (double)plan->m, n = (double)plan->n, k = (double)plan->k;
+    const double count = (double)plan->batch.size;
+    return cpu_gemm_threads(plan->dtype, count * m * n * k, count * (m * k + k * n + m * n));
 }
 
 /* Blocks are as square as may be, since each reads its own rows of a and columns of b. */
@@ -95,8 +90,9 @@ static void divide_out(job *work, int threads) {
     const double column_preference = !method->pack_b                    ? 0.25
                                      : method->pack_a || method->copy_a ? 1
                                                                         : 2;
-    int64_t down = core_divide_up(m, BLOCK_ROWS);
-    int64_t across = core_divide_up(n, method->stage_out ? STAGED_COLUMNS : BLOCK_COLUMNS);
+    int64_t down = core_divide_up(m, CPU_GEMM_BLOCK_ROWS);
+    int64_t across =
+        core_divide_up(n, method->stage_out ? CPU_GEMM_STAGED_COLUMNS : CPU_GEMM_BLOCK_COLUMNS);
     while (batch * down * across % threads != 0 &&
            batch * down * across < (int64_t)AMPLE_TASKS * threads) {
         const bool rows_divide = m > down * row_unit, columns_divide = n > across * column_unit;
@@ -131,10 +127,11 @@ tn_status cpu_gemm(tn_device *device, const plan_gemm *plan) {
     job work;
     work.plan = plan;
     cpu_gemm_choose(plan, &work.method, &work.whole);
-    int threads = threads_for(plan, work.method.size);
+    int threads = threads_for(plan);
 
-    const bool one_block = threads == 1 && plan->batch.ndim == 0 && work.whole.rows <= BLOCK_ROWS &&
-                           work.whole.call.columns <= STAGED_COLUMNS;
+    const bool one_block = threads == 1 && plan->batch.ndim == 0 &&
+                           work.whole.rows <= CPU_GEMM_BLOCK_ROWS &&
+                           work.whole.call.columns <= CPU_GEMM_STAGED_COLUMNS;
     int64_t tasks = 1;
     if (one_block) {
         work.rows = work.whole.rows, work.columns = work.whole.call.columns, work.group = 1;

@@ -22,6 +22,11 @@ typedef struct {
     int64_t depth, columns, count;
     scalar_value alpha, beta;
     bool conjugate_a, conjugate_b;
+    /* A floating tile can take a stretch of the depth in several calls, and gets the bits of one.
+     * With `suspend` it leaves its sums in `held` instead of finishing, and with `resume` it starts
+     * from those. The repetitions' sums lie one after another. */
+    bool resume, suspend;
+    char *held;
 } cpu_gemm_call;
 
 typedef void cpu_gemm_kernel(const cpu_gemm_call *call);
@@ -34,6 +39,7 @@ enum { CPU_GEMM_MOST_ROWS = 6, CPU_GEMM_MOST_VECTORS = 4, CPU_GEMM_DOT_COLUMNS =
 typedef struct {
     int lanes;         /* elements in a vector */
     int rows, columns; /* of the full tile */
+    int held_bytes;    /* for each row of a tile; 0 if sums are exact, and so are never held */
     /* tiles[r - 1][v] keeps r rows of v vectors in registers. It takes more than v - 1 and at most
      * v vectors' worth of columns, but at least one vector's worth; v = 0 takes fewer than that.
      * The column strides of b, c and out are taken to be 1, and a has any strides. Between the

@@ -84,6 +84,7 @@ static void choose_for_dots(cpu_gemm_method *method, const cpu_gemm_block *whole
     method->depth_step = call->depth;
     if (call->depth * method->size > DOT_STEP_BYTES)
         method->depth_step = even_step(call->depth, DOT_STEP_BYTES / method->size, CORE_CACHE_LINE);
+    method->stretch = method->depth_step;
     /* Columns that are read again must still be in the L1 cache. */
     method->column_step = call->columns;
     if (whole->rows > 1 || method->copy_b) {
@@ -108,16 +109,21 @@ static void choose_for_tiles(cpu_gemm_method *method, const cpu_gemm_block *whol
         !cast && large_a && core_abs(call->a.column) * size > NEAR_BYTES && m > tile_rows;
     method->pack_b = call->b.column != 1 || (large_b && !few_rows) || needs_padding;
     method->stage_out = cast || call->out.column != 1;
-    method->depth_step = k;
+    method->stretch = method->depth_step = k;
     method->column_step = n;
     if (!large_b && k * size <= TILE_STEP_BYTES) return;
 
-    int64_t most_depth = TILE_STEP_BYTES / size;
-    if (!method->pack_b && large_b && n * size >= STREAM_ROW_BYTES) most_depth = STREAM_DEPTH;
     /* A block of b has half of the L2 cache, and is at least four tiles wide. */
     const int64_t room = cpu_machine.l2_bytes / 2 / size / tile_columns;
-    method->depth_step = even_step(k, core_min(most_depth, core_max(room / 4, 16)), 4);
-    method->column_step = tile_columns * core_max(room / method->depth_step, 1);
+    method->stretch = even_step(k, core_min(TILE_STEP_BYTES / size, core_max(room / 4, 16)), 4);
+    if (!method->pack_b && large_b && n * size >= STREAM_ROW_BYTES) {
+        /* Floating sums are held from step to step, so they round as they would with more rows. */
+        method->depth_step = even_step(method->stretch, STREAM_DEPTH, 4);
+        if (!method->kernels->held_bytes) method->stretch = method->depth_step;
+    } else {
+        method->depth_step = method->stretch;
+        method->column_step = tile_columns * core_max(room / method->depth_step, 1);
+    }
 }
 
 void cpu_gemm_choose(const plan_gemm *plan, cpu_gemm_method *method, cpu_gemm_block *whole) {

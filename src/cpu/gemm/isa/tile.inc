@@ -77,12 +77,18 @@ CORE_INLINE void NAME(tile)(const cpu_gemm_call *call, int rows, int vectors, ti
     const int64_t a_row = PARTS * (layout == A_IN_PANELS ? 1 : call->a.row);
     const int64_t a_column = PARTS * (layout == A_IN_PANELS ? rows : bulk ? 1 : call->a.column);
     const int64_t b_row = bulk ? width : call->b.row * PARTS;
+    const int sum_count = rows * PARTS * vectors;
+    const bool holds = KIND >= KIND_REAL && !bulk;
 
     for (int64_t repetition = 0; repetition < call->count; repetition++) {
         const SCALAR *a = (const SCALAR *)call->a.data + repetition * call->a.next * PARTS;
         const SCALAR *b = (const SCALAR *)call->b.data + repetition * call->b.next * PARTS;
         VECTOR sums[TILE_SUM_ROWS * TILE_VECTORS];
-        UNROLLED for (int i = 0; i < rows * PARTS * vectors; i++) sums[i] = (VECTOR){0};
+        UNROLLED for (int i = 0; i < sum_count; i++) sums[i] = (VECTOR){0};
+        if (holds && CORE_UNLIKELY(call->resume)) {
+            const VECTOR *held = (const VECTOR *)call->held + repetition * sum_count;
+            UNROLLED for (int i = 0; i < sum_count; i++) sums[i] = simd_load(VECTOR, held + i);
+        }
         int64_t left = call->depth;
         if (bulk) {
             NAME(prefetch_out)(call, repetition);
@@ -101,6 +107,11 @@ CORE_INLINE void NAME(tile)(const cpu_gemm_call *call, int rows, int vectors, ti
                 a += a_column, b += b_row;
             } while (--left);
         }
-        NAME(finish)(call, repetition, sums, rows, vectors, partial, width);
+        if (holds && CORE_UNLIKELY(call->suspend)) {
+            VECTOR *held = (VECTOR *)call->held + repetition * sum_count;
+            UNROLLED for (int i = 0; i < sum_count; i++) simd_store(held + i, sums[i]);
+        } else {
+            NAME(finish)(call, repetition, sums, rows, vectors, partial, width);
+        }
     }
 }

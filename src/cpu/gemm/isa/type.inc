@@ -124,6 +124,7 @@ static const cpu_gemm_kernels NAME(kernels) = {
     .tiles = {TILE_TABLE},
     .whole_vectors = WHOLE_VECTORS,
 #if KIND >= KIND_REAL
+    .held_bytes = PARTS * TILE_VECTORS * CPU_VECTOR_BYTES,
     .bulk_rows = NAME(bulk_rows),
     .bulk_panels = NAME(bulk_panels),
 #endif
