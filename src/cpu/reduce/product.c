@@ -138,7 +138,15 @@ static void deliver(const mender *work, char *state, int64_t to, int64_t from) {
     }
 }
 
-/* The choice of a method follows from the plan alone, and so do the bits. */
+/* The choice follows from the plan alone, and so do the bits. For a contiguous row it follows from
+ * the length, as the order of its first product did. */
+static bool takes_slices_alone(const cpu_reduction *job) {
+    const plan_reduce *plan = job->plan;
+    if (plan->reduced.ndim == 1 && plan->x_reduced[0] == 1) return plan->reduced.size >= LONG_LINE;
+    return (job->walk <= CPU_WALK_STACKED && cpu_inner_extent(&plan->reduced) >= LONG_LINE) ||
+           (cpu_inner_extent(&plan->kept) < FEW_SLICES && plan->reduced.size > LANES);
+}
+
 void cpu_mend_products(const cpu_reduction *job, cpu_tile tile, char *state, const char *least,
                        const char *greatest) {
     const plan_reduce *plan = job->plan;
@@ -147,9 +155,7 @@ void cpu_mend_products(const cpu_reduction *job, cpu_tile tile, char *state, con
     work.plan = plan;
     work.parts = core_is_complex(plan->dtype) ? 2 : 1;
     work.multiply = work.parts == 2 ? kernels->complex_factors : kernels->real_factors;
-    const bool alone =
-        (job->walk <= CPU_WALK_STACKED && cpu_inner_extent(&plan->reduced) >= LONG_LINE) ||
-        (cpu_inner_extent(&plan->kept) < FEW_SLICES && plan->reduced.size > LANES);
+    const bool alone = takes_slices_alone(job);
     for (int64_t first = 0, width = 1; first < tile.width; first += width) {
         width = 1;
         if (is_sound(state, least, greatest, plan->dtype, first)) continue;
