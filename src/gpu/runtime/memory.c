@@ -42,6 +42,7 @@ void gpu_recycle(gpu_state *state, gpu_block *block) {
 bool gpu_make_room(gpu_state *state) {
     const size_t before = state->reserved;
     gpu_exports_collect(state, true);
+    gpu_tables_limit(state, 0, 0);
     keep_at_most(state, 0);
     return state->reserved < before;
 }
@@ -138,6 +139,7 @@ static CORE_NOINLINE gpu_outcome grow(gpu_state *state, size_t bytes, gpu_block 
     if (outcome.status != TN_ERROR_MEMORY) return outcome;
 
     collect(state, true);
+    gpu_tables_limit(state, 0, 0);
     *block = take(state, bytes);
     keep_at_most(state, 0);
     return *block ? GPU_DONE : new_slab(state, bytes, bytes, block);
@@ -196,6 +198,7 @@ tn_status gpu_trim(tn_device *device, int64_t keep) {
     if (!state->open) return TN_OK;
     if (gpu_lock(state)) return core_failed();
     collect(state, keep == 0);
+    if (keep == 0) gpu_tables_limit(state, 0, 0);
     keep_at_most(state, (size_t)keep);
     if (keep == 0) {
         gpu_staging_trim(state);

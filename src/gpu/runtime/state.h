@@ -46,6 +46,7 @@ typedef struct gpu_state {
     gpu_block_queue retired; /* wrapped and released, oldest first */
     gpu_exports exports;
     TAILQ_HEAD(gpu_pages, gpu_page) pages; /* of staging; the one being filled is last */
+    struct gpu_table *tables;
 } gpu_state;
 
 static inline gpu_state *gpu_state_of(tn_device *device) { return (gpu_state *)device; }
@@ -122,6 +123,9 @@ bool gpu_exports_reclaim(gpu_state *state, size_t bytes);
 
 /* ---- staging.c, with the lock: gives back the pinned memory, unless a thread is using some. */
 void gpu_staging_trim(gpu_state *state);
+
+/* ---- tables.c, with the lock: frees the tables beyond these limits that are not held. */
+void gpu_tables_limit(gpu_state *state, int count, size_t bytes);
 
 /* ---- launch.c */
 void gpu_kernels_destroy(gpu_state *state);

@@ -1,0 +1,152 @@
+/* Between the rows in memory and a tile. A load has no branch that depends on the point, so that a
+ * lane can have several under way: an index past the end is clamped, and its value then dropped. */
+
+#define SOURCE NIBBLE(FORM, GPU_FFT_SOURCE)
+#define SINK NIBBLE(FORM, GPU_FFT_SINK)
+#define FACTOR NIBBLE(FORM, GPU_FFT_FACTOR)
+#define PARTED (FORM & GPU_FFT_PARTED)
+
+/* An operand of one of the tile's lines. */
+#define OF_LINE(operand) notes[(operand)*GPU_FFT_MOST_LINES + line]
+
+FUNCTION point root_at(const gpu_fft_job *job, GLOBAL const char *table, const gpu_fft_roots *roots,
+                       index_type k) {
+    if (!PARTED) return IN_TABLE(point, roots->coarse)[k];
+    const point coarse = IN_TABLE(point, roots->coarse)[k >> roots->shift];
+    const point fine = IN_TABLE(point, roots->fine)[k & (((index_type)1 << roots->shift) - 1)];
+    return plus(coarse, times(coarse, fine));
+}
+
+/* Take reals in pairs, as a complex sequence of `points`. Point k of its spectrum follows from
+ * points k and points - k of the reals' spectrum, and with `unfolding` the reverse holds, but
+ * doubled. */
+FUNCTION point fold(const gpu_fft_job *job, GLOBAL const char *table, index_type k, point own,
+                    point mirror, int unfolding) {
+    const point even = plus(own, conjugate(mirror));
+    const point odd =
+        over_i(times(minus(own, conjugate(mirror)), root_at(job, table, &job->fold_roots, k)));
+    return unfolding ? plus(even, odd) : minus(even, odd);
+}
+
+FUNCTION point real_if(int condition, point z) { return make_point(z.x, condition ? 0 : z.y); }
+FUNCTION point zero_if(int condition, point z) {
+    return make_point(condition ? 0 : z.x, condition ? 0 : z.y);
+}
+
+FUNCTION offset_type offset_in_x(const gpu_fft_job *job, offset_type row, index_type i) {
+    return row + (offset_type)LESSER(i, (index_type)job->given - 1) * (offset_type)job->x_step;
+}
+
+FUNCTION real read_real(const gpu_fft_job *job, GLOBAL const real *x, offset_type row,
+                        index_type i) {
+    const real value = x[offset_in_x(job, row, i)];
+    return i < (index_type)job->given ? value : 0;
+}
+
+FUNCTION point read_point(const gpu_fft_job *job, GLOBAL const real *x, offset_type row,
+                          index_type i) {
+    GLOBAL const real *at = x + 2 * (int64_t)offset_in_x(job, row, i);
+    const point z = WHOLE_POINTS ? *(GLOBAL const point *)at : make_point(at[0], at[1]);
+    return zero_if(i >= (index_type)job->given, make_point(z.x, job->conjugate_x ? -z.y : z.y));
+}
+
+/* Point `index` of the sequence that a row stands for. */
+FUNCTION point input_at(const gpu_fft_job *job, GLOBAL const char *table, GLOBAL const real *x,
+                        offset_type row, index_type index) {
+    const index_type points = (index_type)job->points;
+    const index_type i = FORM & GPU_FFT_CHIRPED ? LESSER(index, points - 1) : index;
+    point z;
+    if (SOURCE == GPU_FFT_COMPLEX) {
+        z = read_point(job, x, row, i);
+    } else if (SOURCE == GPU_FFT_REAL) {
+        z = make_point(read_real(job, x, row, i), 0);
+    } else if (SOURCE == GPU_FFT_PAIRS) {
+        z = make_point(read_real(job, x, row, 2 * i), read_real(job, x, row, 2 * i + 1));
+    } else if (SOURCE == GPU_FFT_HALF) {
+        const point near = real_if(i == 0, read_point(job, x, row, LESSER(i, points - i)));
+        z = make_point(near.x, 2 * i > points ? -near.y : near.y);
+    } else if (SOURCE == GPU_FFT_FOLDED) {
+        z = fold(job, table, i, real_if(i == 0, read_point(job, x, row, i)),
+                 real_if(i == 0, read_point(job, x, row, points - i)), 0);
+    } else {
+        const index_type k = LESSER(i, points);
+        const int end = k == 0 || k == points;
+        z = real_if(end, fold(job, table, k, read_point(job, x, row, end ? 0 : k),
+                              read_point(job, x, row, end ? 0 : points - k), 1));
+    }
+    if (!(FORM & GPU_FFT_CHIRPED)) return z;
+    return zero_if(index >= points, times(z, IN_TABLE(point, job->chirp)[i]));
+}
+
+FUNCTION void load_tile(LOCAL point *tile, LOCAL const offset_type *notes, const gpu_fft_job *job,
+                        GLOBAL const char *table, GLOBAL const real *x) {
+    const uint32_t count = job->lines.value * job->length.value;
+    for (uint32_t first = LOCAL_ID; first < count; first += AHEAD * GROUP_SIZE) {
+        point values[AHEAD];
+        uint32_t slots[AHEAD];
+#pragma unroll
+        for (int a = 0; a < AHEAD; a++) {
+            uint32_t line;
+            const uint32_t j = find_item(&line, LESSER(first + a * GROUP_SIZE, count - 1),
+                                         job->lines, job->length, job->load_across);
+            const index_type index =
+                PARTED ? (index_type)OF_LINE(GPU_FFT_FROM) + j * (index_type)job->from_step : j;
+            values[a] = input_at(job, table, x, OF_LINE(GPU_FFT_X), index);
+            slots[a] = line * job->pitch + SLOT(j);
+        }
+#pragma unroll
+        for (int a = 0; a < AHEAD; a++) {
+            if (first + a * GROUP_SIZE < count) tile[slots[a]] = values[a];
+        }
+    }
+}
+
+/* Result k of a line, which is point `index` of the sequence. */
+FUNCTION point result_at(LOCAL const point *tile, LOCAL const offset_type *notes,
+                         const gpu_fft_job *job, GLOBAL const char *table, uint32_t line,
+                         uint32_t k, index_type index) {
+    const uint32_t slot = FORM & GPU_FFT_SCRAMBLED ? IN_TABLE(uint16_t, job->slots)[k] : SLOT(k);
+    const point z = tile[line * job->pitch + slot];
+    if (FACTOR == GPU_FFT_BY_ROOT)
+        return times(z, root_at(job, table, &job->roots, (index_type)OF_LINE(GPU_FFT_POWER) * k));
+    if (FACTOR == GPU_FFT_BY_FILTER)
+        return conjugate(times(z, IN_TABLE(point, job->filter)[index]));
+    if (FACTOR == GPU_FFT_BY_CHIRP) return times(conjugate(z), IN_TABLE(point, job->chirp)[index]);
+    return z;
+}
+
+/* Only the first `live` lines are stored. */
+FUNCTION void store_tile(GLOBAL real *out, LOCAL const point *tile, LOCAL const offset_type *notes,
+                         const gpu_fft_job *job, GLOBAL const char *table, uint32_t live) {
+    const real scale = REAL_FROM_BITS(job->scale);
+    const offset_type step = (offset_type)job->out_step;
+    for (uint32_t i = LOCAL_ID; i < job->lines.value * job->results.value; i += GROUP_SIZE) {
+        uint32_t line;
+        const uint32_t k = find_item(&line, i, job->lines, job->results, job->store_across);
+        const index_type index =
+            PARTED ? (index_type)OF_LINE(GPU_FFT_TO) + k * (index_type)job->to_step : k;
+        if (line >= live || (PARTED && index >= (index_type)job->kept)) continue;
+        point z;
+        if (SINK == GPU_FFT_FOLDED) {
+            const int end = k == 0 || k == (uint32_t)job->points;
+            const uint32_t own = end ? 0 : k, mirror = end ? 0 : (uint32_t)job->points - k;
+            z = real_if(end, fold(job, table, k, result_at(tile, notes, job, table, line, own, own),
+                                  result_at(tile, notes, job, table, line, mirror, mirror), 1));
+        } else {
+            z = real_if(SINK == GPU_FFT_HALF && index == 0,
+                        result_at(tile, notes, job, table, line, k, index));
+        }
+        const real x = z.x * scale, y = z.y * (job->conjugate_out ? -scale : scale);
+        const offset_type at =
+            OF_LINE(GPU_FFT_OUT) + (offset_type)index * (SINK == GPU_FFT_PAIRS ? 2 : 1) * step;
+        if (SINK == GPU_FFT_REAL || SINK == GPU_FFT_PAIRS) {
+            out[at] = x;
+            if (SINK == GPU_FFT_PAIRS) out[at + step] = y;
+        } else if (WHOLE_POINTS) {
+            ((GLOBAL point *)out)[at] = make_point(x, y);
+        } else {
+            out[2 * (int64_t)at] = x;
+            out[2 * (int64_t)at + 1] = y;
+        }
+    }
+}
