@@ -18,6 +18,7 @@ from . import _tenon as tn
 from ._agreement import LISTS, NDARRAYS, function_agrees, is_importable, leaves, traps, ufunc_agrees
 from ._tenon import Array, Device
 from ._twins import FUNCTIONS, UFUNC_NAMES
+from ._twins_fft import FFT, MAY_IGNORE_OUT, fft_agrees
 from ._twins_linalg import LINALG, LINALG_OPERANDS, linalg_agrees, with_scalars
 
 _signature = functools.cache(inspect.signature)
@@ -147,7 +148,7 @@ def serve_function(
     args: Sequence[Any],
     kwargs: Mapping[str, Any],
 ) -> Any:
-    twin = FUNCTIONS.get(function)
+    twin = FUNCTIONS.get(function) or FFT.get(function)
     key = _precedents.key_of(function, args, kwargs, ufunc=False) if twin else None
     if (known := _precedents.find(key)) and not traps():
         try:
@@ -169,10 +170,11 @@ def serve_function(
         return _run_in_numpy(function, x.device, args, kwargs)
 
     out = arguments.get("out")
-    has_choice = _suits_numpy(arguments.values())
+    has_choice = _suits_numpy(arguments.values()) and not (function in FFT and tn._is_recording())
+    agrees = fft_agrees if function in FFT else function_agrees
     try:
         converted = _operands_as_arrays(function, arguments, x.device)
-        if has_choice and function_agrees(function, arguments):
+        if has_choice and agrees(function, arguments):
             if not converted:
                 _precedents.remember(key, twin)
             return twin(**arguments)
@@ -186,7 +188,7 @@ def serve_function(
         if not has_choice:
             raise
     result = _stand_aside(function, x.device, args, kwargs)
-    return result if out is None else out
+    return result if out is None or function in MAY_IGNORE_OUT else out
 
 
 def _serve_linalg(

@@ -235,7 +235,7 @@ def assert_same_values(got, expected, narrowest):
     np.testing.assert_allclose(got[compared], expected[compared], rtol=error, atol=error * 4)
 
 
-def compare(function, args, kwargs, device, computed=()):
+def compare(function, args, kwargs, device, computed=(), same_values=assert_same_values):
     expected, theirs = attempt(function, args, kwargs, None)
     got, ours = attempt(function, args, kwargs, device)
     if isinstance(expected, Exception):
@@ -245,14 +245,18 @@ def compare(function, args, kwargs, device, computed=()):
     elif not isinstance(expected, np.ndarray | np.generic):
         assert got == expected
     else:
-        assert got is ours[-1] if "out" in kwargs else isinstance(got, tn.Array)
+        assert (
+            got is ours[-1]
+            if "out" in kwargs and expected is theirs[-1]
+            else isinstance(got, tn.Array)
+        )
         got, ours = on_host(got), [on_host(x) for x in ours]
         floats = [x.real.dtype for x in (*theirs, expected, *computed) if x.dtype.kind in "fc"]
         narrowest = min(floats, key=lambda dtype: dtype.itemsize, default=None)
         if function is np.empty_like:
             assert (got.shape, got.dtype) == (expected.shape, expected.dtype)
         else:
-            assert_same_values(got, np.asarray(expected), narrowest)
+            same_values(got, np.asarray(expected), narrowest)
         if device == "cpu" and isinstance(expected, np.ndarray) and got.size:
             # The stride of an empty array, or along an extent of 1, is arbitrary.
             if all(x.size and not ("shape" in kwargs and 1 in x.shape) for x in theirs):
@@ -270,32 +274,51 @@ TAKE_OUT = {
 } - {np.signbit}  # NumPy 2.4 misplaces its results in a reversed output.  # fmt: skip
 
 
-@pytest.mark.parametrize(
-    "function", [*FUNCTIONS, np.result_type, *UFUNCS], ids=lambda function: function.__name__
-)
-def test_a_twin_gives_what_numpy_does(function, monkeypatch):
+def take_turns(function, draw, check, monkeypatch, least_served):
+    """Calls check(function, args, kwargs) for what draw(dice) gives, unless that is None. The twin
+    must serve so many of the calls without NumPy's help. What check returns, if anything, is then
+    called with the dice, and does not count."""
     in_numpy, run = [], _numpy._run_in_numpy
     monkeypatch.setattr(_numpy, "_run_in_numpy", lambda *args: in_numpy.append(1) or run(*args))
     served = 0
     for turn in range(TURNS):
         d = Dice(zlib.crc32(function.__name__.encode()) + turn)
-        if isinstance(function, np.ufunc):
-            args, kwargs = arguments_of_ufunc(d, function)
-        else:
-            args, kwargs = arguments_of_function(d, function.__name__)
+        if not (call := draw(d)):
+            continue
         try:
             in_numpy.clear()
-            result = compare(function, args, kwargs, "cpu")
+            follow_up = check(function, *call)
             served += not in_numpy
+            if follow_up:
+                follow_up(d)
+        except Exception as error:
+            error.add_note(f"turn {turn}: {call}")
+            raise
+    assert served >= least_served, "the twin stands aside too often to have been tested"
+
+
+@pytest.mark.parametrize(
+    "function", [*FUNCTIONS, np.result_type, *UFUNCS], ids=lambda function: function.__name__
+)
+def test_a_twin_gives_what_numpy_does(function, monkeypatch):
+    def draw(d):
+        if isinstance(function, np.ufunc):
+            return arguments_of_ufunc(d, function)
+        return arguments_of_function(d, function.__name__)
+
+    def check(function, args, kwargs):
+        result = compare(function, args, kwargs, "cpu")
+
+        def follow_up(d):
             compare(function, args, kwargs, "cpu")  # now by precedent
             if function in TAKE_OUT and isinstance(result, np.ndarray | np.generic) and d.rarely():
                 kwargs["out"] = d.array(result.shape, d.pick(result.dtype, None))
                 kwargs["out"].foreign = d.rarely()
                 compare(function, args, kwargs, "cpu", [result])
-        except Exception as error:
-            error.add_note(f"turn {turn}: {args}, {kwargs}")
-            raise
-    assert served >= TURNS // 20, "the twin stands aside too often to have been tested"
+
+        return follow_up
+
+    take_turns(function, draw, check, monkeypatch, TURNS // 20)
 
 
 VALUES = np.float32([[1, 2, 3], [4, 5, 6]])

@@ -1,14 +1,12 @@
 """numpy.linalg gives on Tenon's arrays what it gives on its own: values, types, dtypes, layouts and
 refusals. Where a factor is not unique, what the factors determine is compared."""
 
-import zlib
-
 import numpy as np
 import pytest
 import tenon as tn
 from tenon import _numpy
 from tenon._twins_linalg import LINALG
-from test_twins import TURNS, Dice, Operand, attempt, axes_in_memory, on_host
+from test_twins import TURNS, Operand, attempt, axes_in_memory, on_host, take_turns
 
 ORDS = None, 0, 1, -1, 2, -2, 3, 0.5, np.inf, -np.inf, "fro", "f", "nuc", "other"
 # Where LAPACK pivots, how far a NaN spreads and whether it counts as singular vary with the build.
@@ -173,22 +171,13 @@ def compare(function, args, kwargs):
 
 @pytest.mark.parametrize("function", LINALG, ids=lambda function: function.__name__)
 def test_a_twin_gives_what_numpy_does(function, monkeypatch):
-    in_numpy, run = [], _numpy._run_in_numpy
-    monkeypatch.setattr(_numpy, "_run_in_numpy", lambda *args: in_numpy.append(1) or run(*args))
-    served = 0
-    for turn in range(TURNS):
-        d = Dice(zlib.crc32(function.__name__.encode()) + turn)
+    def draw(d):
         args, kwargs = arguments_of(d, function.__name__)
-        if not any(isinstance(x, Operand) and not x.foreign for x in args):
-            continue
-        try:
-            in_numpy.clear()
-            compare(function, args, kwargs)
-            served += not in_numpy
-        except Exception as error:
-            error.add_note(f"turn {turn}: {args}, {kwargs}")
-            raise
-    assert served >= TURNS // 10, "the twin stands aside too often to have been tested"
+        return (
+            (args, kwargs) if any(isinstance(x, Operand) and not x.foreign for x in args) else None
+        )
+
+    take_turns(function, draw, compare, monkeypatch, TURNS // 10)
 
 
 A = np.array([[1.0, 5, 2], [7, -1, 3], [2, 0.5, 9]])
