@@ -6,6 +6,7 @@ without a limit. With --rehearse the sizes are tiny, PyTorch runs on the CPU and
 """
 
 import argparse
+import itertools
 import statistics
 import sys
 import time
@@ -14,6 +15,7 @@ from collections.abc import Callable
 
 import numpy as np
 from libraries import Library, load_libraries
+from transforms import transforms
 from workloads import Workload, all_workloads
 
 ROUNDS = 7
@@ -86,7 +88,8 @@ def main() -> int:
             return {}
 
     copy_rate = 0.0
-    for work, times in [(work, attempt(work, libraries[0])) for work in all_workloads(rehearse)]:
+    workloads = itertools.chain(all_workloads(rehearse), transforms(rehearse))
+    for work, times in [(work, attempt(work, libraries[0])) for work in workloads]:
         for library in libraries[1:]:
             times.update(attempt(work, library))
         if work.name.startswith("copy") and times:

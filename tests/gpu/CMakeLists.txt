@@ -30,6 +30,7 @@ endfunction()
 gpu_program(tour test_tour.c tour.c)
 gpu_program(kernels test_kernels.c)
 gpu_program(matrices test_matrices.c)
+gpu_program(transforms test_transforms.c)
 gpu_program(memory test_memory.c)
 gpu_program(processes test_processes.c)
 gpu_program(cuda test_cuda.c)
@@ -55,6 +56,7 @@ add_dependencies(gpu_processes gpu_probe dying_write)
 
 tenon_test(gpu_kernels.gpu gpu_kernels gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_matrices.gpu gpu_matrices gpu TENON_TEST_DEVICES=cuda,opencl)
+tenon_test(gpu_transforms.gpu gpu_transforms gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_memory.gpu gpu_memory gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_processes.opencl gpu_processes opencl ${on_opencl})
 tenon_test(gpu_faults.opencl gpu_faults opencl TENON_TEST_DEVICES=opencl TENON_GEMM=builtin
@@ -105,6 +107,9 @@ on_standin(gpu_kernels.standin_wide gpu_kernels STANDIN_ORDER=reverse
            TENON_TEST=gpu-shapes,wide-indices)
 on_standin(gpu_matrices.standin gpu_matrices TENON_TEST=separate-buffers)
 on_standin(gpu_matrices.standin_wide "gpu_matrices;a_l*" STANDIN_ORDER=reverse
+           TENON_TEST=wide-indices)
+on_standin(gpu_transforms.standin gpu_transforms TENON_TEST=separate-buffers)
+on_standin(gpu_transforms.standin_wide "gpu_transforms;short*" STANDIN_ORDER=reverse
            TENON_TEST=wide-indices)
 on_standin(gpu_copies.standin gpu_copies TENON_TEST_DEVICES=cuda:0 STANDIN_DEVICES=2)
 on_standin(gpu_cuda.standin gpu_cuda STANDIN_GIB=1024)

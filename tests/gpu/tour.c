@@ -227,6 +227,30 @@ static tn_array *svd(const tour_visit *v) {
     return recompose(v, HOLD(u), HOLD(s), HOLD(vh));
 }
 
+/* ---- Fourier transforms, there and back, so that the exact result is whole again. */
+
+static tn_array *there_and_back(const tour_visit *v, int64_t rows, int64_t n, int axis) {
+    const tn_array *x = axis ? matrix(v, rows, n) : matrix(v, n, rows);
+    if (tn_isdtype(v->dtype, TN_KIND_COMPLEX_FLOATING)) {
+        const tn_array *spectrum = HOLD(tn_fft_fft(x, n, axis, TN_FFT_BACKWARD));
+        return whole(v, HOLD(tn_fft_ifft(spectrum, n, axis, TN_FFT_BACKWARD)));
+    }
+    const tn_array *spectrum = HOLD(tn_fft_rfft(x, n, axis, TN_FFT_BACKWARD));
+    return whole(v, HOLD(tn_fft_irfft(spectrum, n, axis, TN_FFT_BACKWARD)));
+}
+
+static tn_array *frames(const tour_visit *v) { return there_and_back(v, v->side + 5, 120, 1); }
+
+/* A prime length is convolved. */
+static tn_array *prime_columns(const tour_visit *v) {
+    return there_and_back(v, v->side / 2, 61, 0);
+}
+
+/* At the large side it takes two passes. */
+static tn_array *long_transform(const tour_visit *v) {
+    return there_and_back(v, 1, v->side > TOUR_SMALL ? 4096 : 7 * 11 * 13, 1);
+}
+
 enum { FLOATING = TN_KIND_REAL_FLOATING | TN_KIND_COMPLEX_FLOATING };
 enum { REAL = TN_KIND_INTEGRAL | TN_KIND_REAL_FLOATING, ALL = TN_KIND_BOOL | TN_KIND_NUMERIC };
 
@@ -263,6 +287,9 @@ const tour_stop tour_stops[] = {
     {"tall qr", FLOATING, TN_FLOAT32, TN_COMPLEX128, tall_qr},
     {"eigh", FLOATING, TN_FLOAT32, TN_FLOAT32, eigh},
     {"svd", FLOATING, TN_FLOAT32, TN_FLOAT32, svd},
+    {"frames", FLOATING, TN_FLOAT32, TN_FLOAT32, frames},
+    {"prime columns", FLOATING, TN_FLOAT32, TN_COMPLEX64, prime_columns},
+    {"long transform", FLOATING, TN_COMPLEX64, TN_COMPLEX128, long_transform},
     {0},
 };
 

@@ -72,6 +72,13 @@ static tn_array *inverse_16(tn_dtype dtype) {
     return tn_linalg_inv(matrix(16, 16, dtype), TN_LINALG_NAN);
 }
 
+static tn_array *transforms(tn_dtype dtype) {
+    return tn_fft_fft(square(dtype), TN_DEFAULT_LENGTH, 1, TN_FFT_BACKWARD);
+}
+static tn_array *real_transforms(tn_dtype dtype) {
+    return tn_fft_rfft(square(dtype), 400, 1, TN_FFT_BACKWARD);
+}
+
 /* Regular expressions for instructions. A piece's address comes from a table, so it is generic. */
 #define PACKS "LDG\\.E\\.128"
 #define PIECE_PACKS "LDG?\\.E\\.128"
@@ -109,6 +116,9 @@ static const struct {
     {"eigh_3", "linalg_threads", eigenvectors, TN_FLOAT32, NULL, NULL},
     {"svd_4", "linalg_threads", singular_vectors, TN_FLOAT32, PACKS, NULL},
     {"inv_16", "linalg_groups", inverse_16, TN_FLOAT32, "LDS", NULL},
+    {"fft_128", "fft", transforms, TN_COMPLEX64, "STG\\.E\\.64", "D(ADD|MUL|FMA)"},
+    {"fft_128", "fft", transforms, TN_COMPLEX128, PACKS, NULL},
+    {"rfft_400", "fft", real_transforms, TN_FLOAT32, "STG\\.E\\.64", "D(ADD|MUL|FMA)"},
 };
 
 int main(int argc, char **argv) {
