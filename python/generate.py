@@ -40,11 +40,15 @@ CONVERTERS = {
     "DTypeLike | Array": Converter("py_to_dtype_of", "tn_dtype"),
     "DeviceLike": Converter("py_to_device", "tn_device *", "NULL"),
     "Placement": Converter("py_to_placement", "tn_device *"),
+    "PaddedLength": Converter("py_to_padded_length", "int64_t", "TN_DEFAULT_LENGTH"),
     "Copying": Converter("py_to_copying", "tn_copying"),
     "bool": Converter("py_to_bool", "bool"),
     "int": Converter("py_to_integer", "int64_t"),
     "float": Converter("py_to_double", "double"),
 }
+# The types whose object counts as the first operand of its methods, so that a list among the
+# arguments goes to its device; and the function that counts it.
+RECEIVERS = {"Segments": "py_count_segments"}
 FAST_PARAMETERS = "PyObject *self, PyObject *const *vector, Py_ssize_t count, PyObject *keywords"
 PLAIN_PARAMETERS = "PyObject *self, PyObject *args, PyObject *kwargs"
 
@@ -96,6 +100,8 @@ def convert(parameter: Parameter, given: str, choices: list[str]) -> Conversion:
         if default is None or converter is OPERAND:
             # The header gives tn_none() the meaning of each such default.
             lines.append(f"if (!{given}) {name} = {converter.omitted};")
+        elif default == ():
+            lines.append(f"if (!{given}) {name}.count = 0;")
         elif converter.by_address:
             lines.append(f"if (!{given}) {name} = ({converter.type}){{1, {{{default}}}}};")
         else:
@@ -141,6 +147,10 @@ def text_signature(node: ast.FunctionDef, receiver: str, skip: int) -> str:
     return f"({', '.join(parts)})"
 
 
+def is_class_method(node: ast.FunctionDef) -> bool:
+    return any(ast.unparse(decorator) == "classmethod" for decorator in node.decorator_list)
+
+
 def docstring(node: ast.FunctionDef | ast.ClassDef) -> str:
     return ast.get_docstring(node) or ""
 
@@ -167,7 +177,8 @@ class Writer:
             f".keys = {{{', '.join(map(str, keys or [0]))}}}}}"
         )
 
-    def entry_point(self, node: ast.FunctionDef, symbol: str, label: str, skip: int) -> None:
+    def entry_point(self, node: ast.FunctionDef, symbol: str, label: str, owner: str) -> None:
+        skip = int(bool(owner))
         parameters = parameters_of(node.args, skip)
         conversions = {
             p.name: convert(p, f"given[{i}]", choices_of(p.annotation))
@@ -183,6 +194,8 @@ class Writer:
         # A list may be borrowed, so no Python code may run after its conversion.
         ordered = sorted(conversions.values(), key=lambda c: c.type == "py_list")
         body = [line for c in ordered for line in c.statements]
+        if owner in RECEIVERS and node.name != "__new__" and not is_class_method(node):
+            body.insert(0, f"{RECEIVERS[owner]}(&call, self);")
         operands = [name for name, c in conversions.items() if c.type == OPERAND.type]
         if operands:
             dtype = "dtype" if "dtype" in conversions else "TN_DEFAULT_DTYPE"
@@ -213,9 +226,12 @@ class Writer:
             target, flags = f"py_{symbol}", "METH_VARARGS"
         else:
             label = owner if node.name == "__new__" else node.name
-            self.entry_point(node, symbol, label if owner else label.strip("_"), skip)
+            self.entry_point(node, symbol, label if owner else label.strip("_"), owner)
             target, flags = f"enter_{symbol}", "METH_FASTCALL"
-        signature = text_signature(node, "$self" if owner else "$module", skip)
+        receiver = "$self" if owner else "$module"
+        if is_class_method(node):
+            receiver, flags = "$type", f"{flags} | METH_CLASS"
+        signature = text_signature(node, receiver, skip)
         doc = json.dumps(f"{node.name}{signature}\n--\n\n{docstring(node)}")
         cast = "(PyCFunction)(void (*)(void))"
         return f'{{"{node.name}", {cast}{target}, {flags} | METH_KEYWORDS, {doc}}}'
@@ -225,18 +241,21 @@ class Writer:
         self.source += [f"{declaration}[] = {{", *(f"    {row}," for row in rows), "    {0}};"]
 
     def type(self, node: ast.ClassDef) -> None:
-        prefix, doc = f"py_{node.name.lower()}", docstring(node)
+        name = node.name.lstrip("_")
+        prefix, doc = f"py_{name.lower()}", docstring(node)
+        if name in RECEIVERS:
+            self.header.append(f"void {RECEIVERS[name]}(py_call *call, PyObject *self);")
         methods, getters = [], []
         for item in node.body:
             if not isinstance(item, ast.FunctionDef) or not docstring(item):
                 continue
-            if item.decorator_list:
+            if item.decorator_list and not is_class_method(item):
                 getter = f"{prefix}_get_{item.name.strip('_').lower()}"
                 self.header.append(f"PyObject *{getter}(PyObject *self, void *closure);")
                 text = json.dumps(docstring(item))
                 getters.append(f'{{"{item.name}", {getter}, NULL, {text}, NULL}}')
             elif item.name == "__new__":
-                row = self.method(item, node.name)
+                row = self.method(item, name)
                 self.header.append(f"PyObject *{prefix}_construct({PLAIN_PARAMETERS});")
                 self.source += [
                     f"PyObject *{prefix}_construct({PLAIN_PARAMETERS}) {{",
@@ -244,9 +263,9 @@ class Writer:
                     "    return py_construct(&method, self, args, kwargs);",
                     "}",
                 ]
-                doc = f"{node.name}{text_signature(item, '', 1)}\n--\n\n{doc}\n\n{docstring(item)}"
+                doc = f"{name}{text_signature(item, '', 1)}\n--\n\n{doc}\n\n{docstring(item)}"
             else:
-                methods.append(self.method(item, node.name))
+                methods.append(self.method(item, name))
         self.table(f"PyMethodDef {prefix}_methods", methods)
         self.table(f"PyGetSetDef {prefix}_getters", getters)
         self.header.append(f"extern char {prefix}_doc[];")

@@ -15,6 +15,8 @@ from ._results import (
     IntegerInfo,
     LeastSquares,
     LogDeterminant,
+    Packed,
+    TopK,
     UniqueAll,
     UniqueCounts,
     UniqueInverse,
@@ -28,7 +30,10 @@ from ._typing import (
     Diagonal,
     DTypeLike,
     File,
+    Numbers,
     Output,
+    PaddedLength,
+    Pieces,
     Placement,
     Shape,
     Subscript,
@@ -276,6 +281,138 @@ class Joint:
     def write(self, x: ArrayLike) -> None:
         """Splits x into the arrays."""
 
+@final
+class Segments:
+    """How the first axis of an array is cut into runs of rows, which may be empty. It is checked
+    once and never changes, so its calls on a GPU do not wait. len() is the number of segments.
+
+    Each method's x is on the same device, and has `total` rows of any shape."""
+
+    def __new__(cls, lengths: Numbers, *, device: DeviceLike | None = None) -> Self:
+        """Segments of these lengths, which are copied from any integer dtype. Without a device,
+        they go where asarray would put the lengths."""
+    @classmethod
+    def from_offsets(cls, offsets: Numbers, *, device: DeviceLike | None = None) -> Segments:
+        """The segments between these bounds, which start at 0 and never decrease: Arrow's offsets,
+        a CSR matrix's indptr or attention's cu_seqlens."""
+    @property
+    def lengths(self) -> Array:
+        """The rows of each segment, as a read-only int64 array."""
+    @property
+    def offsets(self) -> Array:
+        """The first row of each segment and then the total, as a read-only int64 array."""
+    @property
+    def total(self) -> int:
+        """The sum of the lengths."""
+    @property
+    def longest(self) -> int:
+        """The greatest of the lengths, or 0 if there are none."""
+    @property
+    def device(self) -> Device:
+        """The device whose arrays it cuts."""
+    def to_device(self, device: DeviceLike, /) -> Segments:
+        """The same segments on a device: itself if it is there already."""
+    def split(self, x: ArrayLike, /) -> tuple[Array, ...]:
+        """A view of x for each segment: the inverse of pack."""
+    def sum(self, x: ArrayLike, /, *, dtype: DTypeLike | None = None) -> Array:
+        """The sum of each segment's rows, with the dtypes of tenon.sum. An empty one gives 0."""
+    def prod(self, x: ArrayLike, /, *, dtype: DTypeLike | None = None) -> Array:
+        """The product of each segment's rows. An empty one gives 1."""
+    def mean(self, x: ArrayLike, /) -> Array:
+        """The mean of each segment's rows. An empty one gives NaN."""
+    def var(self, x: ArrayLike, /, *, correction: float = 0.0) -> Array:
+        """The variance of each segment's rows, as tenon.var gives it. An empty one gives NaN."""
+    def max(self, x: ArrayLike, /) -> Array:
+        """The greatest in each segment, or NaN if there is one. An empty one gives -inf, or the
+        dtype's lowest value."""
+    def min(self, x: ArrayLike, /) -> Array:
+        """The least in each segment, or NaN if there is one. An empty one gives inf, or the dtype's
+        highest value."""
+    def argmax(self, x: ArrayLike, /) -> Array:
+        """The index of each segment's first greatest element or first NaN, counted from the
+        segment's start. An empty one gives -2**63, which take refuses."""
+    def argmin(self, x: ArrayLike, /) -> Array:
+        """As argmax, for the least."""
+    def logsumexp(self, x: ArrayLike, /) -> Array:
+        """The logarithm of each segment's sum of exp(x). An empty one gives -inf."""
+    def cumulative_sum(self, x: ArrayLike, /, *, dtype: DTypeLike | None = None) -> Array:
+        """Running sums, which start again with each segment."""
+    def softmax(self, x: ArrayLike, /) -> Array:
+        """The softmax over each segment's rows."""
+    def sort(self, x: ArrayLike, /, *, descending: bool = False, stable: bool = True) -> Array:
+        """x with each segment sorted along the first axis: always stably, with every NaN last."""
+    def argsort(self, x: ArrayLike, /, *, descending: bool = False, stable: bool = True) -> Array:
+        """The indices that sort each segment, counted from its start."""
+    def expand(self, y: ArrayLike, /) -> Array:
+        """y, which has a row for each segment, with that row repeated for each of the segment's."""
+    def take(self, x: ArrayLike, /, indices: ArrayLike) -> Packed:
+        """The segments at the 1-d indices, which may repeat or be negative: their rows of x, and
+        the Segments that cuts those."""
+    def pad(
+        self,
+        x: ArrayLike,
+        /,
+        *,
+        fill: ArrayLike = 0,
+        side: Literal["left", "right"] = "right",
+        multiple: int = 1,
+        length: PaddedLength | None = None,
+        truncate: Literal["left", "right"] | None = None,
+    ) -> Array:
+        """The segments of x as a batch of shape (len(self), length, ...). The options are those of
+        stack_padded."""
+    def mask(
+        self,
+        *,
+        side: Literal["left", "right"] = "right",
+        multiple: int = 1,
+        length: PaddedLength | None = None,
+        truncate: Literal["left", "right"] | None = None,
+    ) -> Array:
+        """Bools of shape (len(self), length), which are False where pad puts padding."""
+    def unpad(self, batch: ArrayLike, /, *, side: Literal["left", "right"] = "right") -> Array:
+        """The inverse of pad: the rows of a batch without the padding, which is on that side."""
+    def matmul(self, x: ArrayLike, /, weights: ArrayLike) -> Array:
+        """Each segment of x (total, k) times its own matrix of weights (len(self), k, n)."""
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles the lengths and the device's name."""
+    def __copy__(self) -> Self:
+        """Itself, since it never changes."""
+    def __deepcopy__(self, memo: object, /) -> Self:
+        """Itself, since it never changes."""
+    def __len__(self) -> int: ...
+
+@final
+class _Generator:
+    """A stream of random numbers, the same on every device. Each draw advances it. Threads may
+    share one, and each draw then gets its own part of the stream. A copy or a pickle goes on from
+    the same place."""
+
+    def __new__(cls, seed: SupportsIndex | None = None) -> Self:
+        """The start of the stream of a seed in [0, 2**64), or of a new seed from the system."""
+    def uniform(
+        self,
+        shape: Shape,
+        *,
+        low: float = 0.0,
+        high: float = 1.0,
+        dtype: DTypeLike | None = None,
+        device: Placement = None,
+    ) -> Array:
+        """Values in [low, high)."""
+    def normal(
+        self,
+        shape: Shape,
+        *,
+        mean: float = 0.0,
+        std: float = 1.0,
+        dtype: DTypeLike | None = None,
+        device: Placement = None,
+    ) -> Array:
+        """Normally distributed values. Devices agree to within rounding."""
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles the seed and the place in its stream."""
+
 # Devices and settings
 
 def devices() -> list[Device]:
@@ -467,6 +604,12 @@ def _unpickle(
 ) -> Array:
     """The array that Array.__reduce_ex__ took apart."""
 
+def _unpickle_segments(version: int, state: tuple[Any, ...], /) -> Segments:
+    """What Segments.__reduce__ took apart. Version 1 has the lengths and the device's name."""
+
+def _unpickle_generator(version: int, state: tuple[Any, ...], /) -> _Generator:
+    """What Generator.__reduce__ took apart. Version 1 has the seed and the counter."""
+
 # Files
 
 def load(path: File, /, *, device: Placement = None, names: Iterable[str] | None = None) -> Any:
@@ -551,13 +694,30 @@ def split_into(outs: Sequence[Output], x: ArrayLike, axis: Axis | None = 0) -> N
     """The inverse of concat: fills existing arrays, whose extents along axis say where to cut."""
 
 def stack_padded(
-    arrays: Sequence[ArrayLike], *, fill: ArrayLike = 0, out: Output | None = None
+    arrays: Sequence[ArrayLike],
+    *,
+    fill: ArrayLike = 0,
+    out: Output | None = None,
+    side: Literal["left", "right"] = "right",
+    multiple: int = 1,
+    length: PaddedLength | None = None,
+    truncate: Literal["left", "right"] | None = None,
 ) -> Array:
-    """Stacks arrays of one rank on a new first axis, each padded at the end of every axis with
-    fill to the largest extents, or to out's."""
+    """Stacks arrays of one rank on a new first axis, each padded with fill to the largest extents,
+    or to out's.
 
-def unstack_padded_into(outs: Sequence[Output], x: ArrayLike) -> None:
-    """The inverse of stack_padded: fills outs[i] from the start of x[i]."""
+    On each array's first axis the padding goes on `side`, and on the others at the end. That axis
+    gets the extent `length`, which `multiple` must divide, or else the longest rounded up to a
+    multiple. A longer array is refused, unless truncate names the end that it loses."""
+
+def unstack_padded_into(
+    outs: Sequence[Output], x: ArrayLike, *, side: Literal["left", "right"] = "right"
+) -> None:
+    """The inverse of stack_padded: fills outs[i] from x[i], whose padding is on that side."""
+
+def pack(arrays: Pieces, device: DeviceLike | None = None) -> Packed:
+    """The arrays joined along their first axis, and the Segments that cuts them apart again. Both
+    are on the device, by default the arrays' own. From the host they cross in one transfer."""
 
 # Rearranging and choosing
 
@@ -575,6 +735,22 @@ def take(x: ArrayLike, indices: ArrayLike, /, *, axis: Axis | None = None) -> Ar
 
 def take_along_axis(x: ArrayLike, indices: ArrayLike, /, *, axis: Axis = -1) -> Array:
     """For each 1-d slice along an axis, its elements at the indices in the matching slice."""
+
+def scatter_reduce_into(
+    out: Output,
+    indices: ArrayLike,
+    values: ArrayLike,
+    *,
+    op: Literal["sum", "prod", "max", "min"] = "sum",
+    axis: Axis = 0,
+) -> Array:
+    """For each i, combines out's slice at indices[i] along an axis with the slice of values at i,
+    and returns out. indices is 1-d and may repeat; values broadcasts to the shape that take would
+    give. The bits are the same on every run and at any thread count."""
+
+def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> Array:
+    """How often each number from 0 to the greatest occurs in the 1-d x, in at least minlength
+    bins. With weights it is the sum of theirs, in the dtype that sum gives."""
 
 def clip(
     x: ArrayLike,
@@ -710,6 +886,18 @@ def diff(
 ) -> Array:
     """The n-th forward differences along an axis, of x between prepend and append."""
 
+def softmax(x: ArrayLike, /, *, axis: Axis = -1, out: Output | None = None) -> Array:
+    """exp(x) divided by its sum along an axis, without overflow. An element of -inf gives 0. A
+    slice that holds a NaN or +inf, or nothing but -inf, gives NaN throughout."""
+
+def log_softmax(x: ArrayLike, /, *, axis: Axis = -1, out: Output | None = None) -> Array:
+    """The logarithm of softmax, which stays finite where that rounds to 0."""
+
+def logsumexp(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, out: Output | None = None
+) -> Array:
+    """The logarithm of the sum of exp(x), without overflow. It is -inf for no elements."""
+
 # Sorting, searching and sets
 
 def sort(
@@ -721,6 +909,10 @@ def argsort(
     x: ArrayLike, /, *, axis: Axis = -1, descending: bool = False, stable: bool = True
 ) -> Array:
     """The indices that sort x along an axis."""
+
+def top_k(x: ArrayLike, /, k: int, *, axis: Axis = -1, largest: bool = True) -> TopK:
+    """The k greatest elements along an axis, or the k least, and their indices. They are the first
+    k of sort and argsort, so ties keep their order and every NaN comes last."""
 
 def searchsorted(
     x: ArrayLike,
@@ -1045,3 +1237,12 @@ def _import_for_call(object: Any, /) -> tuple[Array, bool]:
 
 def _parts_of_joint(object: Joint, /) -> tuple[tuple[Array, ...], int]:
     """A joint's arrays and its axis."""
+
+def _argument_of_segments(object: Segments, /) -> Array:
+    """The array that stands for segments among a recording's arguments."""
+
+def _segments_of_argument(x: ArrayLike, /) -> Segments:
+    """The segments that such an array stands for."""
+
+def _alias_generator(object: _Generator, /) -> _Generator:
+    """Another object that draws from the same stream, and advances it."""

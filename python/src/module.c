@@ -7,7 +7,7 @@
  *   arguments/  binding, and converting everything but arrays
  *   import/     arrays from other libraries' objects and from Python's values
  *   functions/  the py_<name> of each function, which only calls the library
- *   types/      the attributes, methods and slots of Array, DType, Device and Joint
+ *   types/      the attributes, methods and slots of Array and the other types
  *   compile/    the warm calls of compiled functions, and recordings for tenon/_compile
  *
  * interface.pyi declares each function once. From it generate.py writes calls.h, for the last three
@@ -32,7 +32,8 @@ static bool fill(PyObject *module) {
     return PyModule_AddObjectRef(module, "AxisError", py_axis_error) == 0 &&
            PyModule_AddStringConstant(module, "__version__", tn_version()) == 0 &&
            py_make_anchor_type() && py_add_array_type(module) && py_add_dtype_type(module) &&
-           py_add_device_type(module) && py_add_joint_type(module) && py_make_compiled_type();
+           py_add_device_type(module) && py_add_joint_type(module) &&
+           py_add_segments_type(module) && py_add_generator_type(module) && py_make_compiled_type();
 }
 
 PyMODINIT_FUNC PyInit__tenon(void);

@@ -122,6 +122,12 @@ def _options_agree(function: Callable[..., Any], arguments: Mapping[str, Any]) -
     if function in (np.take, np.repeat):
         counts: Any = arguments.get("indices", arguments.get("repeats"))
         return type(counts) is int or (hasattr(counts, "dtype") and counts.dtype.kind == "i")
+    if function is np.bincount:
+        x, weights = arguments["x"], arguments.get("weights")
+        if weights is not None and not _are_ordinary([weights]):
+            return False
+        # Whether NumPy takes uint64, or a bool as minlength, depends on its version.
+        return hasattr(x, "dtype") and x.dtype != "uint64" and _is_axis(arguments.get("minlength"))
     if function is np.roll:
         return bool(arguments["a"].ndim > 0)
     if function in (np.argmax, np.argmin):

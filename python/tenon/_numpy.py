@@ -18,12 +18,14 @@ from . import _tenon as tn
 from ._agreement import LISTS, NDARRAYS, function_agrees, is_importable, leaves, traps, ufunc_agrees
 from ._tenon import Array, Device
 from ._twins import FUNCTIONS, UFUNC_NAMES
+from ._twins_at import COMBINERS, at_agrees, combine_at
 from ._twins_fft import FFT, MAY_IGNORE_OUT, fft_agrees
 from ._twins_linalg import LINALG, LINALG_OPERANDS, linalg_agrees, with_scalars
 
 _signature = functools.cache(inspect.signature)
 _CPU, _BFLOAT16 = Device("cpu"), tn.DType("bfloat16")
 _REFUSALS = TypeError, ValueError, IndexError, OverflowError
+_MAY_BE_LISTS = {"a", "b", "condition", "x", "y", "indices", "repeats", "weights"}
 
 
 class AxisError(np.exceptions.AxisError, tn.AxisError):
@@ -131,7 +133,7 @@ def _as_array(value: Any, device: Device, numbers: bool = False) -> Any:
 def _operands_as_arrays(function: Any, arguments: dict[str, Any], device: Device) -> bool:
     """Converts them in place, and says whether there were any to convert."""
     converted = False
-    for name in arguments.keys() & {"a", "b", "condition", "x", "y", "indices", "repeats"}:
+    for name in arguments.keys() & _MAY_BE_LISTS:
         given = arguments[name]
         arguments[name] = _as_array(given, device, numbers=name in ("a", "b"))
         converted |= arguments[name] is not given
@@ -264,6 +266,19 @@ def _call_twin(
     return twin(*inputs, out=out)
 
 
+def _serve_at(ufunc: Any, a: Array, subscript: Any, values: Any) -> None:
+    has_choice = _suits_numpy(
+        [a, values, *(subscript if type(subscript) is tuple else [subscript])]
+    )
+    try:
+        if not has_choice or at_agrees(ufunc, a, subscript, values):
+            return combine_at(ufunc, a, subscript, values)
+    except _REFUSALS:
+        if not has_choice or tn._is_recording():
+            raise
+    _stand_aside(ufunc.at, a.device, (a, subscript, values), {})
+
+
 def serve_ufunc(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     ufunc, method, *given = args
     key = _precedents.key_of((ufunc, method), given, kwargs, ufunc=True)
@@ -279,6 +294,14 @@ def serve_ufunc(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     ]
     if any(_can_serve(kind, "__array_ufunc__") for kind in foreign):
         return NotImplemented
+    if (
+        method == "at"
+        and ufunc in COMBINERS
+        and not foreign
+        and type(given[0]) is Array
+        and len(given) == 3
+    ):
+        return _serve_at(ufunc, *given)
     device = next((x.device for x in operands if isinstance(x, Array)), _CPU)
     name = ufunc.__name__
     twin = getattr(tn, UFUNC_NAMES.get(name, name), None)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ._tenon import Array, DType
+from ._tenon import Array, DType, Segments
 
 
 class FloatInfo(NamedTuple):
@@ -46,6 +46,20 @@ class UniqueAll(NamedTuple):
     indices: Array
     inverse_indices: Array
     counts: Array
+
+
+class TopK(NamedTuple):
+    """What top_k returns."""
+
+    values: Array
+    indices: Array
+
+
+class Packed(NamedTuple):
+    """What pack and Segments.take return."""
+
+    values: Array
+    segments: Segments
 
 
 class LogDeterminant(NamedTuple):

@@ -3,7 +3,8 @@
 import contextlib
 import sys
 
-from ._tenon import Array, DType
+from . import _tenon
+from ._tenon import Array, DType, Segments
 
 _PYTHON_TYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 
@@ -43,3 +44,19 @@ def represent(x: Array, values: str) -> str:
     if x.device != "cpu":
         parts.append(f"device={x.device.name!r}")
     return f"{opening}{', '.join(parts)})"
+
+
+def represent_segments(segments: Segments) -> str:
+    """The call that would make them, or if there are many, their edges and sizes."""
+    lengths = " ".join(str(segments.lengths).replace(",", " ").strip("[]").split())
+    parts = [f"[{lengths.replace(' ', ', ')}]"]
+    if "..." in lengths:
+        parts.append(f"count={len(segments)}, total={segments.total}, longest={segments.longest}")
+    if segments.device != "cpu":
+        parts.append(f"device={segments.device.name!r}")
+    return f"Segments({', '.join(parts)})"
+
+
+def reduced(rebuild: str, version: int, state: tuple[object, ...]) -> tuple[object, ...]:
+    """What __reduce__ returns, given the name of the extension's function that reads the state."""
+    return getattr(_tenon, rebuild), (version, state)

@@ -96,6 +96,17 @@ def _dot(a: Any, b: Any) -> Array:
     return tn.tensordot(a, b, axes=(-1, -2 if np.ndim(b) > 1 else -1))
 
 
+def _bincount(x: Any, weights: Any = None, minlength: int = 0) -> Array:
+    """NumPy adds weights in float64, whatever their dtype."""
+    if weights is not None:
+        weights = tn.asarray(weights, device=tn.asarray(x, copy=False).device)
+        if weights.ndim != 1:
+            raise ValueError(f"bincount: weights must be 1-d, but has shape {weights.shape}")
+        wide = "float64" if weights.device._supports("float64") else "float32"
+        weights = tn.astype(weights, wide, copy=False)
+    return tn.bincount(x, weights, minlength)
+
+
 FUNCTIONS: dict[Function, Function] = {
     np.sum: _accumulation(tn.sum),
     np.prod: _accumulation(tn.prod),
@@ -136,6 +147,7 @@ FUNCTIONS: dict[Function, Function] = {
     np.sort: lambda a, axis=-1: tn.sort(
         tn.reshape(a, -1) if axis is None else a, axis=-1 if axis is None else axis
     ),
+    np.bincount: _bincount,
     np.copy: lambda a: _full_like(a, a),
     np.dot: _dot,
     np.tensordot: lambda a, b, axes=2: tn.tensordot(a, b, axes=axes),

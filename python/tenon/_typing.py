@@ -50,10 +50,14 @@ Output: TypeAlias = Array | SupportsDLPack | SupportsBuffer
 ArrayLike: TypeAlias = (
     Output | SupportsArray | SupportsArrayInterface | complex | list[Any] | tuple[Any, ...]
 )
+# These two have no conversion: the function makes Python's own values into arrays on the host.
+Numbers: TypeAlias = ArrayLike | Sequence[Any]
+Pieces: TypeAlias = Sequence[ArrayLike]
 Axis: TypeAlias = SupportsIndex
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Diagonal: TypeAlias = SupportsIndex
+PaddedLength: TypeAlias = SupportsIndex
 Copying: TypeAlias = bool | None
 DTypeLike: TypeAlias = DType | SupportsDType | type | str
 DeviceLike: TypeAlias = Device | str

@@ -13,9 +13,13 @@ import tenon as tn
 def public_names():
     """Each public name, with the signature of what can be called."""
     dunders = {"__array_api_version__", "__array_namespace_info__", "__version__"}
-    for owner in tn, tn.fft, tn.linalg, tn.random, tn.Array, tn.DType, tn.Device, tn.Joint:
-        prefix = owner.__name__ if inspect.ismodule(owner) else f"tenon.{owner.__name__}"
-        for name, value in sorted(vars(owner).items()):
+    classes = tn.Array, tn.DType, tn.Device, tn.Joint, tn.Segments, tn.random.Generator
+    for owner in tn, tn.fft, tn.linalg, tn.random, *classes:
+        prefix = (
+            owner.__name__ if inspect.ismodule(owner) else f"{owner.__module__}.{owner.__name__}"
+        )
+        for name in sorted(vars(owner)):
+            value = getattr(owner, name)
             protocol = inspect.isclass(owner) and name.startswith(("__array", "__dlpack"))
             if name.startswith("_") and name not in dunders and not protocol:
                 continue

@@ -1,4 +1,4 @@
-"""What version 0.1.0 wrote still loads whole. The files in released/ are never written again."""
+"""What earlier versions wrote still loads whole. The files in released/ are never written again."""
 
 import pickle
 from pathlib import Path
@@ -53,3 +53,14 @@ def test_pickles(protocol):
     assert_whole(arrays)
     assert (dtype, device) == (tenon.bfloat16, tenon.Device("cpu"))
     assert (unique.values.tolist(), unique.counts.tolist()) == ([5, 6], [2, 1])
+
+
+def test_a_pickle_of_segments():
+    segments, (values, packed) = pickle.loads((FOLDER / "segments.pickle").read_bytes())
+    assert (segments.offsets.tolist(), segments.device) == ([0, 2, 2, 2**40 + 2], "cpu")
+    assert [x.tolist() for x in packed.split(values)] == [[5, 6], [7]]
+
+
+def test_a_pickle_of_a_generator_goes_on_where_it_was():
+    generator = pickle.loads((FOLDER / "generator.pickle").read_bytes())
+    assert generator.uniform(4).tolist() == tenon.random.uniform(9, seed=2**64 - 3)[5:].tolist()

@@ -131,6 +131,9 @@ def lets_others_run(call, tries):
 def test_only_long_calls_let_go_of_the_gil():
     short, long, column = tn.ones(256), tn.ones(1_000_000), tn.ones((2100, 1), dtype=tn.int8)
     pieces, joint = [short[:8]] * 5000, tn.Joint([long])
+    few, many, generator = tn.Segments([200, 56]), tn.Segments([1000] * 1000), tn.random.Generator()
+    for call in lambda: few.sum(short), lambda: generator.normal(256):
+        assert not lets_others_run(call, 200)
     for call in lambda: short + short, lambda: tn.concat(pieces), lambda: long[::2]:
         assert not lets_others_run(call, 200)
     for call in (
@@ -139,6 +142,9 @@ def test_only_long_calls_let_go_of_the_gil():
         lambda: tn.concat([long, long]),
         lambda: tn.arange(1_000_000),
         joint.read,
+        many.mask,
+        lambda: few.pad(short, length=1_000_000),
+        lambda: generator.permutation(100_000),
     ):
         assert lets_others_run(call, 5000)
 
@@ -169,6 +175,9 @@ def call_at_random(values, seed, rounds):
     functions = [f for name, f in vars(tn).items() if inspect.isbuiltin(f) and name not in unsafe]
     functions += [tn.Joint, tn.DType, tn.random.uniform, tn.random.normal]
     functions += [f for f in vars(tn.linalg).values() if inspect.isbuiltin(f)]
+    for owner in tn.Segments([1, 0, 1]), tn.random.Generator(0):
+        methods = (getattr(owner, name) for name in dir(owner) if not name.startswith("_"))
+        functions += [type(owner), *filter(inspect.isbuiltin, methods)]
     x = values[0]
     functions += [x.astype, x.reshape, x.copy, x.__dlpack__, x.__getitem__, x.__setitem__]
     functions += [x.__radd__, x.__imul__, x.__matmul__, x.__lt__, x.__format__, x.__reduce_ex__]

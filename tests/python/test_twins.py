@@ -189,6 +189,13 @@ def arguments_of_function(d, name):
             count = d.randint(0, ndim)
             pairs = d.pick(count, ([-1], [0]), (-1, 0), [permutation] * 2, -1)
             return [a, d.other(d.pick((*shape[ndim - count :], 2), shape))], d.options(axes=pairs)
+        case "bincount":
+            size = d.randint(0, 6)
+            x = d.array((size,), d.pick("int64", "uint8", "int32", dtype), low=d.pick(0, 0, 0, -1))
+            weights = d.pick(None, d.other((size,)), d.other((size,)), d.other(d.shape()))
+            return [d.pick(x, x, x, a)], d.options(
+                weights=weights, minlength=d.pick(0, 9, 2, -1, 1.0)
+            )
         case "result_type":
             return [a, d.pick(d.array(), 1, 1.0, dtype)], {}
         case "ravel" | "copy" | "shape" | "ndim" | "size" | "iscomplexobj":
@@ -334,6 +341,8 @@ VALUES = np.float32([[1, 2, 3], [4, 5, 6]])
         "np.take(x, [])",
         "np.take(x, [1, 0], 1)",
         "np.dot(x, 2.0)",
+        "np.bincount(x[1].astype('int8'), minlength=9)",
+        "np.bincount([2, 0, 2], x[0])",
         "np.stack([x[0, 0], 2.0])",
         "np.add(x, x.astype('int8'), dtype=np.float16)",
         "np.logical_and(x, 300)",

@@ -14,6 +14,8 @@ def contents(x):
         return x.dtype, x.shape, x.tobytes()
     if isinstance(x, tn.Joint):
         return contents(x.read())
+    if isinstance(x, tn.Segments):
+        return tn.Segments, x.device, x.lengths.tolist()
     if isinstance(x, list | tuple):
         return type(x), [contents(item) for item in x]
     if isinstance(x, dict):

@@ -1,6 +1,8 @@
 /* Converting numbers, shapes and names. */
 #include "arguments/convert.h"
 
+#include "base/os.h"
+
 bool py_to_bool(py_call *call, const char *name, PyObject *object, bool *value) {
     *value = object == Py_True;
     if (object == Py_True || object == Py_False) return true;
@@ -34,6 +36,24 @@ bool py_to_diagonal(py_call *call, const char *name, PyObject *object, int64_t *
     if (!PyIndex_Check(object)) return py_to_integer(call, name, object, value);
     *value = PyNumber_AsSsize_t(object, NULL);
     return *value != -1 || !PyErr_Occurred();
+}
+
+bool py_to_padded_length(py_call *call, const char *name, PyObject *object, int64_t *length) {
+    if (!py_to_integer(call, name, object, length)) return false;
+    return *length >= 0 || py_fail(call, PyExc_ValueError, "%s is %lld, but must not be negative",
+                                   name, (long long)*length);
+}
+
+bool py_to_seed(py_call *call, PyObject *object, uint64_t *seed) {
+    if (!object) return py_os_entropy(seed, sizeof *seed) || PyErr_SetFromErrno(PyExc_OSError);
+    if (!PyIndex_Check(object)) {
+        py_fail_type(call, "seed", "an integer", object);
+        return false;
+    }
+    PyObject *integer = py_hold_object(call, PyNumber_Index(object));
+    if (!integer) return false;
+    *seed = PyLong_AsUnsignedLongLong(integer);
+    return !PyErr_Occurred() || py_fail(call, PyExc_ValueError, "seed must be in [0, 2**64)");
 }
 
 bool py_to_double(py_call *call, const char *name, PyObject *object, double *value) {
@@ -148,6 +168,15 @@ bool py_to_choice(py_call *call, const char *name, PyObject *object, int *index,
     if (list) py_fail(call, PyExc_ValueError, "%s must be %U, not %.80R", name, list, object);
     Py_XDECREF(list);
     return false;
+}
+
+bool py_check_pickle(py_call *call, int64_t version, int known, PyObject *state) {
+    if (version != known)
+        return py_fail(call, PyExc_ValueError,
+                       "the pickle is of version %lld, but Tenon %s reads only version %d",
+                       (long long)version, tn_version(), known);
+    if (!PyTuple_Check(state)) py_fail_type(call, "state", "a tuple", state);
+    return PyTuple_Check(state);
 }
 
 bool py_to_path(py_call *call, const char *name, PyObject *object, const char **path) {

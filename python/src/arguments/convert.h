@@ -20,6 +20,10 @@ bool py_to_bool(py_call *call, const char *name, PyObject *object, bool *value);
 bool py_to_integer(py_call *call, const char *name, PyObject *object, int64_t *value);
 /* Any integer. One past 64 bits becomes the nearest that fits, which misses every matrix too. */
 bool py_to_diagonal(py_call *call, const char *name, PyObject *object, int64_t *value);
+/* An integer that is not negative, and so cannot be taken for TN_DEFAULT_LENGTH. */
+bool py_to_padded_length(py_call *call, const char *name, PyObject *object, int64_t *length);
+/* An integer in [0, 2**64), or a new one from the system for a NULL object. */
+bool py_to_seed(py_call *call, PyObject *object, uint64_t *seed);
 bool py_to_double(py_call *call, const char *name, PyObject *object, double *value);
 bool py_to_complex(py_call *call, const char *name, PyObject *object, double value[2]);
 bool py_to_axis(py_call *call, const char *name, PyObject *object, int *axis);
@@ -34,7 +38,12 @@ bool py_to_copying(py_call *call, const char *name, PyObject *object, tn_copying
 /* The position of a string among choices, which end with NULL. */
 bool py_to_choice(py_call *call, const char *name, PyObject *object, int *index,
                   const char *const *choices);
+/* Refuses a pickle's state if it is no tuple, or not of the version that is known. */
+bool py_check_pickle(py_call *call, int64_t version, int known, PyObject *state);
 bool py_to_path(py_call *call, const char *name, PyObject *object, const char **path);
+
+/* For the choice among None, "left" and "right". */
+static inline tn_truncation py_truncation(int choice) { return TN_TRUNCATE_LEFT + choice; }
 
 static inline bool py_to_axes_or_all(py_call *call, const char *name, PyObject *object,
                                      py_axes *axes) {

@@ -46,8 +46,7 @@ PyObject *py_wrap_all(size_t count, tn_array *const *arrays) {
     return tuple;
 }
 
-PyObject *py_wrap_named(py_result *result, size_t count, tn_array *const *arrays) {
-    PyObject *items = py_wrap_all(count, arrays);
+PyObject *py_name_items(py_result *result, PyObject *items) {
     if (items && PY_UNLIKELY(!result->type)) {
         PyObject *module = PyImport_ImportModule("tenon._results");
         if (module) result->type = PyObject_GetAttrString(module, result->name);
@@ -63,6 +62,10 @@ PyObject *py_wrap_named(py_result *result, size_t count, tn_array *const *arrays
     Py_XDECREF(arguments);
     Py_XDECREF(items);
     return tuple;
+}
+
+PyObject *py_wrap_named(py_result *result, size_t count, tn_array *const *arrays) {
+    return py_name_items(result, py_wrap_all(count, arrays));
 }
 
 void py_release(tn_array *x) {

@@ -24,7 +24,7 @@ typedef struct {
 extern PyTypeObject *py_array_type;
 extern tn_device *py_cpu;
 
-/* The flags of all four types: their objects' layouts are trusted, so Python may not alter them. */
+/* The flags of all the types: their objects' layouts are trusted, so Python may not alter them. */
 #define PY_TYPE_FLAGS (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE)
 
 /* Makes a type and adds it to the module. */
@@ -44,6 +44,8 @@ typedef struct {
     PyObject *type;
 } py_result;
 
+/* Such a tuple of a plain one's items. It takes over the reference, which may be NULL. */
+PyObject *py_name_items(py_result *result, PyObject *items);
 /* As py_wrap_all, in such a tuple, which has `count` fields. */
 PyObject *py_wrap_named(py_result *result, size_t count, tn_array *const *arrays);
 

@@ -2,6 +2,7 @@
 #include "compile/match.h"
 
 #include "types/joint.h"
+#include "types/segments.h"
 
 bool py_pointers_grow(py_call *call, py_pointers *list, Py_ssize_t more) {
     const Py_ssize_t capacity = 2 * (list->count + more);
@@ -54,6 +55,15 @@ static py_outcome take_joint(py_arguments *found, const py_row *row, PyObject *o
         found->holders.items[found->holders.count++] = py_share(object);
     }
     return PY_CONVERTED;
+}
+
+static py_outcome take_segments(py_arguments *found, PyObject *object) {
+    if (Py_TYPE(object) != py_segments_type) return PY_DECLINED;
+    tn_array *x = py_segments_argument(object);
+    if (!x || !py_append(found->call, &found->arrays, x) ||
+        keep(found, &found->holders, object) == PY_FAILED)
+        return PY_FAILED;
+    return keep(found, &found->objects, object);
 }
 
 static py_outcome agree(int equal) {
@@ -154,6 +164,10 @@ static py_outcome match_one(py_arguments *found, const py_row **next, PyObject *
     case PY_ROW_FLOAT:
         return PyFloat_CheckExact(object) ? keep(found, &found->registers, object) : PY_DECLINED;
     case PY_ROW_JOINT: return take_joint(found, row, object);
+    case PY_ROW_SEGMENTS: return take_segments(found, object);
+    case PY_ROW_STREAM:
+        return (PyObject *)Py_TYPE(object) == row->x ? keep(found, &found->objects, object)
+                                                     : PY_DECLINED;
     case PY_ROW_ARRAYS:
     case PY_ROW_SEQUENCE: return match_items(found, next, row, object);
     case PY_ROW_DICT: return match_dict(found, next, row, object);

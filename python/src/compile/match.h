@@ -45,7 +45,7 @@ typedef struct {
     py_pointers arrays;
     py_pointers holders;   /* the Array of each, or else the object that it came from */
     py_pointers registers; /* the floats, and then what an entry computes */
-    py_pointers objects;   /* that count by identity */
+    py_pointers objects;   /* that count by identity, Segments and generators */
 } py_arguments;
 
 /* Another library's array as an argument. What had to be copied becomes read-only. */

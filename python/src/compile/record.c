@@ -2,6 +2,7 @@
 #include "calls.h"
 #include "compile/match.h"
 #include "types/joint.h"
+#include "types/segments.h"
 
 typedef struct {
     py_call *call;
@@ -84,4 +85,13 @@ PyObject *py_parts_of_joint(py_call *call, PyObject *object) {
     if (!py_joint_of(call, object)) return NULL;
     for (Py_ssize_t i = 0; i < joint->count; i++) tn_retain(joint->members[i]);
     return Py_BuildValue("Ni", py_wrap_all((size_t)joint->count, joint->members), joint->axis);
+}
+
+PyObject *py_argument_of_segments(py_call *call, PyObject *object) {
+    const tn_array *x = py_segments_argument(object);
+    return x ? py_wrap(tn_retain(x)) : NULL;
+}
+
+PyObject *py_segments_of_argument(py_call *call, const tn_array *x) {
+    return py_wrap_segments(tn_segments_from_argument(x));
 }

@@ -2,7 +2,7 @@
  * floats, replays the recording, and builds what the function returns. */
 #include "compile/match.h"
 
-#include "base/os.h"
+#include "types/generator.h"
 
 /* A look at the place where the name was, which row->a has, costs a third of a search. */
 static bool is_in_place(const py_row *row) {
@@ -44,21 +44,42 @@ static py_outcome compute(py_arguments *found, const py_row *row) {
     return suits ? PY_FAILED : PY_DECLINED;
 }
 
-static tn_array *new_generator(py_call *call) {
-    tn_rng *rng = py_scratch(call, 1, sizeof *rng);
-    if (!rng) return NULL;
-    rng->counter = 0;
-    if (!py_os_entropy(&rng->seed, sizeof rng->seed))
-        return (tn_array *)PyErr_SetFromErrno(PyExc_OSError);
-    const tn_memory memory = {sizeof memory, py_cpu, rng, sizeof *rng, 0, 0, NULL, NULL};
-    return py_hold(call, tn_wrap(&memory, TN_DIMS(2), NULL, TN_UINT64));
+static py_outcome make(py_arguments *found, const py_row *row) {
+    PyObject *made = PyObject_CallNoArgs(row->x);
+    if (made && py_append(found->call, &found->objects, made)) return PY_CONVERTED;
+    Py_XDECREF(made);
+    return PY_FAILED;
 }
 
-static py_outcome prepare(py_arguments *found, const py_row *row) {
+/* The draws that a replay has claimed, the latest first. */
+typedef struct claim {
+    py_claim part;
+    struct claim *earlier;
+} claim;
+
+static tn_array *claim_draw(py_arguments *found, const py_row *row, claim **claims) {
+    claim *next = py_scratch(found->call, 1, sizeof *next);
+    if (!next) return NULL;
+    PyObject *generator = row->x ? row->x : row->b < 0 ? NULL : found->objects.items[row->b];
+    if (generator) {
+        py_claim_part(&next->part, generator, (uint64_t)row->a);
+        next->earlier = *claims;
+        *claims = next;
+    } else {
+        next->part.rng.counter = 0;
+        if (!py_to_seed(found->call, NULL, &next->part.rng.seed)) return NULL;
+    }
+    tn_rng *rng = &next->part.rng;
+    const tn_memory memory = {sizeof memory, py_cpu, rng, sizeof *rng, 0, 0, NULL, NULL};
+    return py_hold(found->call, tn_wrap(&memory, TN_DIMS(2), NULL, TN_UINT64));
+}
+
+static py_outcome prepare(py_arguments *found, const py_row *row, claim **claims) {
     if (row->kind == PY_ROW_CELL || row->kind == PY_ROW_GLOBAL) return is_bound(row);
     if (row->kind == PY_ROW_NUMBER || row->kind == PY_ROW_ARITHMETIC) return compute(found, row);
+    if (row->kind == PY_ROW_MAKE) return make(found, row);
     const double value =
-        row->kind == PY_ROW_GENERATOR ? 0 : PyFloat_AsDouble(found->registers.items[row->a]);
+        row->kind == PY_ROW_DRAW ? 0 : PyFloat_AsDouble(found->registers.items[row->a]);
     if (row->kind == PY_ROW_TIE) {
         const union {
             double values[2];
@@ -67,7 +88,7 @@ static py_outcome prepare(py_arguments *found, const py_row *row) {
         return both.bits[0] == both.bits[1] ? PY_CONVERTED : PY_DECLINED;
     }
     tn_array *x = row->kind == PY_ROW_SCALAR ? py_hold(found->call, tn_scalar(value))
-                                             : new_generator(found->call);
+                                             : claim_draw(found, row, claims);
     return x && py_append(found->call, &found->arrays, x) ? PY_CONVERTED : PY_FAILED;
 }
 
@@ -120,13 +141,17 @@ static py_outcome run(py_arguments *found, const py_table *entry, const py_row *
 }
 
 py_outcome py_replay(py_arguments *found, const py_table *entry, PyObject **result) {
-    const Py_ssize_t arrays = found->arrays.count, floats = found->registers.count;
+    const Py_ssize_t arrays = found->arrays.count, floats = found->registers.count,
+                     objects = found->objects.count;
+    claim *claims = NULL;
     const py_row *row = entry->rows;
     py_outcome outcome = PY_CONVERTED;
     for (; outcome == PY_CONVERTED && row->kind != PY_ROW_REPLAY; row++)
-        outcome = prepare(found, row);
+        outcome = prepare(found, row, &claims);
     if (outcome == PY_CONVERTED) outcome = run(found, entry, row, result);
+    for (; claims; claims = claims->earlier) py_settle(&claims->part);
     found->arrays.count = arrays;
+    py_drop_from(&found->objects, objects);
     py_drop_from(&found->registers, floats);
     return outcome;
 }

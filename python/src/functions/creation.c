@@ -1,5 +1,4 @@
 /* The functions that make arrays, or convert one to another dtype, device or order. */
-#include "base/os.h"
 #include "calls.h"
 #include "import/dlpack.h"
 #include "import/nested.h"
@@ -184,51 +183,4 @@ PyObject *py_meshgrid(py_call *call, const py_list *arrays, int indexing) {
     py_expect(call, elements);
     if (!PY_RUN(call, tn_meshgrid(results, arrays->count, arrays->arrays, indexing))) return NULL;
     return py_wrap_all(arrays->count, results);
-}
-
-/* A copy of a generator that is an argument of the recording, so that each replay has its own. */
-static tn_rng *as_argument(py_call *call, const tn_rng *rng) {
-    tn_rng *copy = malloc(sizeof *copy);
-    if (!copy) return (tn_rng *)PyErr_NoMemory();
-    *copy = *rng;
-    const tn_memory memory = {sizeof memory, py_cpu, copy, sizeof *copy, 0, 0, free, copy};
-    tn_array *state = tn_wrap(&memory, TN_DIMS(2), NULL, TN_UINT64);
-    if (!state) {
-        free(copy);
-        return (tn_rng *)py_hold(call, NULL);
-    }
-    return py_hold(call, state) && py_hold(call, tn_record_argument(state)) &&
-                   py_hold_object(call, py_call_python("tenon._compile", "note_generator", "()"))
-               ? copy
-               : NULL;
-}
-
-/* Without a seed each call takes a new one from the system, so there is no state that threads could
- * share or a fork repeat. */
-static PyObject *draw(py_call *call, __typeof__(tn_random_uniform) *sample, const py_shape *shape,
-                      double first, double second, PyObject *seed, tn_dtype dtype,
-                      tn_device *device) {
-    tn_rng rng = {0};
-    if (seed) {
-        PyObject *integer = py_hold_object(call, PyNumber_Index(seed));
-        if (!integer) return NULL;
-        rng.seed = PyLong_AsUnsignedLongLong(integer);
-        if (PyErr_Occurred()) return py_fail(call, PyExc_ValueError, "seed must be in [0, 2**64)");
-    } else if (!py_os_entropy(&rng.seed, sizeof rng.seed)) {
-        return PyErr_SetFromErrno(PyExc_OSError);
-    }
-    py_expect(call, py_elements(shape));
-    tn_rng *source = !seed && tn_is_recording() ? as_argument(call, &rng) : &rng;
-    if (!source) return NULL;
-    return PY_NEW(call, sample(source, first, second, shape->count, shape->values, dtype, device));
-}
-
-PyObject *py_uniform(py_call *call, const py_shape *shape, double low, double high, PyObject *seed,
-                     tn_dtype dtype, tn_device *device) {
-    return draw(call, tn_random_uniform, shape, low, high, seed, dtype, device);
-}
-
-PyObject *py_normal(py_call *call, const py_shape *shape, double mean, double std, PyObject *seed,
-                    tn_dtype dtype, tn_device *device) {
-    return draw(call, tn_random_normal, shape, mean, std, seed, dtype, device);
 }

@@ -102,15 +102,8 @@ PyObject *py_split_like(py_call *call, const tn_array *x, const py_list *like) {
     return py_wrap_all(like->count, results);
 }
 
-/* An empty list has no dtype, so it serves where integers are needed. */
-static const tn_array *as_integers(py_call *call, const tn_array *x) {
-    return tn_size(x) == 0
-               ? py_hold(call, PY_MAKE(call, tn_empty_like(x, TN_INT64, tn_device_of(x))))
-               : x;
-}
-
 PyObject *py_repeat(py_call *call, const tn_array *x, const tn_array *repeats, int axis) {
-    repeats = as_integers(call, repeats);
+    repeats = py_as_integers(call, repeats);
     if (!repeats) return NULL;
     py_expect(call, (double)tn_size(x) * py_estimate(call, repeats, 1));
     return PY_NEW(call, tn_repeat(x, repeats, axis));
@@ -137,13 +130,26 @@ PyObject *py_tile(py_call *call, const tn_array *x, const py_shape *repetitions)
 }
 
 PyObject *py_take(py_call *call, const tn_array *x, const tn_array *indices, int axis) {
-    indices = as_integers(call, indices);
+    indices = py_as_integers(call, indices);
     return indices ? PY_NEW(call, tn_take(x, indices, axis)) : NULL;
 }
 
 PyObject *py_take_along_axis(py_call *call, const tn_array *x, const tn_array *indices, int axis) {
-    indices = as_integers(call, indices);
+    indices = py_as_integers(call, indices);
     return indices ? PY_NEW(call, tn_take_along_axis(x, indices, axis)) : NULL;
+}
+
+PyObject *py_scatter_reduce_into(py_call *call, tn_array *out, const tn_array *indices,
+                                 const tn_array *values, int op, int axis) {
+    indices = py_as_integers(call, indices);
+    return indices ? PY_INTO(call, tn_scatter_reduce_into(out, indices, values, op, axis)) : NULL;
+}
+
+PyObject *py_bincount(py_call *call, const tn_array *x, const tn_array *weights,
+                      int64_t minlength) {
+    x = py_as_integers(call, x);
+    py_expect(call, (double)minlength);
+    return x ? PY_NEW(call, tn_bincount(x, weights, minlength)) : NULL;
 }
 
 PyObject *py_clip(py_call *call, const tn_array *x, const tn_array *min, const tn_array *max,

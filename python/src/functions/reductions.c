@@ -97,6 +97,19 @@ PyObject *py_diff(py_call *call, const tn_array *x, int axis, int64_t n, const t
     return PY_NEW(call, tn_diff(x, axis, n, prepend, append));
 }
 
+PyObject *py_softmax(py_call *call, const tn_array *x, int axis, tn_array *out) {
+    return PY_EITHER(call, out, tn_softmax, tn_softmax_into, x, axis);
+}
+
+PyObject *py_log_softmax(py_call *call, const tn_array *x, int axis, tn_array *out) {
+    return PY_EITHER(call, out, tn_log_softmax, tn_log_softmax_into, x, axis);
+}
+
+PyObject *py_logsumexp(py_call *call, const tn_array *x, const py_axes *axis, bool keepdims,
+                       tn_array *out) {
+    return PY_EITHER(call, out, tn_logsumexp, tn_logsumexp_into, x, PY_AXES(axis), keepdims);
+}
+
 /* ---- The methods that Dask, and code written for NumPy, count on */
 
 PyObject *py_array_sum(py_call *call, PyObject *self, const py_axes *axis, tn_dtype dtype,

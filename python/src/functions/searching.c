@@ -9,6 +9,13 @@ PyObject *py_argsort(py_call *call, const tn_array *x, int axis, bool descending
     return PY_NEW(call, tn_argsort(x, axis, descending, stable));
 }
 
+PyObject *py_top_k(py_call *call, const tn_array *x, int64_t k, int axis, bool largest) {
+    static py_result top_k = {.name = "TopK"};
+    tn_array *results[2];
+    if (!PY_RUN(call, tn_top_k(&results[0], &results[1], x, k, axis, largest))) return NULL;
+    return py_wrap_named(&top_k, 2, results);
+}
+
 PyObject *py_searchsorted(py_call *call, const tn_array *x, const tn_array *values, int side,
                           const tn_array *sorter) {
     return PY_NEW(call, tn_searchsorted(x, values, side, sorter));

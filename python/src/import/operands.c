@@ -89,6 +89,30 @@ bool py_to_other_operand(py_call *call, const char *name, PyObject *object, cons
     return outcome == PY_CONVERTED;
 }
 
+bool py_to_numbers(py_call *call, const char *name, PyObject *object, const tn_array **x,
+                   bool *listed) {
+    *listed = false;
+    if (py_is_array(object)) return py_to_operand(call, name, object, x);
+    if (!is_list(object) && !py_is_number(object)) {
+        const py_outcome outcome = py_try_operand(call, name, object, x);
+        if (outcome != PY_DECLINED) return outcome == PY_CONVERTED;
+        if (!PySequence_Check(object) || PyUnicode_Check(object)) {
+            py_fail_type(call, name, "an array or a sequence of numbers", object);
+            return false;
+        }
+    }
+    *listed = true;
+    *x = py_from_nested(call, object, TN_DEFAULT_DTYPE, py_cpu);
+    if (*x) py_count_array(call, *x);
+    return *x;
+}
+
+const tn_array *py_as_integers(py_call *call, const tn_array *x) {
+    return tn_size(x) == 0
+               ? py_hold(call, PY_MAKE(call, tn_empty_like(x, TN_INT64, tn_device_of(x))))
+               : x;
+}
+
 bool py_to_other_output(py_call *call, const char *name, PyObject *object, tn_array **x) {
     py_import import = {0};
     py_outcome outcome = py_import_any(call, name, object, &import);

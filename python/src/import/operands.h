@@ -41,6 +41,13 @@ static inline bool py_to_output(py_call *call, const char *name, PyObject *objec
 bool py_to_operands(py_call *call, const char *name, PyObject *object, py_list *list);
 bool py_to_outputs(py_call *call, const char *name, PyObject *object, py_list *list);
 
+/* An operand that may be any sequence, such as a range. Python's own values become an array on the
+ * host, and *listed says whether they were such. */
+bool py_to_numbers(py_call *call, const char *name, PyObject *object, const tn_array **x,
+                   bool *listed);
+/* x, or int64 in place of an empty x: an empty list has no dtype, so it serves as integers. */
+const tn_array *py_as_integers(py_call *call, const tn_array *x);
+
 /* An integer past 64 bits is allowed only where the result is floating: by `dtype` if that is
  * given, else by another of the operands or the first of the list (which may be NULL). */
 bool py_admit_huge(py_call *call, tn_dtype dtype, const py_list *list, size_t count,

@@ -9,6 +9,8 @@ bool py_add_array_type(PyObject *module);
 bool py_add_dtype_type(PyObject *module);
 bool py_add_device_type(PyObject *module);
 bool py_add_joint_type(PyObject *module);
+bool py_add_segments_type(PyObject *module);
+bool py_add_generator_type(PyObject *module);
 
 /* operators.c */
 enum { PY_OPERATOR_SLOT_COUNT = 32 };

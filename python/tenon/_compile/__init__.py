@@ -5,8 +5,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
-from .._tenon import _make_compiled
-from . import rows
+from .._tenon import _Generator, _make_compiled
 from .arguments import array_types
 from .floats import StandIn
 from .keeper import Keeper, current
@@ -57,7 +56,17 @@ class Bound:
         return getattr, (self.__self__, self.__func__.__name__)
 
 
-def note_generator() -> None:
-    """The extension has made a generator with a seed from the system the next argument."""
+def note_generator(generator: _Generator, seeded: bool, state: tuple[int, int]) -> None:
+    """The body has made a generator."""
     if current.attempt:
-        current.attempt.tape.rows.append((rows.GENERATOR,))
+        current.attempt.streams.note_made(generator, state if seeded else None)
+
+
+def note_draw(generator: _Generator | None, count: int) -> None:
+    """The extension has made the next argument a part of that generator, or of a new seed's."""
+    if current.attempt:
+        current.attempt.streams.note_draw(generator, count)
+
+
+def is_explaining() -> bool:
+    return bool(current.attempt and current.attempt.explains)

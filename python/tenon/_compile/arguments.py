@@ -5,7 +5,18 @@ import weakref
 from collections.abc import Callable, Hashable, Iterator, Mapping, MappingView, Sequence, Set
 from typing import Any
 
-from .._tenon import Array, Joint, _import_for_call, _parts_of_joint, _record_argument
+from .._tenon import (
+    Array,
+    Joint,
+    Segments,
+    _alias_generator,
+    _argument_of_segments,
+    _Generator,
+    _import_for_call,
+    _parts_of_joint,
+    _record_argument,
+    _segments_of_argument,
+)
 from . import rows
 from .floats import Tape
 
@@ -93,14 +104,15 @@ class Arguments:
         self.rows: list[rows.Row] = []
         self.arrays: list[Array] = []
         self.floats: list[tuple[Path, float]] = []
-        self.objects: list[object] = []
+        self.objects: list[Any] = []
         self.plain: dict[Path, object] = {}  # what tells each plain value from another
         self.weak: dict[Path, weakref.ref[Any]] = {}
         self.copied: list[Path] = []
         self.lent: list[object] = []  # by other libraries, on a GPU
         self.learned = False
         self._forget = forget
-        # To put them together again: a kind of row, what makes it or is it, and a count.
+        # To put them together again: a kind of row, what makes it or is it, and a count or the
+        # number of its object.
         self._steps: list[tuple[int, Any, int]] = []
         self._containers: list[tuple[Path, Any, list[Any]]] = []
         self._paths: list[Path] = []
@@ -120,6 +132,15 @@ class Arguments:
             for member in members:
                 self._add_array(member, path)
             self.lent.append(x)
+        elif type(x) is Segments:
+            self.rows.append((rows.SEGMENTS,))
+            self.arrays.append(_argument_of_segments(x))
+            self._steps.append((rows.SEGMENTS, None, len(self.objects)))
+            self.objects.append(x)
+        elif type(x) is _Generator:
+            self.rows.append((rows.STREAM, 0, 0, _Generator))
+            self._steps.append((rows.STREAM, x, len(self.objects)))
+            self.objects.append(x)
         elif make := sequence_maker(x):
             self._add_sequence(x, make, path)
         elif isinstance(x, dict):
@@ -201,15 +222,17 @@ class Arguments:
         self.rows.append(row)
         self._steps.append((rows.CONSTANT, x, 0))
 
-    def for_body(self, count: int, tape: Tape) -> tuple[list[Any], list[Array]]:
-        """The `count` arguments with views and stand-ins in them, and those views."""
+    def for_body(self, count: int, tape: Tape) -> tuple[list[Any], list[Array], dict[int, Any]]:
+        """The `count` arguments with views and stand-ins in them; those views; and by number, what
+        stands for each Segments and generator."""
         views = [_record_argument(x) for x in self.arrays]
         # One array that is given twice stays one object, as tied weights are.
         first: dict[int, Array] = {}
         given = [first.setdefault(id(x), view) for x, view in zip(self.arrays, views, strict=True)]
         stand_ins = [tape.argument(value) for _, value in self.floats]
         sources = iter(self._steps), iter(given), iter(stand_ins), iter(self._paths)
-        return [self._rebuild(*sources) for _ in range(count)], views
+        doubles: dict[int, Any] = {}
+        return [self._rebuild(*sources, doubles) for _ in range(count)], views, doubles
 
     def _rebuild(
         self,
@@ -217,14 +240,20 @@ class Arguments:
         views: Iterator[Array],
         floats: Iterator[Any],
         paths: Iterator[Path],
+        doubles: dict[int, Any],
     ) -> Any:
         kind, given, count = next(steps)
+        if kind == rows.SEGMENTS:
+            return doubles.setdefault(count, _segments_of_argument(next(views)))
+        if kind == rows.STREAM:
+            # Each place has its own alias, since a later call may fill them with other generators.
+            return doubles.setdefault(count, _alias_generator(given))
         if kind != rows.BUILD:
             return (
                 next(views) if kind == rows.ARRAY else next(floats) if kind == rows.FLOAT else given
             )
         path = next(paths)
-        items = [self._rebuild(steps, views, floats, paths) for _ in range(count)]
+        items = [self._rebuild(steps, views, floats, paths, doubles) for _ in range(count)]
         made = given(items)
         if isinstance(made, list | dict):
             self._containers.append((path, made, _held_by(made)))

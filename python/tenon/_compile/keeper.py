@@ -22,6 +22,7 @@ from .._tenon import (
 from . import results, rows
 from .arguments import Arguments, Path, array_types, name_of
 from .floats import Tape
+from .streams import Streams
 from .variables import is_outdated, is_rebound, variables_of, with_value
 
 MOST_RECORDINGS, MOST_BYTES = _recording_limits()
@@ -47,7 +48,7 @@ class Attempt:
         self.variables = [with_value(variable) for variable in keeper.variables]
         self.included = {keeper}
         self.returned: list[rows.Row] = []
-        self.is_second = False
+        self.is_second = self.explains = False
         self.arguments = Arguments(keeper.forgetter())
         positional = len(values) - len(keywords)
         self.arguments.rows.append((rows.CALL, positional, len(keywords), keywords))
@@ -58,10 +59,12 @@ class Attempt:
         ]
         for name, value in zip(names, values, strict=True):
             self.arguments.add(value, (name,))
+        self.streams = Streams(self.tape.rows, self.arguments.objects)
 
     def _run_body(self) -> list[Array]:
-        values, views = self.arguments.for_body(self.count, self.tape)
-        found = results.Results(self.arguments, views, self.tape)
+        values, views, doubles = self.arguments.for_body(self.count, self.tape)
+        self.streams.note_arguments(doubles)
+        found = results.Results(self.arguments, views, doubles, self.tape, self.streams)
         found.add(self.keeper.run_plainly(tuple(values), self.keywords))
         self.arguments.check_containers()
         self.returned = found.finish()
@@ -74,7 +77,7 @@ class Attempt:
         return arrays
 
     def record(self, previous: object, explains: bool) -> tuple[object, tuple[Array, ...]]:
-        self.is_second = previous is not None
+        self.is_second, self.explains = previous is not None, explains
         current.attempt = self
         try:
             return _record(self._run, previous, explains)
@@ -182,8 +185,8 @@ class Keeper:
         self._dropped[pattern] = recording
         if _describe_recording(recording)[0]:
             self._dropped.pop(pattern, None)
-            # A replay would not rebind a variable, so a body that does must run again.
-            if not any(map(is_rebound, attempt.variables)):
+            # A replay would not rebind a variable or keep a generator, so such a body runs again.
+            if not any(map(is_rebound, attempt.variables)) and not attempt.streams.any_outlives():
                 steps = [*attempt.variables, *attempt.tape.rows, (rows.REPLAY, len(arrays))]
                 pattern.payload.insert(0, _make_table(steps + attempt.returned, recording))
         self._make_room(pattern)

@@ -4,7 +4,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .._tenon import Array, Joint, _parts_of_joint
+from .._tenon import (
+    Array,
+    Joint,
+    Segments,
+    _argument_of_segments,
+    _Generator,
+    _parts_of_joint,
+    _segments_of_argument,
+)
 from . import rows
 from .arguments import (
     Arguments,
@@ -15,6 +23,7 @@ from .arguments import (
     sequence_maker,
 )
 from .floats import StandIn, Tape
+from .streams import Streams
 
 
 def _is_value(x: Any) -> bool:
@@ -29,15 +38,25 @@ def _is_value(x: Any) -> bool:
 
 
 class Results:
-    """Takes a returned value apart. `views` stood for the arguments' arrays."""
+    """Takes a returned value apart. `views` stood for the arguments' arrays, and `doubles` for
+    some of their objects."""
 
-    def __init__(self, arguments: Arguments, views: list[Array], tape: Tape) -> None:
+    def __init__(
+        self,
+        arguments: Arguments,
+        views: list[Array],
+        doubles: dict[int, Any],
+        tape: Tape,
+        streams: Streams,
+    ) -> None:
         self.rows: list[rows.Row] = []
         self.arrays: list[Array] = []
-        self._tape = tape
+        self._tape, self._streams = tape, streams
         self._others: dict[int, Any] = {}  # by id, which is all that their rows have so far
         self._given = {id(x): (rows.ARGUMENT, i) for i, x in enumerate(views)}
-        self._given |= {id(x): (rows.OBJECT, i) for i, x in enumerate(arguments.objects)}
+        self._given |= {
+            id(doubles.get(i, x)): (rows.OBJECT, i) for i, x in enumerate(arguments.objects)
+        }
 
     def add(self, x: Any) -> None:
         items: Sequence[Any] = ()
@@ -54,6 +73,11 @@ class Results:
         elif type(x) is Joint:
             items, axis = _parts_of_joint(x)
             self.rows.append((rows.BUILD, len(items), 0, joint_maker(axis)))
+        elif type(x) is Segments:
+            items = [_argument_of_segments(x)]
+            self.rows.append((rows.BUILD, 1, 0, lambda parts: _segments_of_argument(*parts)))
+        elif type(x) is _Generator:
+            self.rows.append(self._streams.row_of_result(x))
         elif make := sequence_maker(x):
             items = x
             self.rows.append((rows.BUILD, len(items), 0, make))

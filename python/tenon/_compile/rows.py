@@ -12,28 +12,33 @@ CALL = 0  # a arguments by position, and b by the keywords x
 ARRAY = 1
 ARRAYS = 2  # a sequence of type x that holds a arrays, which have no rows
 JOINT = 3  # of type x, with a members and the axis b
-FLOAT = 4  # it becomes the next register
-SEQUENCE = 5  # of type x, with a items
-DICT = 6  # of type x, with a keys, each followed by its value; if b, then its __dict__
-EQUAL = 7  # of type x, and equal to y
-REPR = 8  # of type x, and with the repr y
-SAME = 9  # x itself; it becomes the next object
-WEAK = 10  # the same for what x refers to
+SEGMENTS = 4  # it becomes the next array, and the next object
+STREAM = 5  # a generator, of type x; it becomes the next object
+FLOAT = 6  # it becomes the next register
+SEQUENCE = 7  # of type x, with a items
+DICT = 8  # of type x, with a keys, each followed by its value; if b, then its __dict__
+EQUAL = 9  # of type x, and equal to y
+REPR = 10  # of type x, and with the repr y
+SAME = 11  # x itself; it becomes the next object
+WEAK = 12  # the same for what x refers to
 
 # An entry first says what must hold, and what more the recording takes.
-CELL = 11  # the cell x, of the variable y, holds z; without z it is empty
-GLOBAL = 12  # the same for the key y of the dict x
-NUMBER = 13  # x becomes the next register
-ARITHMETIC = 14  # so does x of the registers a and b, or of a alone if b is -1
-TIE = 15  # register a has the bits of x
-SCALAR = 16  # register a becomes the next argument
-GENERATOR = 17  # so does a generator with a new seed
-REPLAY = 18  # with a results
+CELL = 13  # the cell x, of the variable y, holds z; without z it is empty
+GLOBAL = 14  # the same for the key y of the dict x
+NUMBER = 15  # x becomes the next register
+ARITHMETIC = 16  # so does x of the registers a and b, or of a alone if b is -1
+TIE = 17  # register a has the bits of x
+SCALAR = 18  # register a becomes the next argument
+MAKE = 19  # what x returns, a generator, becomes the next object
+# The next argument is a counters of the generator x, or else of object b, or if that is -1 of a
+# new seed.
+DRAW = 20
+REPLAY = 21  # with a results
 
 # Then it says what the function returns.
-RESULT = 19  # number a
-ARGUMENT = 20  # array a
-REGISTER = 21
-OBJECT = 22
-CONSTANT = 23  # x
-BUILD = 24  # x of a tuple of the a values that follow
+RESULT = 22  # number a
+ARGUMENT = 23  # array a
+REGISTER = 24
+OBJECT = 25
+CONSTANT = 26  # x
+BUILD = 27  # x of a tuple of the a values that follow

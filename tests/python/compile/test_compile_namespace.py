@@ -41,10 +41,12 @@ CALLS = {
     "meshgrid": lambda x, y, i: [a * 2 for a in tn.meshgrid(x[0], y[:, 0])],
     "moveaxis": lambda x, y, i: tn.moveaxis(x, 0, 1) + 1,
     "ones": lambda x, y, i: tn.ones(3, dtype=i.dtype, device=x.device) + i,
+    "pack": lambda x, y, i: tn.pack([x, y[:1] * 2, x[:0]]),
     "permute_dims": lambda x, y, i: tn.permute_dims(x + y, (1, 0)),
     "repeat": lambda x, y, i: tn.repeat(x, 2, axis=1),
     "reshape": lambda x, y, i: tn.reshape(x.mT, (3, 8)) + tn.reshape(y, (3, 8)),
     "roll": lambda x, y, i: tn.roll(x, (1, 2), axis=(0, 1)),
+    "scatter_reduce_into": lambda x, y, i: tn.scatter_reduce_into(x, i // 2, y[:3] * 2),
     "searchsorted": lambda x, y, i: tn.searchsorted(x[0], y, sorter=tn.argsort(x[0])),
     "split": lambda x, y, i: tn.split(x + 1, [1, 3]),
     "split_into": lambda x, y, i: tn.split_into([y[:1], y[1:]], x * 2),
@@ -57,13 +59,18 @@ CALLS = {
     "tensordot": lambda x, y, i: tn.tensordot(x, y, axes=([0], [0])),
     "tile": lambda x, y, i: tn.tile(x, (2, 2)),
     "to_device": lambda x, y, i: (x.to_device("cpu") + 1).to_device(x.device) * y,
+    "top_k": lambda x, y, i: tn.top_k(x + y, 2),
+    "truncation": lambda x, y, i: tn.stack_padded(
+        [x[0], y[1, :2]], side="left", length=4, truncate="left"
+    ),
     "unstack_padded_into": lambda x, y, i: tn.unstack_padded_into([y[0], y[1, :2]], x[:2] + 1),
     "where": lambda x, y, i: tn.where(x > y, x, 0.0),
     "zeros": lambda x, y, i: tn.zeros(100_000, dtype=x.dtype, device=x.device) + x[0, 0],
 }
-NO_ARRAYS = """Array AxisError DType Device Joint broadcast_shapes can_cast compile configure
-    counters default_device devices finfo iinfo isdtype load result_type save synchronize trim"""
-SIZED_BY_DATA = "nonzero unique_all unique_counts unique_inverse unique_values"
+NO_ARRAYS = """Array AxisError DType Device Joint Segments broadcast_shapes can_cast compile
+    configure counters default_device devices finfo iinfo isdtype load result_type save synchronize
+    trim"""
+SIZED_BY_DATA = "bincount nonzero unique_all unique_counts unique_inverse unique_values"
 
 
 def call_by_signature(name):
@@ -83,7 +90,8 @@ CALLS |= {
 }
 # A GPU compiles each kernel first, and the element-wise functions have tests of their own there.
 ON_GPUS = """asarray assignment concat cumulative_sum eye gemm indexing isin linspace masks matmul
-    mean searchsorted split_into stack_padded to_device var zeros"""
+    mean pack scatter_reduce_into searchsorted softmax split_into stack_padded to_device top_k var
+    zeros"""
 
 
 def check(name, device):
