@@ -2,11 +2,17 @@
 #ifndef TENON_GPU_PLANS_GEMM_H
 #define TENON_GPU_PLANS_GEMM_H
 
+#include "gpu/runtime/launch.h"
 #include "gpu/runtime/library.h"
 #include "plan/plan.h"
 
 /* Takes every plan, and is fastest when out's rows are its closest elements. */
 tn_status gpu_gemm_builtin(tn_device *device, const plan_gemm *plan);
+
+/* For a source that builds on kernels/gemm/gemm.h: its `specialize`, and its kernel for a SHAPE. */
+void gpu_gemm_specialize(gpu_text *text, uint64_t key, const gpu_limits *limits);
+const gpu_kernel *gpu_gemm_kernel(tn_device *device, const gpu_source *source, tn_dtype dtype,
+                                  int64_t shape, int64_t group_size);
 
 /* A column-major matrix, or its transpose or adjoint. */
 typedef struct {

@@ -56,7 +56,7 @@ static int64_t part_bytes(tn_dtype dtype) {
 
 static int64_t parts_of(tn_dtype dtype) { return core_is_complex(dtype) ? 2 : 1; }
 
-static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
+void gpu_gemm_specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
     (void)limits;
     const tn_dtype dtype = (tn_dtype)(key & 0xff);
     const char *suffix = scalar_suffix(dtype);
@@ -81,14 +81,17 @@ static void specialize(gpu_text *text, uint64_t key, const gpu_limits *limits) {
     if (dtype == TN_BOOL) gpu_print(text, "#define GEMM_BOOL\n");
 }
 
-static const gpu_source dots_source = {"gpu/kernels/gemm/gemm_dots.cl", "gemm_dots", specialize};
-static const gpu_source tiles_source = {"gpu/kernels/gemm/gemm_tiles.cl", "gemm_tiles", specialize};
-static const gpu_source sums_source = {"gpu/kernels/gemm/gemm_sums.cl", "gemm_sums", specialize};
+static const gpu_source dots_source = {"gpu/kernels/gemm/gemm_dots.cl", "gemm_dots",
+                                       gpu_gemm_specialize};
+static const gpu_source tiles_source = {"gpu/kernels/gemm/gemm_tiles.cl", "gemm_tiles",
+                                        gpu_gemm_specialize};
+static const gpu_source sums_source = {"gpu/kernels/gemm/gemm_sums.cl", "gemm_sums",
+                                       gpu_gemm_specialize};
 static const gpu_source panels_source = {"gpu/kernels/gemm/gemm_panels.cl", "gemm_panels",
-                                         specialize};
+                                         gpu_gemm_specialize};
 
-static const gpu_kernel *kernel_for(tn_device *device, const gpu_source *source, tn_dtype dtype,
-                                    int64_t shape, int64_t group_size) {
+const gpu_kernel *gpu_gemm_kernel(tn_device *device, const gpu_source *source, tn_dtype dtype,
+                                  int64_t shape, int64_t group_size) {
     const uint64_t key = (uint64_t)shape << 8 | (uint64_t)kernel_dtype(dtype);
     return gpu_kernel_get(device, source, key, (int)group_size);
 }
@@ -106,7 +109,7 @@ static method by_dots(tn_device *device, const plan_gemm *plan) {
     int64_t lanes = 1;
     if (!limits->cpu_like && plan->k >= WARP_DEPTH && (few || runs_along_depth(plan)))
         lanes = few && plan->k >= GROUP_DEPTH ? group_size : core_min(WARP, group_size);
-    return (method){.kernel = kernel_for(device, &dots_source, plan->dtype, lanes, group_size),
+    return (method){.kernel = gpu_gemm_kernel(device, &dots_source, plan->dtype, lanes, group_size),
                     .tasks = plan->m * plan->n,
                     .tasks_in_group = group_size / lanes};
 }
@@ -121,7 +124,8 @@ static method by_tiles(tn_device *device, const plan_gemm *plan) {
         const bool filled = 2 * core_min(plan->m, plan->n) > side * shape;
         if (shape == 2 || (filled && tiles * plan->batch.size >= limits->compute_units)) break;
     }
-    return (method){.kernel = kernel_for(device, &tiles_source, plan->dtype, shape, side * side),
+    return (method){.kernel =
+                        gpu_gemm_kernel(device, &tiles_source, plan->dtype, shape, side * side),
                     .tasks = tiles,
                     .tasks_in_group = 1};
 }
@@ -131,7 +135,7 @@ static method by_panels(tn_device *device, const plan_gemm *plan) {
     const int64_t lanes = core_min(core_max(gpu_limits_of(device)->vector_bytes, 16), 64) / bytes;
     const int64_t a_lines = GEMM_SUM_ROWS / parts, b_lines = GEMM_VECTORS * lanes / parts;
     const int64_t lines = core_round_up(plan->m, a_lines) + core_round_up(plan->n, b_lines);
-    return (method){.kernel = kernel_for(device, &panels_source, plan->dtype, lanes, 1),
+    return (method){.kernel = gpu_gemm_kernel(device, &panels_source, plan->dtype, lanes, 1),
                     .tasks = core_divide_up(plan->m, GEMM_PANELS_DOWN * a_lines) *
                              core_divide_up(plan->n, GEMM_PANELS_ACROSS * b_lines),
                     .tasks_in_group = 1,
@@ -267,7 +271,7 @@ static tn_status prepare(tn_device *device, product *work) {
     work->at_once = cut->count *= cut->segments;
     if (cut->segments > 1) {
         work->sums_kernel =
-            kernel_for(device, &sums_source, plan->dtype, 1, sums_group_size(device));
+            gpu_gemm_kernel(device, &sums_source, plan->dtype, 1, sums_group_size(device));
         const int64_t value_bytes = part_bytes(plan->dtype) * parts_of(plan->dtype);
         if (!work->sums_kernel ||
             gpu_allocate(device, (size_t)(cut->count * plan->m * plan->n * value_bytes),

@@ -3,8 +3,8 @@
  *
  * A merge sort sorts tiles, many short rows to a tile, and then takes one launch for each doubling.
  * A radix sort takes two launches for each byte of an element. The one with fewer launches runs. */
+#include "gpu/plans/order.h"
 #include "gpu/plans/plans.h"
-#include "gpu/plans/shape.h"
 #include "gpu/runtime/memory.h"
 
 #include <math.h>
@@ -22,54 +22,35 @@ enum {
     CPU_SEARCHES = 512            /* the fewest for which a CPU starts another group */
 };
 
-typedef union {
-    uint64_t bits;
-    struct {
-        uint64_t key_bytes : 5, index64 : 1;
-    };
-} order_key;
-
-static order_key key_for(tn_dtype dtype, bool index64) {
-    order_key key = {0};
-    key.key_bytes = core_max(core_item_size(dtype), 4);
-    key.index64 = index64;
-    return key;
+static int64_t tile_records(gpu_order_key key) {
+    return INT64_C(1) << gpu_shift_below(TILE_BYTES / 2 / gpu_record_bytes(key));
 }
 
-/* A key and a position, with C's padding. */
-static int64_t record_bytes(order_key key) {
-    return key.key_bytes == 4 && !key.index64 ? 8 : core_max(key.key_bytes, 8) + 8;
+static int64_t radix_tile_records(gpu_order_key key, const gpu_limits *limits) {
+    return RADIX_LANE_BYTES / gpu_record_bytes(key) * gpu_group_size(limits);
 }
 
-static int64_t tile_records(order_key key) {
-    return INT64_C(1) << gpu_shift_below(TILE_BYTES / 2 / record_bytes(key));
-}
-
-static int64_t radix_tile_records(order_key key, const gpu_limits *limits) {
-    return RADIX_LANE_BYTES / record_bytes(key) * gpu_group_size(limits);
-}
-
-static void print_order(gpu_text *text, order_key key, int64_t tile) {
+void gpu_print_order(gpu_text *text, gpu_order_key key, int64_t tile) {
     gpu_print(text, "#define INDEX64 %d\n#define KEY_BYTES %d\n#define TILE %d\n", key.index64,
               key.key_bytes, (int)tile);
 }
 
 static void specialize(gpu_text *text, uint64_t bits, const gpu_limits *limits) {
     (void)limits;
-    const order_key key = {bits};
-    print_order(text, key, tile_records(key));
+    const gpu_order_key key = {bits};
+    gpu_print_order(text, key, tile_records(key));
 }
 
 static void specialize_radix(gpu_text *text, uint64_t bits, const gpu_limits *limits) {
-    const order_key key = {bits};
-    print_order(text, key, radix_tile_records(key, limits));
+    const gpu_order_key key = {bits};
+    gpu_print_order(text, key, radix_tile_records(key, limits));
 }
 
 static const gpu_source radix_source = {"gpu/kernels/sort/radix.cl", "radix", specialize_radix};
 static const gpu_source sort_source = {"gpu/kernels/sort/sort.cl", "sort", specialize};
 static const gpu_source search_source = {"gpu/kernels/sort/search.cl", "search", specialize};
 
-static gpu_order order_of(tn_dtype dtype, bool descending) {
+gpu_order gpu_order_of(tn_dtype dtype, bool descending) {
     gpu_order order = {.format = gpu_format(dtype),
                        .is_signed = core_is(dtype, TN_KIND_SIGNED_INTEGER),
                        .descending = descending,
@@ -100,7 +81,7 @@ tn_status gpu_sort(tn_device *device, const plan_sort *plan) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int group_size = gpu_group_size(limits);
     const int64_t size = plan->rows * plan->length;
-    const order_key key = key_for(plan->dtype, gpu_needs_index64(limits, size));
+    const gpu_order_key key = gpu_order_key_for(plan->dtype, gpu_needs_index64(limits, size));
     const int64_t tile = tile_records(key);
     const int digits = (int)core_item_size(plan->dtype);
     const int merges = gpu_shift_above(core_divide_up(plan->length, tile));
@@ -109,7 +90,7 @@ tn_status gpu_sort(tn_device *device, const plan_sort *plan) {
     const gpu_kernel *kernel =
         gpu_kernel_get(device, by_radix ? &radix_source : &sort_source, key.bits, group_size);
     if (!kernel) return core_failed();
-    gpu_sort_job job = {.order = order_of(plan->dtype, plan->descending),
+    gpu_sort_job job = {.order = gpu_order_of(plan->dtype, plan->descending),
                         .rows = plan->rows,
                         .length = plan->length};
     const int64_t tasks = by_radix ? cut_into_parts(&job, radix_tile_records(key, limits), limits)
@@ -121,7 +102,7 @@ tn_status gpu_sort(tn_device *device, const plan_sort *plan) {
     core_memory records[2] = {{0}}, counts = {0};
     tn_status status = TN_OK;
     for (int i = 0; i < core_min(last, 2) && !status; i++)
-        status = gpu_allocate(device, size * record_bytes(key), &records[i]);
+        status = gpu_allocate(device, size * gpu_record_bytes(key), &records[i]);
     if (by_radix && !status)
         status = gpu_allocate(device, tasks * GPU_RADIX_DIGITS * (key.index64 ? 8 : 4), &counts);
     for (int pass = 0; pass <= last && !status; pass++) {
@@ -152,12 +133,12 @@ tn_status gpu_sort(tn_device *device, const plan_sort *plan) {
 tn_status gpu_search(tn_device *device, const plan_search *plan) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int group_size = gpu_group_size(limits);
-    const order_key key =
-        key_for(plan->dtype, gpu_needs_index64(limits, core_max(plan->length, plan->count)));
+    const gpu_order_key key = gpu_order_key_for(
+        plan->dtype, gpu_needs_index64(limits, core_max(plan->length, plan->count)));
     const gpu_kernel *kernel = gpu_kernel_get(device, &search_source, key.bits, group_size);
     if (!kernel) return core_failed();
     gpu_search_job job = {
-        .order = order_of(plan->dtype, false), .length = plan->length, .right = plan->right};
+        .order = gpu_order_of(plan->dtype, false), .length = plan->length, .right = plan->right};
     const int64_t groups = gpu_share_tasks(&job.tasks, limits, plan->count,
                                            limits->cpu_like ? CPU_SEARCHES : group_size);
     const gpu_argument arguments[] = {gpu_pointer(plan->sorted), gpu_pointer(plan->values),
