@@ -15,6 +15,7 @@ from collections.abc import Callable
 
 import numpy as np
 from libraries import Library, load_libraries
+from ragged import ragged_workloads
 from transforms import transforms
 from workloads import Workload, all_workloads
 
@@ -88,7 +89,9 @@ def main() -> int:
             return {}
 
     copy_rate = 0.0
-    workloads = itertools.chain(all_workloads(rehearse), transforms(rehearse))
+    workloads = itertools.chain(
+        all_workloads(rehearse), transforms(rehearse), ragged_workloads(rehearse)
+    )
     for work, times in [(work, attempt(work, libraries[0])) for work in workloads]:
         for library in libraries[1:]:
             times.update(attempt(work, library))

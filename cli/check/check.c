@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const check_family *const families[] = {&check_copies,   &check_maps,       &check_creation,
-                                               &check_joins,    &check_reductions, &check_scans,
-                                               &check_indexing, &check_sorting,    &check_products,
-                                               &check_matrices, &check_transforms, &check_compiled};
+static const check_family *const families[] = {
+    &check_copies,   &check_maps,      &check_creation,   &check_joins,    &check_reductions,
+    &check_scans,    &check_indexing,  &check_sorting,    &check_products, &check_matrices,
+    &check_segments, &check_inference, &check_transforms, &check_compiled};
 
 /* A small job takes the general kernels and a large one the specialised ones. The largest fills a
  * big GPU, so that work is shared between groups and passes. No extent is a multiple of a tile. */

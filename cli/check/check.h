@@ -62,8 +62,8 @@ typedef struct {
     { name, cases, CLI_COUNT(cases) }
 
 extern const check_family check_copies, check_maps, check_creation, check_joins, check_reductions,
-    check_scans, check_indexing, check_sorting, check_products, check_matrices, check_transforms,
-    check_compiled;
+    check_scans, check_indexing, check_sorting, check_products, check_matrices, check_segments,
+    check_inference, check_transforms, check_compiled;
 
 /* In rising order of gravity. */
 typedef enum { CHECK_RIGHT, CHECK_FAILED, CHECK_WRONG } check_verdict;

@@ -31,6 +31,7 @@ gpu_program(tour test_tour.c tour.c)
 gpu_program(kernels test_kernels.c)
 gpu_program(matrices test_matrices.c)
 gpu_program(transforms test_transforms.c)
+gpu_program(ragged test_ragged.c)
 gpu_program(memory test_memory.c)
 gpu_program(processes test_processes.c)
 gpu_program(cuda test_cuda.c)
@@ -57,6 +58,7 @@ add_dependencies(gpu_processes gpu_probe dying_write)
 tenon_test(gpu_kernels.gpu gpu_kernels gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_matrices.gpu gpu_matrices gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_transforms.gpu gpu_transforms gpu TENON_TEST_DEVICES=cuda,opencl)
+tenon_test(gpu_ragged.gpu gpu_ragged gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_memory.gpu gpu_memory gpu TENON_TEST_DEVICES=cuda,opencl)
 tenon_test(gpu_processes.opencl gpu_processes opencl ${on_opencl})
 tenon_test(gpu_faults.opencl gpu_faults opencl TENON_TEST_DEVICES=opencl TENON_GEMM=builtin
@@ -85,7 +87,8 @@ endfunction()
 on_oclgrind(small small* --uninitialized gpu-shapes ${for_cpus} ${for_gpus})
 on_oclgrind(large large* --data-races gpu-shapes ${for_cpus})
 set_property(TEST oclgrind.large APPEND PROPERTY ENVIRONMENT TENON_CACHE_BYTES=0)
-on_oclgrind(cpu_shapes small* --uninitialized cpu-shapes ${for_gpus} linalg/threads.cl)
+on_oclgrind(cpu_shapes small* --uninitialized cpu-shapes ${for_gpus} linalg/threads.cl
+            gemm/grouped_tiles.cl segments/softmax.cl)
 
 # ---- The stand-in. Its first run fills the kernel cache for the others, and keeps the sources.
 
@@ -111,6 +114,8 @@ on_standin(gpu_matrices.standin_wide "gpu_matrices;a_l*" STANDIN_ORDER=reverse
 on_standin(gpu_transforms.standin gpu_transforms TENON_TEST=separate-buffers)
 on_standin(gpu_transforms.standin_wide "gpu_transforms;short*" STANDIN_ORDER=reverse
            TENON_TEST=wide-indices)
+on_standin(gpu_ragged.standin gpu_ragged TENON_TEST=separate-buffers)
+on_standin(gpu_ragged.standin_wide gpu_ragged STANDIN_ORDER=reverse TENON_TEST=wide-indices)
 on_standin(gpu_copies.standin gpu_copies TENON_TEST_DEVICES=cuda:0 STANDIN_DEVICES=2)
 on_standin(gpu_cuda.standin gpu_cuda STANDIN_GIB=1024)
 foreach(target gpu_faults gpu_memory gpu_processes)

@@ -146,6 +146,106 @@ static tn_array *deep_product(const tour_visit *v) {
                      numbers(v, depth, side, 2, v->dtype));
 }
 
+/* ---- Segments */
+
+typedef tn_array *segment_routine(const tour_visit *v, const tn_segments *s, const tn_array *x);
+
+/* Runs a routine on segments of up to two rows, and one that is long enough to be cut into parts.
+ */
+static tn_array *ragged(const tour_visit *v, segment_routine *run, int64_t width) {
+    const int64_t count = 4 * v->side;
+    tn_array *lengths = HOLD(tn_empty(TN_DIMS(count), TN_INT64, TN_ROW_MAJOR, tn_cpu()));
+    if (!lengths) return NULL;
+    int64_t *data = tn_data(lengths);
+    for (int64_t i = 0; i < count; i++) data[i] = i % 3;
+    data[count / 2] = (v->side > TOUR_SMALL ? 64 / width : 15) * v->side + 3;
+    tn_segments *segments = tn_segments_new(lengths, v->device);
+    tn_array *result =
+        segments ? run(v, segments, matrix(v, tn_segments_total(segments), width)) : NULL;
+    tn_segments_release(segments);
+    return result;
+}
+
+/* Lanes lie across the columns at the small side, and down the one at the large. */
+static tn_array *uneven(const tour_visit *v, segment_routine *run) {
+    return ragged(v, run, v->side > TOUR_SMALL ? 1 : 8);
+}
+
+/* Hides the last bits of numbers whose exact values are whole once they are scaled. */
+static tn_array *rounded(const tour_visit *v, const tn_array *x, const tn_array *scale) {
+    return tn_round(HOLD(tn_multiply(HOLD(tn_to_device(x, tn_cpu())), scale)));
+}
+
+static tn_array *argmax_of(const tour_visit *v, const tn_segments *s, const tn_array *x) {
+    (void)v;
+    return tn_segments_argmax(s, x);
+}
+
+static tn_array *running_of(const tour_visit *v, const tn_segments *s, const tn_array *x) {
+    (void)v;
+    return tn_segments_cumulative_sum(s, x, 0);
+}
+
+/* Each segment is constant, so its elements are one over its length. */
+static tn_array *softmax_of(const tour_visit *v, const tn_segments *s, const tn_array *x) {
+    if (!x) return NULL;
+    const tn_array *level =
+        HOLD(tn_segments_expand(s, matrix(v, tn_segments_count(s), tn_shape(x)[1])));
+    const tn_array *lengths = HOLD(tn_segments_expand(s, HOLD(tn_segments_lengths(s))));
+    const tn_array *scale = HOLD(tn_expand_dims(HOLD(tn_to_device(lengths, tn_cpu())), TN_AXES(1)));
+    return rounded(v, HOLD(tn_segments_softmax(s, level)), scale);
+}
+
+static tn_array *sort_of(const tour_visit *v, const tn_segments *s, const tn_array *x) {
+    return tn_segments_sort(s, HOLD(tn_select(x, 1, 0)), true);
+}
+
+static tn_array *pad_of(const tour_visit *v, const tn_segments *s, const tn_array *x) {
+    (void)v;
+    return tn_segments_pad(s, x, tn_none(), TN_SIDE_LEFT, 1, 3, TN_TRUNCATE_RIGHT);
+}
+
+static tn_array *segment_argmax(const tour_visit *v) { return uneven(v, argmax_of); }
+static tn_array *segment_running(const tour_visit *v) { return uneven(v, running_of); }
+static tn_array *segment_softmax(const tour_visit *v) { return uneven(v, softmax_of); }
+static tn_array *segment_sort(const tour_visit *v) { return ragged(v, sort_of, 8); }
+static tn_array *segment_pad(const tour_visit *v) { return uneven(v, pad_of); }
+
+static tn_array *grouped(const tour_visit *v, int64_t n) {
+    const int64_t lengths[] = {3, 0, v->side, 1};
+    tn_segments *segments = tn_segments_new(
+        HOLD(tn_from_host(lengths, TN_DIMS(4), TN_INT64, TN_ROW_MAJOR, tn_cpu())), v->device);
+    const tn_array *weights = HOLD(tn_reshape(matrix(v, 19, 4 * n), TN_DIMS(4, 19, n)));
+    tn_array *result = tn_segments_matmul(segments, matrix(v, v->side + 4, 19), weights);
+    tn_segments_release(segments);
+    return result;
+}
+
+static tn_array *grouped_product(const tour_visit *v) { return grouped(v, v->side); }
+static tn_array *grouped_vectors(const tour_visit *v) { return grouped(v, 1); }
+
+/* The other elements are too far below a row's greatest to count, and the result says which they
+ * are. */
+static tn_array *softmax(const tour_visit *v) {
+    const tn_array *x = HOLD(tn_multiply(square(v), HOLD(tn_scalar_int(100))));
+    const tn_array *logarithms = HOLD(tn_to_device(HOLD(tn_log_softmax(x, 1)), tn_cpu()));
+    return tn_greater(logarithms, HOLD(tn_scalar_int(-50)));
+}
+
+static tn_array *scatter_add(const tour_visit *v) {
+    tn_array *out = matrix(v, 3, v->side + 4);
+    const tn_array *rows = HOLD(tn_select(numbers(v, 1, v->side, 3, TN_INT64), 0, 0));
+    return tn_scatter_reduce_into(out, rows, square(v), TN_COMBINE_SUM, 0) ? NULL : tn_retain(out);
+}
+
+/* At the large side it takes two passes. */
+static tn_array *top(const tour_visit *v) {
+    tn_array *indices = NULL;
+    return tn_top_k(NULL, &indices, numbers(v, 2, v->side * v->side / 2, 50, v->dtype), 3, 1, true)
+               ? NULL
+               : indices;
+}
+
 /* ---- Linear algebra. Each exact result is whole, and the CPU rounds to it. */
 
 static tn_array *on_cpu(const tour_visit *v, const tn_array *x) {
@@ -280,6 +380,16 @@ const tour_stop tour_stops[] = {
     {"product", TN_KIND_NUMERIC, TN_COMPLEX64, TN_FLOAT32, product},
     {"matrix by vector", ALL, TN_INT32, TN_FLOAT16, matrix_vector},
     {"deep product", ALL, TN_FLOAT32, TN_FLOAT32, deep_product},
+    {"segment argmax", REAL, TN_FLOAT32, TN_FLOAT32, segment_argmax},
+    {"segment running sum", TN_KIND_NUMERIC, TN_FLOAT32, TN_INT16, segment_running},
+    {"segment softmax", TN_KIND_REAL_FLOATING, TN_FLOAT32, TN_FLOAT32, segment_softmax},
+    {"segment sort", REAL, TN_FLOAT32, TN_UINT8, segment_sort},
+    {"segment pad", ALL, TN_COMPLEX64, TN_FLOAT16, segment_pad},
+    {"grouped product", TN_KIND_NUMERIC, TN_FLOAT32, TN_BFLOAT16, grouped_product},
+    {"grouped vectors", TN_KIND_NUMERIC, TN_FLOAT32, TN_COMPLEX64, grouped_vectors},
+    {"softmax", TN_KIND_REAL_FLOATING, TN_FLOAT32, TN_FLOAT16, softmax},
+    {"scatter add", TN_KIND_NUMERIC, TN_FLOAT32, TN_FLOAT32, scatter_add},
+    {"top", REAL, TN_FLOAT32, TN_FLOAT32, top},
     {"tiny solves", FLOATING, TN_FLOAT32, TN_FLOAT32, tiny_solves},
     {"one solve", FLOATING, TN_FLOAT32, TN_COMPLEX64, one_solve},
     {"determinants", FLOATING, TN_FLOAT32, TN_FLOAT32, determinants},

@@ -45,6 +45,32 @@ static tn_array *product(tn_dtype dtype) {
     return tn_matmul(matrix(2 * SIDE, 8, dtype), matrix(8, 2 * SIDE, dtype));
 }
 
+static tn_array *softmax(tn_dtype dtype) { return tn_softmax(square(dtype), 1); }
+static tn_array *long_softmax(tn_dtype dtype) {
+    return tn_softmax(matrix(1, SIDE * SIDE, dtype), 1);
+}
+static tn_array *column_softmax(tn_dtype dtype) { return tn_softmax(square(dtype), 0); }
+static tn_array *top(tn_dtype dtype) {
+    tn_array *values = NULL;
+    return tn_top_k(&values, NULL, matrix(1, SIDE * SIDE, dtype), 10, 1, true) ? NULL : values;
+}
+
+/* One segment of all of x, which is summed, or multiplied by the weights if there are any. */
+static tn_array *as_segment(const tn_array *x, const tn_array *weights) {
+    const tn_array *lengths =
+        HOLD(tn_from_host(tn_shape(x), TN_DIMS(1), TN_INT64, TN_ROW_MAJOR, tn_cpu()));
+    tn_segments *segments = tn_segments_new(lengths, device);
+    tn_array *result =
+        weights ? tn_segments_matmul(segments, x, weights) : tn_segments_sum(segments, x, 0);
+    tn_segments_release(segments);
+    return result;
+}
+static tn_array *segment_sum(tn_dtype dtype) { return as_segment(square(dtype), NULL); }
+static tn_array *grouped(tn_dtype dtype) {
+    return as_segment(matrix(2 * SIDE, 8, dtype),
+                      HOLD(tn_expand_dims(matrix(8, 2 * SIDE, dtype), TN_AXES(0))));
+}
+
 static tn_array *batch(int64_t n, tn_dtype dtype) {
     return HOLD(tn_reshape(matrix(4 * SIDE * n, n, dtype), TN_DIMS(-1, n, n)));
 }
@@ -110,6 +136,13 @@ static const struct {
     {"sort", "sort", sort, TN_FLOAT32, NULL, NULL},
     {"long_sort", "radix", sort_long, TN_FLOAT16, NULL, NULL},
     {"matmul", "gemm_tiles", product, TN_FLOAT32, LOCAL_PACKS, NULL},
+    {"softmax", "softmax", softmax, TN_FLOAT32, PACKS, NULL},
+    {"softmax", "softmax", softmax, TN_BFLOAT16, PACKS, NULL},
+    {"long_softmax", "softmax", long_softmax, TN_FLOAT32, PACKS, NULL},
+    {"column_softmax", "segments_fold", column_softmax, TN_FLOAT32, NULL, NULL},
+    {"segment_sum", "segments_fold", segment_sum, TN_FLOAT32, NULL, NULL},
+    {"top_k", "top", top, TN_FLOAT32, NULL, NULL},
+    {"segment_matmul", "grouped_tiles", grouped, TN_FLOAT32, LOCAL_PACKS, NULL},
     {"inv_4", "linalg_threads", inverses, TN_FLOAT32, PACKS, NULL},
     {"solve_6", "linalg_threads", solves, TN_FLOAT64, PACKS, NULL},
     {"cholesky_6", "linalg_threads", factors, TN_FLOAT32, PACKS, NULL},
