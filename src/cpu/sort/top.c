@@ -4,7 +4,8 @@
  * them they are pruned to the best k, and from then on only an element that beats the last of those
  * is a candidate. That test takes a vector at a time, and in most rows seldom passes. If it always
  * does, each pruning still disposes of half of what it handles. cpu_sort orders the k that remain.
- */
+ *
+ * Short rows, and those of which much is kept, are quicker to sort whole. */
 #include "cpu/runtime/cpu.h"
 
 #include "core/error.h"
@@ -12,6 +13,7 @@
 #include "cpu/reduce/slices.h"
 #include "cpu/runtime/threads.h"
 #include "cpu/sort/kernels.h"
+#include "cpu/sort/sort.h"
 
 #include <string.h>
 
@@ -19,7 +21,11 @@ enum {
     /* Room for candidates beyond 2k, so that a small k does not mean pruning all the time. */
     SPARE_CANDIDATES = 64,
     /* A part of a shared row is this many times k or longer, or joining would take as long. */
-    LEAST_PART = 8
+    LEAST_PART = 8,
+    /* Pruning is quicker than sorting once a row has this many times the candidates for one. */
+    LEAST_PRUNINGS = 2,
+    /* Rows are sorted so many elements at a time, whose indices stay in the first cache. */
+    BATCH_ELEMENTS = 2048
 };
 
 typedef struct {
@@ -33,9 +39,30 @@ typedef struct {
     int64_t tasks;
     int64_t row;     /* that the tasks share, if they share one */
     int64_t *lists;  /* for each thread or part: keys, places, and spare words for `ranked` */
-    int64_t *places; /* of each row's best k, ascending */
-    char *chosen;    /* the elements there */
+    int64_t *places; /* of each row's best k, or NULL */
+    char *chosen;    /* the elements there, or NULL */
 } top_job;
+
+static const char *row_at(const top_job *job, int64_t row) {
+    return job->plan->sort.x + row * job->plan->sort.length * job->size;
+}
+
+/* Keeps k places in a row, and the elements there. */
+static void choose(const top_job *job, const int64_t *places, int64_t row) {
+    const int64_t k = job->plan->kept, size = job->size;
+    if (job->places) memcpy(job->places + row * k, places, (size_t)k * sizeof(int64_t));
+    if (!job->chosen) return;
+    const char *x = row_at(job, row);
+    char *chosen = job->chosen + row * k * size;
+    for (int64_t i = 0; i < k; i++) {
+        if (size == sizeof(float))
+            memcpy(chosen + i * size, x + places[i] * size, sizeof(float));
+        else
+            memcpy(chosen + i * size, x + places[i] * size, (size_t)size);
+    }
+}
+
+/* ---- By pruning */
 
 static int64_t list_words(const top_job *job) { return (job->words + 2) * job->capacity; }
 
@@ -107,10 +134,6 @@ static int64_t admit(const top_job *job, cpu_candidates *list, const char *x, in
     return start + count;
 }
 
-static const char *row_at(const top_job *job, int64_t row) {
-    return job->plan->sort.x + row * job->plan->sort.length * job->size;
-}
-
 /* Leaves in an empty list the best k from x[start] to before x[end], which are more than k. */
 static void collect(const top_job *job, cpu_candidates *list, const char *x, int64_t start,
                     int64_t end) {
@@ -124,19 +147,6 @@ static void collect(const top_job *job, cpu_candidates *list, const char *x, int
     }
 }
 
-static void choose(const top_job *job, const cpu_candidates *list, int64_t row) {
-    const int64_t k = job->plan->kept, size = job->size;
-    const char *x = row_at(job, row);
-    char *chosen = job->chosen + row * k * size;
-    memcpy(job->places + row * k, list->places, (size_t)k * sizeof(int64_t));
-    for (int64_t i = 0; i < k; i++) {
-        if (size == sizeof(float))
-            memcpy(chosen + i * size, x + list->places[i] * size, sizeof(float));
-        else
-            memcpy(chosen + i * size, x + list->places[i] * size, (size_t)size);
-    }
-}
-
 static void collect_rows(void *context, int64_t task, int worker) {
     const top_job *job = context;
     const plan_sort *sort = &job->plan->sort;
@@ -144,7 +154,7 @@ static void collect_rows(void *context, int64_t task, int worker) {
     for (int64_t row = cpu_first_of_task(sort->rows, task, job->tasks); row < end; row++) {
         cpu_candidates list = list_at(job, worker);
         collect(job, &list, row_at(job, row), 0, sort->length);
-        choose(job, &list, row);
+        choose(job, list.places, row);
     }
 }
 
@@ -170,7 +180,7 @@ static void share_row(top_job *job, int64_t row) {
         list.count = 2 * k;
         prune(job, &list);
     }
-    choose(job, &list, row);
+    choose(job, list.places, row);
 }
 
 static tn_status sort_chosen(tn_device *device, const top_job *job) {
@@ -185,6 +195,88 @@ static tn_status sort_chosen(tn_device *device, const top_job *job) {
     return TN_OK;
 }
 
+static tn_status prune_rows(tn_device *device, top_job *job) {
+    const plan_sort *sort = &job->plan->sort;
+    const int64_t k = job->plan->kept;
+    job->capacity = core_round_up(job->enough + CPU_SIFT_EXCESS, CORE_CACHE_LINE / sizeof(int64_t));
+
+    /* Threads take whole rows, unless too few long ones would leave some of them idle. */
+    const int64_t parts = core_min(cpu_threads_for(sort->length), sort->length / k / LEAST_PART);
+    const bool shares_rows = parts > sort->rows;
+    const int64_t threads =
+        shares_rows ? parts : core_min(cpu_threads_for(sort->rows * sort->length), sort->rows);
+    job->tasks = shares_rows ? parts : core_min(threads * CPU_SLICE_TASKS_PER_THREAD, sort->rows);
+
+    const int64_t words = threads * list_words(job) + sort->rows * k;
+    const size_t bytes = (size_t)words * sizeof(int64_t) + (size_t)(sort->rows * k * job->size);
+    job->lists = core_allocate(bytes);
+    if (!job->lists) return core_failed();
+    job->places = job->lists + threads * list_words(job);
+    job->chosen = (char *)(job->lists + words);
+    if (shares_rows) {
+        for (int64_t row = 0; row < sort->rows; row++) share_row(job, row);
+    } else {
+        cpu_share((int)threads, job->tasks, collect_rows, job);
+    }
+    const tn_status status = sort_chosen(device, job);
+    core_free(job->lists, bytes);
+    return status;
+}
+
+/* ---- By sorting whole rows */
+
+typedef struct {
+    top_job job; /* chooses straight into the results */
+    plan_sort batch;
+    char *memory;
+    int64_t index_bytes, worker_bytes;
+} sorting;
+
+static void sort_batch(void *context, int64_t task, int worker) {
+    const sorting *work = context;
+    plan_sort batch = work->batch;
+    const int64_t first = task * batch.rows;
+    batch.rows = core_min(batch.rows, work->job.plan->sort.rows - first);
+    batch.x = row_at(&work->job, first);
+    batch.indices = work->memory + worker * work->worker_bytes;
+    cpu_sort_alone(&batch, batch.indices + work->index_bytes);
+    for (int64_t row = 0; row < batch.rows; row++)
+        choose(&work->job, (const int64_t *)batch.indices + row * batch.length, first + row);
+}
+
+static tn_status sort_whole_rows(tn_device *device, const top_job *job) {
+    const plan_sort *sort = &job->plan->sort;
+    sorting work = {.job = *job, .batch = *sort};
+    work.job.places = (int64_t *)sort->indices;
+    work.job.chosen = sort->values;
+    /* cpu_sort can share a row among threads. */
+    const bool shares_rows = cpu_threads_for(sort->length * CPU_SORT_COST) > sort->rows;
+    if (!shares_rows)
+        work.batch.rows = core_min(sort->rows, core_divide_up(BATCH_ELEMENTS, sort->length));
+    work.batch.values = NULL;
+    /* To size its scratch memory, a sort asks only whether it has indices. */
+    work.batch.indices = sort->indices ? sort->indices : sort->values;
+    const int64_t tasks = core_divide_up(sort->rows, work.batch.rows);
+    const int64_t threads =
+        core_min(cpu_threads_for(sort->rows * sort->length * CPU_SORT_COST), tasks);
+    work.index_bytes =
+        core_round_up(work.batch.rows * sort->length * (int64_t)sizeof(int64_t), CORE_CACHE_LINE);
+    work.worker_bytes = work.index_bytes + (shares_rows ? 0 : cpu_sort_scratch_bytes(&work.batch));
+    const size_t bytes = (size_t)(threads * work.worker_bytes);
+    work.batch.indices = work.memory = core_allocate(bytes);
+    if (!work.memory) return core_failed();
+    tn_status status = TN_OK;
+    if (shares_rows) {
+        status = cpu_sort(device, &work.batch);
+        for (int64_t row = 0; !status && row < sort->rows; row++)
+            choose(&work.job, (const int64_t *)work.memory + row * sort->length, row);
+    } else {
+        cpu_share((int)threads, tasks, sort_batch, &work);
+    }
+    core_free(work.memory, bytes);
+    return status;
+}
+
 tn_status cpu_top(tn_device *device, const plan_top *plan) {
     const plan_sort *sort = &plan->sort;
     const int64_t k = plan->kept;
@@ -194,28 +286,7 @@ tn_status cpu_top(tn_device *device, const plan_top *plan) {
                    .order = cpu_order_of(sort->dtype, sort->descending),
                    .size = core_item_size(sort->dtype),
                    .words = core_is_complex(sort->dtype) ? 2 : 1,
-                   .enough = core_min(2 * k + SPARE_CANDIDATES, sort->length)};
-    job.capacity = core_round_up(job.enough + CPU_SIFT_EXCESS, CORE_CACHE_LINE / sizeof(int64_t));
-
-    /* Threads take whole rows, unless too few long ones would leave some of them idle. */
-    const int64_t parts = core_min(cpu_threads_for(sort->length), sort->length / k / LEAST_PART);
-    const bool shares_rows = parts > sort->rows;
-    const int64_t threads =
-        shares_rows ? parts : core_min(cpu_threads_for(sort->rows * sort->length), sort->rows);
-    job.tasks = shares_rows ? parts : core_min(threads * CPU_SLICE_TASKS_PER_THREAD, sort->rows);
-
-    const int64_t words = threads * list_words(&job) + sort->rows * k;
-    const size_t bytes = (size_t)words * sizeof(int64_t) + (size_t)(sort->rows * k * job.size);
-    job.lists = core_allocate(bytes);
-    if (!job.lists) return core_failed();
-    job.places = job.lists + threads * list_words(&job);
-    job.chosen = (char *)(job.lists + words);
-    if (shares_rows) {
-        for (int64_t row = 0; row < sort->rows; row++) share_row(&job, row);
-    } else {
-        cpu_share((int)threads, job.tasks, collect_rows, &job);
-    }
-    const tn_status status = sort_chosen(device, &job);
-    core_free(job.lists, bytes);
-    return status;
+                   .enough = 2 * k + SPARE_CANDIDATES};
+    return sort->length < LEAST_PRUNINGS * job.enough ? sort_whole_rows(device, &job)
+                                                      : prune_rows(device, &job);
 }
