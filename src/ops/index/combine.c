@@ -149,21 +149,20 @@ tn_status tn_scatter_reduce_into(tn_array *out, const tn_array *indices, const t
 static const char counter[] = "bincount";
 
 /* Raises *bins to what x needs. */
-static tn_status count_bins(int64_t *bins, const tn_array *x, tn_scope *scope) {
+static tn_status count_bins(int64_t *bins, const tn_array *x) {
     if (x->size == 0) return TN_OK;
-    int64_t extremes[2];
-    const tn_array *bounds =
-        tn_defer(scope, core_array_new(counter, TN_DIMS(2), TN_INT64, NULL, x->device));
-    if (!bounds || ops_find_extremes(counter, x, bounds, 0) ||
-        tn_to_host(extremes, sizeof extremes, bounds, TN_ROW_MAJOR))
-        return core_failed();
-    if (x->dtype != TN_UINT64 && extremes[0] < 0)
+    uint64_t most;
+    if (ops_read_ceiling(counter, &most, x)) return core_failed();
+    if (core_is(x->dtype, TN_KIND_SIGNED_INTEGER) && most >> (8 * core_item_size(x->dtype) - 1)) {
+        int64_t least;
+        if (ops_read_extreme(counter, &least, PLAN_MIN, x)) return core_failed();
         return core_fail(TN_ERROR_VALUE, "%s: x holds %" PRId64 ", but must not be negative",
-                         counter, extremes[0]);
-    if ((uint64_t)extremes[1] >= INT64_MAX)
+                         counter, least);
+    }
+    if (most >= INT64_MAX)
         return core_fail(TN_ERROR_SHAPE, "%s: x holds %" PRIu64 ", which needs too many bins",
-                         counter, (uint64_t)extremes[1]);
-    *bins = core_max(*bins, extremes[1] + 1);
+                         counter, most);
+    *bins = core_max(*bins, (int64_t)most + 1);
     return TN_OK;
 }
 
@@ -195,7 +194,7 @@ tn_array *tn_bincount(const tn_array *x, const tn_array *weights, int64_t minlen
     if (ops_is_none(weights)) weights = tn_defer(&scope, filled(0, 0, TN_INT64, x->device, 1));
     int64_t bins = minlength;
     tn_array *result =
-        !weights || count_bins(&bins, x, &scope)
+        !weights || count_bins(&bins, x)
             ? NULL
             : filled(1, bins, ops_accumulator(counter, weights, TN_DEFAULT_DTYPE, NULL), x->device,
                      0);

@@ -1,5 +1,5 @@
-/* From arrays of indices to gather and scatter plans. Indices are checked by a minimum and a
- * maximum on their own device. */
+/* From arrays of indices to gather and scatter plans. Indices are checked by their
+ * extremes, which are found on their own device. */
 #include "ops/index/selection.h"
 
 #include "ops/common/assign.h"
@@ -10,24 +10,50 @@
 #include "plan/run.h"
 #include "plan/simplify.h"
 
-static tn_status find_extreme(const char *function, plan_reduction kind, const tn_array *indices,
-                              const tn_array *bounds, int64_t slot) {
-    ops_reduction job = {.function = function,
-                         .kind = kind,
-                         .x = indices,
-                         .axes = ~(ops_axis_set)0,
-                         .dtype = indices->dtype,
-                         .result = TN_INT64};
-    tn_array *out = tn_select(bounds, 0, slot);
-    const tn_status status = out ? ops_status(ops_reduce(&job, out)) : core_failed();
-    tn_release(out);
-    return status;
+/* Up to this many indices are passed over by a plain loop, which is done before a plan has begun.
+ */
+enum { FEW_INDICES = 128 };
+
+/* The least or the greatest index as an int64, in out or, if that is NULL, in a new array. */
+static tn_array *find_extreme(const char *function, plan_reduction kind, const tn_array *indices,
+                              tn_array *out) {
+    return ops_reduce(&(ops_reduction){.function = function,
+                                       .kind = kind,
+                                       .x = indices,
+                                       .axes = ~(ops_axis_set)0,
+                                       .dtype = indices->dtype,
+                                       .result = TN_INT64},
+                      out);
 }
 
-tn_status ops_find_extremes(const char *function, const tn_array *indices, const tn_array *bounds,
-                            int64_t slot) {
-    if (find_extreme(function, PLAN_MIN, indices, bounds, slot)) return core_failed();
-    return find_extreme(function, PLAN_MAX, indices, bounds, slot + 1);
+tn_status ops_read_extreme(const char *function, int64_t *extreme, plan_reduction kind,
+                           const tn_array *indices) {
+    tn_array *found = find_extreme(function, kind, indices, NULL);
+    scalar_value value;
+    const bool failed = !found || ops_read(function, &value, TN_INT64, found);
+    tn_release(found);
+    if (failed) return core_failed();
+    *extreme = value.i64;
+    return TN_OK;
+}
+
+tn_status ops_read_ceiling(const char *function, uint64_t *ceiling, const tn_array *indices) {
+    if (indices->flags & CORE_HOST && indices->flags & CORE_DENSE && indices->dtype == TN_INT64 &&
+        indices->size <= FEW_INDICES) {
+        const uint64_t *bits = (const uint64_t *)indices->data;
+        uint64_t most = 0;
+        for (int64_t i = 0; i < indices->size; i++) most = bits[i] > most ? bits[i] : most;
+        *ceiling = most;
+        return TN_OK;
+    }
+    core_layout layout;
+    core_layout_of(&layout, indices);
+    if (core_is(layout.dtype, TN_KIND_SIGNED_INTEGER)) layout.dtype += TN_UINT8 - TN_INT8;
+    tn_array *bits = core_view(indices, &layout);
+    const tn_status status =
+        bits ? ops_read_extreme(function, (int64_t *)ceiling, PLAN_MAX, bits) : core_failed();
+    tn_release(bits);
+    return status;
 }
 
 /* What the extremes of some arrays of indices are checked against. */
@@ -64,6 +90,28 @@ static tn_status check_extremes(const void *facts, tn_array *const *arrays) {
     return TN_OK;
 }
 
+/* One pass settles indices that are not negative. Any other that it lets through is in range too:
+ * the extent then exceeds the magnitude of every value of their dtype. */
+static tn_status check_on_host(const void *facts, tn_array *const *arrays) {
+    const index_limits *limits = facts;
+    uint64_t ceiling;
+    if (ops_read_ceiling(limits->function, &ceiling, arrays[0])) return core_failed();
+    if (ceiling < (uint64_t)limits->terms[0].extent) return TN_OK;
+    int64_t least, most;
+    if (ops_read_extreme(limits->function, &least, PLAN_MIN, arrays[0]) ||
+        ops_read_extreme(limits->function, &most, PLAN_MAX, arrays[0]))
+        return core_failed();
+    return check_bounds(limits->function, &limits->terms[0], least, most);
+}
+
+static tn_status store_extreme(const char *function, plan_reduction kind, const tn_array *indices,
+                               const tn_array *bounds, int64_t slot) {
+    tn_array *out = tn_select(bounds, 0, slot);
+    const tn_status status = ops_status(out ? find_extreme(function, kind, indices, out) : NULL);
+    tn_release(out);
+    return status;
+}
+
 /* The extremes of all terms are read back together, so that a GPU is waited for once. */
 tn_status ops_check_indices(const ops_selection *selection, tn_scope *scope) {
     const char *function = selection->function;
@@ -82,10 +130,17 @@ tn_status ops_check_indices(const ops_selection *selection, tn_scope *scope) {
     if (count == 0) return TN_OK;
     limits.count = count;
     tn_device *device = selection->x->device;
+    if (core_on_host(device) && count == 1) {
+        return plan_run_host(
+            device,
+            &(plan_host){
+                function, check_on_host, &limits, sizeof limits, {(tn_array *)doubtful[0]}, false});
+    }
     tn_array *bounds =
         tn_defer(scope, core_array_new(function, TN_DIMS(2 * count), TN_INT64, NULL, device));
     for (int64_t i = 0; i < count; i++) {
-        if (!bounds || ops_find_extremes(function, doubtful[i], bounds, 2 * i))
+        if (!bounds || store_extreme(function, PLAN_MIN, doubtful[i], bounds, 2 * i) ||
+            store_extreme(function, PLAN_MAX, doubtful[i], bounds, 2 * i + 1))
             return core_failed();
     }
     return plan_run_host(

@@ -4,6 +4,7 @@
 
 #include "core/scope.h"
 #include "ops/common/result.h"
+#include "plan/plan.h"
 
 /* An array of indices into an axis of this extent and stride. */
 typedef struct {
@@ -23,9 +24,12 @@ typedef struct {
     ops_term terms[TN_MAX_DIMS];
 } ops_selection;
 
-/* Writes the least and the greatest of some indices to the int64 bounds, from `slot` on. */
-tn_status ops_find_extremes(const char *function, const tn_array *indices, const tn_array *bounds,
-                            int64_t slot);
+/* Reads the PLAN_MIN or PLAN_MAX of some indices, which are not empty. A uint64 wraps. */
+tn_status ops_read_extreme(const char *function, int64_t *extreme, plan_reduction kind,
+                           const tn_array *indices);
+/* Reads their greatest with the bits of each taken as unsigned, so that a negative one shows too.
+ */
+tn_status ops_read_ceiling(const char *function, uint64_t *ceiling, const tn_array *indices);
 /* That every term's indices are in range. On a GPU this waits. */
 tn_status ops_check_indices(const ops_selection *selection, tn_scope *scope);
 

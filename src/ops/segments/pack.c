@@ -1,6 +1,7 @@
 /* From a list of arrays to values and segments. */
 #include "core/header.h"
 #include "core/recorder.h"
+#include "ops/common/assign.h"
 #include "ops/join/concat.h"
 #include "ops/segments/segments.h"
 #include "plan/run.h"
@@ -8,13 +9,9 @@
 
 static const char function[] = "pack";
 
-static tn_array *new_values(const ops_list *list, tn_device *device) {
-    return core_array_new(function, list->shape.ndim, list->shape.extents, list->dtype, NULL,
-                          device);
-}
-
 static tn_array *joined(const ops_list *list, tn_device *device) {
-    tn_array *values = new_values(list, device);
+    tn_array *values =
+        core_array_new(function, list->shape.ndim, list->shape.extents, list->dtype, NULL, device);
     const bool failed = !values || !ops_concat(function, values, list->count, list->arrays, 0);
     return ops_finish(function, failed, values, NULL);
 }
@@ -76,6 +73,7 @@ static tn_array *upload(const ops_list *list, const tn_array *offsets, tn_array 
     return *there ? core_view(block, &layout) : NULL;
 }
 
+/* The list has been checked. */
 static tn_array *offsets_of(const ops_list *list) {
     tn_array *result = ops_offsets_new(function, (int64_t)list->count);
     int64_t *offsets = result ? (int64_t *)result->data : NULL;
@@ -84,29 +82,45 @@ static tn_array *offsets_of(const ops_list *list) {
     return result;
 }
 
+/* A plain concat, which checks a list of like pieces while it lays them out. */
+static tn_array *concatenated(const ops_list *list) {
+    tn_array *whole = ops_concat(function, NULL, list->count, list->arrays, 0);
+    tn_array *values = whole ? ops_contiguous(function, whole, whole->dtype, whole->device) : NULL;
+    tn_release(whole);
+    return values;
+}
+
+/* Sets *values to an array that the scope holds. */
+static tn_segments *pack(tn_array **values, ops_list *list, tn_device *device, tn_scope *scope) {
+    const tn_array *first = list->count > 0 && list->arrays ? list->arrays[0] : NULL;
+    const bool stays = first && first->device == device && first->flags & CORE_ROW_MAJOR;
+    if (stays) *values = tn_defer(scope, concatenated(list));
+    if (stays ? !*values : ops_list_survey(list) != TN_OK) return NULL;
+    const tn_array *offsets = tn_defer(scope, offsets_of(list));
+    if (!offsets) return NULL;
+    tn_array *there = NULL;
+    if (!stays) {
+        /* The shapes settle a recording's offsets, so its replays move only the values. */
+        const bool together =
+            core_on_host(list->device) && !core_on_host(device) && !core_recording();
+        *values = tn_defer(scope, together ? upload(list, offsets, &there, device, scope)
+                                           : joined(list, device));
+    }
+    return *values ? ops_segments_new(function, offsets, there, device) : NULL;
+}
+
 tn_status tn_pack(tn_array **values, tn_segments **segments, size_t count, tn_array *const *arrays,
                   tn_device *device) {
-    ops_list list;
-    ops_list_begin(&list, function, OPS_CONCAT, count, arrays, 0);
-    if (ops_check_device(function, device) || ops_list_survey(&list) ||
-        ops_check_pointer(function, "values", values) ||
+    if (ops_check_device(function, device) || ops_check_pointer(function, "values", values) ||
         ops_check_pointer(function, "segments", segments))
         return core_failed();
+    ops_list list;
+    ops_list_begin(&list, function, OPS_CONCAT, count, arrays, 0);
     tn_scope scope;
     core_scope_begin(&scope);
-    const tn_array *offsets = tn_defer(&scope, offsets_of(&list));
-    tn_array *whole = NULL, *there = NULL;
-    /* The shapes settle a recording's offsets, so its replays move only the values. */
-    const bool together = core_on_host(list.device) && !core_on_host(device) && !core_recording();
-    if (offsets)
-        whole = together ? upload(&list, offsets, &there, device, &scope) : joined(&list, device);
-    tn_segments *made = whole ? ops_segments_new(function, offsets, there, device) : NULL;
+    tn_array *whole = NULL;
+    tn_segments *made = pack(&whole, &list, device, &scope);
+    if (made) *values = tn_retain(whole), *segments = made;
     core_scope_end(&scope);
-    if (!made) {
-        tn_release(whole);
-        return core_failed();
-    }
-    *values = whole;
-    *segments = made;
-    return TN_OK;
+    return made ? TN_OK : core_failed();
 }

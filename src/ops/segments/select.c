@@ -58,16 +58,25 @@ static tn_status choose(const choice *chosen, const tn_array *offsets, const int
 static tn_status copy_rows(const choice *chosen, tn_array *out, const tn_array *x) {
     core_layout piece;
     core_layout_of(&piece, x);
-    const int64_t row_bytes = piece.strides[0] * core_item_size(x->dtype);
+    const int64_t width = out->size / core_shape(out)[0];
+    const int64_t row_bytes =
+        core_shape(x)[0] > 1 ? piece.strides[0] * core_item_size(x->dtype) : 0;
     plan_table table;
     tn_status status = plan_table_begin(&table, (size_t)chosen->count);
     for (int64_t i = 0; !status && i < chosen->count; i++) {
         piece.shape[0] = chosen->offsets[i + 1] - chosen->offsets[i];
         if (piece.shape[0] == 0) continue;
         piece.data = x->data + chosen->starts[i] * row_bytes;
-        status = plan_table_add(&table, &piece, chosen->offsets[i] * core_strides(out)[0],
-                                core_strides(out));
+        const int64_t place = chosen->offsets[i] * width;
+        if (x->flags & CORE_ROW_MAJOR) {
+            table.entries[table.plan.count++] =
+                (plan_piece){piece.data, place, piece.shape[0] * width, 0, x->dtype};
+        } else {
+            status = plan_table_add(&table, &piece, place, core_strides(out));
+        }
     }
+    table.plan.size = out->size;
+    table.plan.dtypes = 1U << x->dtype;
     if (!status) status = ops_run_table(taker, &table.plan, x->device, out, false);
     plan_table_end(&table);
     return status;

@@ -231,6 +231,21 @@ TEST(a_refused_scatter_has_written_nothing) {
     assert_fails(SCATTER(good, one), TN_ERROR_INDEX, "of extent 0");
 }
 
+CPU_TEST(an_index_is_in_range_by_its_value_and_not_by_its_bits) {
+    const int indices[] = {-128, -127, -1, 126, 127};
+    const tn_array *one = keep(tn_scalar_int(1));
+    for (int64_t extent = 126; extent <= 257; extent++) {
+        tn_array *out = keep(tn_zeros(1, &extent, TN_INT32, test_device));
+        for (int i = 0; i < TEST_COUNT(indices); i++) {
+            const int index = indices[i];
+            test_case("index %d of %d", index, (int)extent);
+            const tn_status status =
+                tn_scatter_reduce_into(out, test_vector(TN_INT8, 0, index), one, 0, 0);
+            assert_int_equal(status, index >= -extent && index < extent ? TN_OK : TN_ERROR_INDEX);
+        }
+    }
+}
+
 TEST(bincount_counts_and_weighs) {
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
         if (!test_sample(15)) continue;
@@ -267,6 +282,8 @@ TEST(bincount_refuses_what_has_no_bin) {
                  "x holds 18446744073709551615");
     assert_fails(tn_bincount(test_vector(TN_INT64, INT64_MAX), none, 0), TN_ERROR_SHAPE,
                  "too many");
+    assert_fails(tn_bincount(test_vector(TN_INT8, 5, -1, -128), none, 0), TN_ERROR_VALUE,
+                 "x holds -128");
     assert_fails(tn_bincount(x, none, -1), TN_ERROR_VALUE, "minlength is -1");
     assert_fails(tn_bincount(x, test_vector(TN_INT8, 1), 0), TN_ERROR_SHAPE,
                  "weights has shape (1,)");
