@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from . import fft, linalg, programs, recording, solo, workloads
+from . import fft, inference, linalg, programs, recording, segments, solo, workloads
 from .contestants import BOUND
 from .model import Group, Target
 
@@ -30,6 +30,12 @@ GROUPS = {
     "large-linalg": linalg.large(),
     "without-lapack": linalg.without_lapack(),
     "kalman": linalg.kalman(),
+    "segments": segments.folds(),
+    "experts": segments.experts(),
+    "inference": inference.functions(),
+    "encoder": inference.encoder(),
+    "segments-rest": segments.rest(),
+    "inference-rest": inference.rest(),
     "fft": fft.transforms(),
     "rest": workloads.rest(),
     "scaling": Group(measure=solo.scaling),
@@ -56,5 +62,9 @@ HEADLINES = [
     ("linear algebra on one 6x6 and on batches up to 32x32, from Python", "small-linalg", ""),
     ("linear algebra at 128 and 1,000, from Python", "large-linalg", ""),
     ("a compiled Kalman step for 1 and 5,000 tracks, from Python", "kalman", ""),
+    ("sums, maxima and softmax of segments, and scatter-add, from Python", "segments", ""),
+    ("64 uneven segments, each times its own matrix, beside a loop", "experts", ""),
+    ("softmax, exact GELU and `top_k`, from Python", "inference", ""),
+    ("a sentence encoder on 64 ragged sentences, beside the padded batch", "encoder", ""),
     ("Fourier transforms of 16 to 2^20 points, from Python", "fft", fft.MAIN),
 ]

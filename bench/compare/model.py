@@ -16,15 +16,26 @@ class Input:
 
     The values are "whole" (-4 to 4, so that sums and products are exact in any order), "real",
     "zeros", "ones", "tail" (zeros and then 1, 0, whose running sums stay finite however often they
-    are taken), "indices" (below the size), "regular" (well-conditioned matrices that need pivoting)
-    or "definite" (symmetric ones with positive eigenvalues). In a list, a negative extent is random
-    up to that size, and the same in every list of that length.
+    are taken), "indices" (below `scale`, or else the size), "lengths" (from 1 to `scale`), "uneven"
+    (lengths that are exponentially distributed about `scale`, of which a tenth are then 0),
+    "regular" (well-conditioned matrices that need pivoting) or "definite" (symmetric ones with
+    positive eigenvalues). In a list, a negative extent is random up to that size, and the same in
+    every list of that length.
     """
 
     shape: tuple[int, ...]
     dtype: str = "float32"
     values: str = "whole"
     count: int | None = None
+    scale: int = 0
+
+    def lengths(self) -> Array:
+        """The values of either kind of lengths. They size other inputs, so they need no seed."""
+        rng = np.random.default_rng(self.shape)
+        if self.values == "lengths":
+            return rng.integers(1, self.scale + 1, self.shape)
+        drawn = rng.exponential(self.scale, self.shape) * (rng.random(self.shape) > 0.1)
+        return drawn.astype(np.int64)
 
     def make(self, rng: np.random.Generator) -> Array | list[Array]:
         if self.count is None:
@@ -47,7 +58,9 @@ class Input:
         elif self.values == "real":
             array[...] = rng.standard_normal(shape, np.float32)
         elif self.values == "indices":
-            array[...] = rng.integers(0, array.size, shape)
+            array[...] = rng.integers(0, self.scale or array.size, shape)
+        elif self.values in ("lengths", "uneven"):
+            array[...] = self.lengths()
         elif self.values in ("regular", "definite"):
             array[...] = self._matrices(rng, shape)
         elif self.dtype == "bool":
