@@ -96,7 +96,7 @@ int64_t tn_device_counter(const tn_device *device, tn_counter counter) {
 
 tn_status tn_device_trim(tn_device *device) {
     if (!device) return core_fail_null("device_trim", "device");
-    if (!core_on_host(device)) return device->backend->trim(device, 0);
-    core_pool_trim(0);
-    return TN_OK;
+    const tn_status status = device->backend->trim(device, 0);
+    if (core_on_host(device)) core_pool_trim(0);
+    return status;
 }

@@ -6,7 +6,7 @@ set(parts tenon_cpu)
 
 # These are written in vectors already, and their loops are short: -O3 would only make them larger.
 # The generic instruction set is a last resort, and gives up some speed for a fifth of its size.
-file(GLOB matrix_kernels linalg/isa/*.c gemm/isa/tiny.c)
+file(GLOB matrix_kernels linalg/isa/*.c gemm/isa/tiny.c fft/isa/*.c)
 set(level "$<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,tenon_generic>,-Os,-O2>")
 set_source_files_properties(${matrix_kernels} PROPERTIES COMPILE_OPTIONS
     "$<$<NOT:$<CONFIG:Debug>>:${level}>;-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-unroll-loops")

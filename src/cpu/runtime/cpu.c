@@ -3,6 +3,7 @@
 
 #include "core/settings.h"
 #include "cpu/copy/moves.h"
+#include "cpu/fft/cache.h"
 #include "cpu/runtime/machine.h"
 #include "os/system.h"
 
@@ -29,6 +30,7 @@ static const core_backend backend = {
     .prepare_formula = cpu_prepare_formula,
     .unprepare_formula = cpu_unprepare_formula,
     .folding = cpu_folding,
+    .trim = fft_trim_recipes,
 };
 
 tn_status cpu_start(void) {
