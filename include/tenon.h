@@ -383,8 +383,8 @@ TN_CHECKED tn_array *tn_random_integers(tn_rng *rng, int64_t low, int64_t high, 
 /* The int64 numbers from 0 to n - 1, in a random order. It advances the counter by n. */
 TN_CHECKED tn_array *tn_random_permutation(tn_rng *rng, int64_t n, tn_device *device);
 /* int64 numbers drawn from 0 to n - 1: indices for tn_take. p is tn_none(), or n real weights on
- * any device that are finite, not negative and not all zero; the draw is then made on the host.
- * Without replacement it advances the counter by n. */
+ * any device that are finite, not negative and not all zero. With weights, or without replacement,
+ * the draw is made on the host; with both, it advances the counter by n. */
 TN_CHECKED tn_array *tn_random_choice(tn_rng *rng, int64_t n, int ndim, const int64_t *shape,
                                       bool replace, const tn_array *p, tn_device *device);
 
@@ -785,6 +785,9 @@ TN_CHECKED tn_status tn_divide_into(tn_array *out, const tn_array *a, const tn_a
 /* a == b. */
 TN_CHECKED tn_array *tn_equal(const tn_array *a, const tn_array *b);
 TN_CHECKED tn_status tn_equal_into(tn_array *out, const tn_array *a, const tn_array *b);
+/* The error function. */
+TN_CHECKED tn_array *tn_erf(const tn_array *x);
+TN_CHECKED tn_status tn_erf_into(tn_array *out, const tn_array *x);
 /* e to the power x. */
 TN_CHECKED tn_array *tn_exp(const tn_array *x);
 TN_CHECKED tn_status tn_exp_into(tn_array *out, const tn_array *x);
@@ -887,6 +890,9 @@ TN_CHECKED tn_status tn_remainder_into(tn_array *out, const tn_array *a, const t
 /* The nearest integer value; halves go to the even one. */
 TN_CHECKED tn_array *tn_round(const tn_array *x);
 TN_CHECKED tn_status tn_round_into(tn_array *out, const tn_array *x);
+/* 1 / (1 + exp(-x)), without needless overflow. */
+TN_CHECKED tn_array *tn_sigmoid(const tn_array *x);
+TN_CHECKED tn_status tn_sigmoid_into(tn_array *out, const tn_array *x);
 /* -1, 0 or 1; x / abs(x) for a complex x. */
 TN_CHECKED tn_array *tn_sign(const tn_array *x);
 TN_CHECKED tn_status tn_sign_into(tn_array *out, const tn_array *x);

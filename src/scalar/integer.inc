@@ -1,5 +1,6 @@
 /* The operations on the integer dtype SCALAR_S, of SCALAR_BITS bits and SCALAR_SIGNED or not.
  * Arithmetic wraps, division floors, and nothing traps. */
+#include "scalar/philox.h"
 
 /* Arithmetic is done in SCALAR_U: unsigned, and too wide to be promoted to int. */
 #if SCALAR_BITS == 64
@@ -128,6 +129,12 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(nextafter_bits)(SCALAR_T a, SCALAR_T b, SCALA
     if (from == 0) return (SCALAR_T)(((SCALAR_U)b & sign) | 1);
     const int outwards = ((SCALAR_U)(a ^ b) & sign) == 0 && from < to;
     return (SCALAR_T)(outwards ? (SCALAR_U)a + 1 : (SCALAR_U)a - 1);
+}
+
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(integers)(scalar_i64 counter, scalar_i64 seed, SCALAR_T low,
+                                             SCALAR_T high) {
+    return (SCALAR_T)((scalar_u64)low +
+                      scalar_random_below(counter, seed, (scalar_u64)high - (scalar_u64)low));
 }
 
 #include "scalar/ordered.inc"

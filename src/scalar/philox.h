@@ -34,4 +34,19 @@ SCALAR_FUNCTION scalar_philox_block scalar_random_bits(scalar_i64 counter, scala
     return scalar_philox(block, (scalar_u64)seed);
 }
 
+/* (carry + word * span) / 2^32, rounded down, for a carry below span. */
+SCALAR_FUNCTION scalar_u64 scalar_random_digit(scalar_u64 carry, scalar_u32 word, scalar_u64 span) {
+    const scalar_u64 low = (scalar_u64)word * (scalar_u32)span + (scalar_u32)carry;
+    return (scalar_u64)word * (scalar_u32)(span >> 32) + (carry >> 32) + (low >> 32);
+}
+
+/* The whole part of span times an element's bits, as a fraction. No number is likelier than another
+ * by more than one part in 2^64, so no draw needs to be thrown away. */
+SCALAR_FUNCTION scalar_u64 scalar_random_below(scalar_i64 counter, scalar_i64 seed,
+                                               scalar_u64 span) {
+    const scalar_philox_block bits = scalar_random_bits(counter, seed);
+    const scalar_u64 low = scalar_random_digit(scalar_random_digit(0, bits.w, span), bits.z, span);
+    return scalar_random_digit(scalar_random_digit(low, bits.y, span), bits.x, span);
+}
+
 #endif

@@ -34,6 +34,7 @@ SCALAR_LIBRARY_1(atanh, atanh)
 SCALAR_LIBRARY_1(ceil, ceil)
 SCALAR_LIBRARY_1(cos, cos)
 SCALAR_LIBRARY_1(cosh, cosh)
+SCALAR_LIBRARY_1(erf, erf)
 SCALAR_LIBRARY_1(exp, exp)
 SCALAR_LIBRARY_1(expm1, expm1)
 SCALAR_LIBRARY_1(floor, floor)
@@ -63,6 +64,11 @@ SCALAR_FUNCTION scalar_b8 SCALAR_FN(isfinite)(SCALAR_T x) {
 }
 SCALAR_FUNCTION scalar_b8 SCALAR_FN(signbit)(SCALAR_T x) {
     return (scalar_b8)(SCALAR_FN(bits)(x) >> (SCALAR_BITS - 1));
+}
+
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(sigmoid)(SCALAR_T x) {
+    const SCALAR_T small = SCALAR_FN(exp)(-SCALAR_FN(abs)(x));
+    return (x < 0 ? small : 1) / (1 + small);
 }
 
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(add)(SCALAR_T a, SCALAR_T b) { return a + b; }

@@ -1,4 +1,4 @@
-/* The CPU's own exp and tanh against the C library's in long double. */
+/* The CPU's own exp, tanh, erf and sigmoid against the C library's in long double. */
 #include "support/support.h"
 
 #include <float.h>
@@ -57,6 +57,35 @@ CPU_TEST(exp_errs_by_about_an_ulp_from_underflow_to_overflow) {
         for (int i = 0; i < COUNT; i++) values[i].re = reach * (2.0L * i / COUNT - 1);
         tn_array *x = vector_of(values, dtype);
         assert_within_ulps(x, keep(tn_exp(x)), expl, 1.25);
+    }
+}
+
+CPU_TEST(erf_is_odd_and_errs_by_under_two_and_a_half_ulp) {
+    for (tn_dtype dtype = TN_FLOAT32; dtype <= TN_FLOAT64; dtype++) {
+        test_value *values = test_allocate(COUNT, sizeof *values);
+        for (int i = 0; i < COUNT; i++)
+            values[i].re = exp2l(3 - (i % 8 ? 10.0L : 160.0L) * i / COUNT);
+        tn_array *x = vector_of(values, dtype), *result = keep(tn_erf(x));
+        assert_within_ulps(x, result, erfl, 2.5);
+        assert_same_bits(keep(tn_erf(keep(tn_negative(x)))), keep(tn_negative(result)));
+        assert_values(keep(tn_erf(test_vector(dtype, 6, 1e30, INFINITY, NAN))), 1, 1, 1, NAN);
+    }
+}
+
+static long double sigmoid(long double x) {
+    return x < 0 ? expl(x) / (1 + expl(x)) : 1 / (1 + expl(-x));
+}
+
+CPU_TEST(sigmoid_errs_by_under_three_ulp_down_to_underflow) {
+    for (tn_dtype dtype = TN_FLOAT32; dtype <= TN_FLOAT64; dtype++) {
+        const long double reach = dtype == TN_FLOAT32 ? 110 : 750;
+        test_value *values = test_allocate(COUNT, sizeof *values);
+        for (int i = 0; i < COUNT; i++)
+            values[i].re = (i % 2 ? reach : 20) * (2.0L * i / COUNT - 1);
+        tn_array *x = vector_of(values, dtype);
+        assert_within_ulps(x, keep(tn_sigmoid(x)), sigmoid, 3);
+        assert_values(keep(tn_sigmoid(test_vector(dtype, -INFINITY, 0, INFINITY, NAN))), 0, 0.5, 1,
+                      NAN);
     }
 }
 

@@ -33,7 +33,7 @@
 #define CPU_MAP_PLAIN_INTEGER(op, dtype)                                                           \
     (CPU_OP_IS(op, FLOOR_DIVIDE) || CPU_OP_IS(op, REMAINDER) || CPU_OP_IS(op, POW) ||              \
      CPU_OP_IS(op, RECIPROCAL) || CPU_OP_IS(op, IMAG) || CPU_OP_IS(op, NEXTAFTER_BITS) ||          \
-     (CPU_OP_IS(op, WRAP) && (dtype) != TN_INT64))
+     ((CPU_OP_IS(op, WRAP) || CPU_OP_IS(op, INTEGERS)) && (dtype) != TN_INT64))
 #define CPU_MAP_PLAIN_REAL(op)                                                                     \
     (CPU_OP_IS(op, ACOS) || CPU_OP_IS(op, ACOSH) || CPU_OP_IS(op, ASIN) || CPU_OP_IS(op, ASINH) || \
      CPU_OP_IS(op, ATAN) || CPU_OP_IS(op, ATAN2) || CPU_OP_IS(op, ATANH) || CPU_OP_IS(op, COS) ||  \
@@ -42,7 +42,7 @@
      CPU_OP_IS(op, LOGADDEXP) || CPU_OP_IS(op, POW) || CPU_OP_IS(op, SIN) ||                       \
      CPU_OP_IS(op, SINH) || CPU_OP_IS(op, TAN) || CPU_OP_IS(op, TANH) ||                           \
      CPU_OP_IS(op, FLOOR_DIVIDE) || CPU_OP_IS(op, REMAINDER) || CPU_OP_IS(op, NORMAL) ||           \
-     CPU_OP_IS(op, IMAG))
+     CPU_OP_IS(op, IMAG) || CPU_OP_IS(op, ERF) || CPU_OP_IS(op, SIGMOID))
 #define CPU_MAP_PLAIN_COMPLEX(op)                                                                  \
     !(CPU_OP_IS(op, ADD) || CPU_OP_IS(op, SUBTRACT) || CPU_OP_IS(op, ABS) ||                       \
       CPU_OP_IS(op, DIVIDE) || CPU_OP_IS(op, NEGATIVE) || CPU_OP_IS(op, CONJ) ||                   \

@@ -139,6 +139,7 @@ static int cost_of(const plan_term *term) {
     case SCALAR_OP_POW:
     case SCALAR_OP_REMAINDER:
     case SCALAR_OP_FLOOR_DIVIDE:
+    case SCALAR_OP_INTEGERS:
     case SCALAR_OP_UNIFORM:
     case SCALAR_OP_NORMAL: return LONG_FUNCTION_COST;
     case SCALAR_OP_DIVIDE:

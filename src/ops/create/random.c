@@ -1,8 +1,10 @@
 /* Random numbers. Element i of a call comes from the Philox block of counter + i. */
+#include "ops/create/random.h"
 #include "core/recorder.h"
 #include "core/scope.h"
 #include "ops/common/assign.h"
 #include "ops/common/map.h"
+#include "ops/create/number.h"
 
 #include <math.h>
 
@@ -14,22 +16,22 @@ static double rounded(double value, tn_dtype dtype) {
 }
 
 static tn_array *new_sample(const char *function, tn_rng *rng, int ndim, const int64_t *shape,
-                            tn_dtype dtype, tn_device *device) {
+                            tn_dtype dtype, tn_kind kind, tn_device *device) {
     if (ops_check_device(function, device) || ops_check_pointer(function, "rng", rng)) return NULL;
-    if (!dtype) dtype = core_device_dtype(device, TN_FLOAT64);
-    if (core_check_dtype(function, dtype) ||
-        ops_check_kind(function, "dtype", dtype, TN_KIND_REAL_FLOATING))
+    if (!dtype) dtype = kind == TN_KIND_INTEGRAL ? TN_INT64 : core_device_dtype(device, TN_FLOAT64);
+    if (core_check_dtype(function, dtype) || ops_check_kind(function, "dtype", dtype, kind))
         return NULL;
     tn_array *result = core_array_new(function, ndim, shape, dtype, NULL, device);
     if (result) core_note_draw(rng, result->size);
     return result;
 }
 
-static tn_status draw(const char *function, scalar_op op, const tn_rng *rng, double first,
-                      double second, tn_array *result) {
+static tn_status draw(const char *function, scalar_op op, const tn_rng *rng, ops_input first,
+                      ops_input second, tn_array *result) {
     const ops_input inputs[] = {ops_index((int64_t)rng->counter, core_strides(result)),
-                                ops_integer((int64_t)rng->seed), ops_real(first), ops_real(second)};
-    return ops_map(function, op, result->dtype, result, inputs);
+                                ops_integer((int64_t)rng->seed), first, second};
+    return ops_map(function, op, op == SCALAR_OP_INTEGERS ? TN_INT64 : result->dtype, result,
+                   inputs);
 }
 
 static tn_array *finish(const char *function, tn_status status, tn_array *result, tn_rng *rng) {
@@ -60,13 +62,15 @@ static tn_status draw_uniform(const tn_rng *rng, double low, double high, tn_arr
                          low, high, core_dtype_name(dtype));
     }
     if (least == most) return ops_fill("random_uniform", result, ops_real(low));
-    if (draw("random_uniform", SCALAR_OP_UNIFORM, rng, low, high, result)) return core_failed();
+    if (draw("random_uniform", SCALAR_OP_UNIFORM, rng, ops_real(low), ops_real(high), result))
+        return core_failed();
     return core_is_half(dtype) ? keep_below(result, low, high) : TN_OK;
 }
 
 tn_array *tn_random_uniform(tn_rng *rng, double low, double high, int ndim, const int64_t *shape,
                             tn_dtype dtype, tn_device *device) {
-    tn_array *result = new_sample("random_uniform", rng, ndim, shape, dtype, device);
+    tn_array *result =
+        new_sample("random_uniform", rng, ndim, shape, dtype, TN_KIND_REAL_FLOATING, device);
     return result ? finish("random_uniform", draw_uniform(rng, low, high, result), result, rng)
                   : NULL;
 }
@@ -79,9 +83,39 @@ tn_array *tn_random_normal(tn_rng *rng, double mean, double std, int ndim, const
             "random_normal: mean is %g and std is %g, but both must be finite and std not negative",
             mean, std);
     }
-    tn_array *result = new_sample("random_normal", rng, ndim, shape, dtype, device);
+    tn_array *result =
+        new_sample("random_normal", rng, ndim, shape, dtype, TN_KIND_REAL_FLOATING, device);
     return result ? finish("random_normal",
-                           draw("random_normal", SCALAR_OP_NORMAL, rng, mean, std, result), result,
-                           rng)
+                           draw("random_normal", SCALAR_OP_NORMAL, rng, ops_real(mean),
+                                ops_real(std), result),
+                           result, rng)
                   : NULL;
+}
+
+static tn_status draw_integers(const char *function, const tn_rng *rng, int64_t low, int64_t high,
+                               tn_array *result) {
+    if (low >= high) {
+        return result->size == 0
+                   ? TN_OK
+                   : core_fail(TN_ERROR_VALUE, "%s: [%" PRId64 ", %" PRId64 ") holds no integer",
+                               function, low, high);
+    }
+    if (!ops_dtype_holds(result->dtype, low) || !ops_dtype_holds(result->dtype, high - 1)) {
+        return core_fail_because(TN_ERROR_VALUE, TN_CAUSE_OVERFLOW,
+                                 "%s: [%" PRId64 ", %" PRId64 ") does not fit %s", function, low,
+                                 high, core_dtype_name(result->dtype));
+    }
+    return draw(function, SCALAR_OP_INTEGERS, rng, ops_integer(low), ops_integer(high), result);
+}
+
+tn_array *ops_random_integers(const char *function, tn_rng *rng, int64_t low, int64_t high,
+                              int ndim, const int64_t *shape, tn_dtype dtype, tn_device *device) {
+    tn_array *result = new_sample(function, rng, ndim, shape, dtype, TN_KIND_INTEGRAL, device);
+    return result ? finish(function, draw_integers(function, rng, low, high, result), result, rng)
+                  : NULL;
+}
+
+tn_array *tn_random_integers(tn_rng *rng, int64_t low, int64_t high, int ndim, const int64_t *shape,
+                             tn_dtype dtype, tn_device *device) {
+    return ops_random_integers("random_integers", rng, low, high, ndim, shape, dtype, device);
 }

@@ -125,13 +125,13 @@ DEFINE_BINARY_FORM(COMPARE)
 
 /* tn_abs, tn_acos, tn_acosh, tn_add, tn_asin, tn_asinh, tn_atan, tn_atan2, tn_atanh,
  * tn_bitwise_and, tn_bitwise_invert, tn_bitwise_left_shift, tn_bitwise_or, tn_bitwise_right_shift,
- * tn_bitwise_xor, tn_ceil, tn_conj, tn_copysign, tn_cos, tn_cosh, tn_divide, tn_equal, tn_exp,
- * tn_expm1, tn_floor, tn_floor_divide, tn_greater, tn_greater_equal, tn_hypot, tn_imag,
+ * tn_bitwise_xor, tn_ceil, tn_conj, tn_copysign, tn_cos, tn_cosh, tn_divide, tn_equal, tn_erf,
+ * tn_exp, tn_expm1, tn_floor, tn_floor_divide, tn_greater, tn_greater_equal, tn_hypot, tn_imag,
  * tn_isfinite, tn_isinf, tn_isnan, tn_less, tn_less_equal, tn_log, tn_log10, tn_log1p, tn_log2,
  * tn_logaddexp, tn_logical_and, tn_logical_not, tn_logical_or, tn_logical_xor, tn_maximum,
  * tn_minimum, tn_multiply, tn_negative, tn_nextafter, tn_not_equal, tn_positive, tn_pow, tn_real,
- * tn_reciprocal, tn_remainder, tn_round, tn_sign, tn_signbit, tn_sin, tn_sinh, tn_sqrt, tn_square,
- * tn_subtract, tn_tan, tn_tanh, tn_trunc, and the _into twin of each. */
+ * tn_reciprocal, tn_remainder, tn_round, tn_sigmoid, tn_sign, tn_signbit, tn_sin, tn_sinh, tn_sqrt,
+ * tn_square, tn_subtract, tn_tan, tn_tanh, tn_trunc, and the _into twin of each. */
 #define SCALAR_OP(...)
 #define SCALAR_PUBLIC(id, name, form, ...) PUBLIC_##form(SCALAR_OP_##id, name, form)
 #include "scalar/ops.def"

@@ -14,6 +14,7 @@ static real zero(real x) { return 0 * (real)(x > 0); }
 static real is_nan(real x) { return isnan(x) != 0; }
 static real is_inf(real x) { return isinf(x) != 0; }
 static real is_finite(real x) { return isfinite(x) != 0; }
+static real sigmoid(real x) { return x < 0 ? expl(x) / (1 + expl(x)) : 1 / (1 + expl(-x)); }
 static real logical_not(real x) { return x == 0; }
 
 static real add(real a, real b) { return a + b; }
@@ -81,6 +82,7 @@ static const operation operations[] = {
     UNARY(sin, sinl, LIBRARY),            UNARY(sinh, sinhl, LIBRARY),
     UNARY(tan, tanl, LIBRARY),            UNARY(tanh, tanhl, LIBRARY),
     UNARY(exp, expl, LIBRARY),            UNARY(expm1, expm1l, LIBRARY),
+    UNARY(erf, erfl, LIBRARY),            UNARY(sigmoid, sigmoid, LIBRARY),
     UNARY(log, logl, LIBRARY),            UNARY(log10, log10l, LIBRARY),
     UNARY(log1p, log1pl, LIBRARY),        UNARY(log2, log2l, LIBRARY),
     BINARY(add, add, ROUNDED),            BINARY(subtract, subtract, ROUNDED),

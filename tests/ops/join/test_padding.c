@@ -31,7 +31,8 @@ static ragged make_ragged(int ndim, const int64_t *shape, tn_dtype dtype, test_l
     return set;
 }
 
-static void check_batch(const tn_array *batch, const ragged *set, test_value fill) {
+static void check_placed(const tn_array *batch, const ragged *set, test_value fill, tn_side side,
+                         tn_truncation truncate) {
     test_value *expected = test_allocate(tn_size(batch), sizeof *expected);
     for (int64_t at = 0; at < tn_size(batch); at++) expected[at] = fill;
     for (size_t i = 0; i < set->count; i++) {
@@ -40,10 +41,17 @@ static void check_batch(const tn_array *batch, const ragged *set, test_value fil
         for (int64_t at = 0; at < tn_size(x); at++) {
             int64_t index[4] = {(int64_t)i};
             test_unravel(index + 1, at, set->ndim - 1, tn_shape(x));
+            const int64_t room = tn_shape(batch)[1] - tn_shape(x)[0];
+            if (room < 0 ? truncate == TN_TRUNCATE_LEFT : side == TN_SIDE_LEFT) index[1] += room;
+            if (index[1] < 0 || index[1] >= tn_shape(batch)[1]) continue;
             expected[test_ravel(index, set->ndim, tn_shape(batch))] = values[at];
         }
     }
     assert_equal_values(batch, expected);
+}
+
+static void check_batch(const tn_array *batch, const ragged *set, test_value fill) {
+    check_placed(batch, set, fill, TN_SIDE_RIGHT, TN_TRUNCATE_NEVER);
 }
 
 static void check_way_back(const tn_array *batch, const ragged *set) {
@@ -81,6 +89,98 @@ TEST(padding_matches_the_loops_for_every_dtype_rank_and_layout) {
             test_clear();
         }
     }
+}
+
+TEST(either_side_is_padded_and_either_end_is_cut) {
+    const int64_t shapes[][4] = {{30, 50}, {9, 6, 11}, {6, 3, 4, 5}};
+    for (int index = 0; index < 24; index++) {
+        const int ndim = 2 + index % 3;
+        const tn_side side = index / 3 % 2;
+        const tn_truncation end = TN_TRUNCATE_LEFT + index / 6 % 2;
+        const test_layout layout = index < 12 ? TEST_ROW_MAJOR : MIXED_LAYOUTS;
+        test_case("case %d", index);
+        const ragged set = make_ragged(ndim, shapes[index % 3], TN_FLOAT32, layout,
+                                       index % 4 ? test_device : tn_cpu());
+        tn_array *fill = keep(tn_scalar(-7));
+        tn_array *whole = keep(
+            tn_stack_padded_side(set.count, set.inputs, fill, side, 8, TN_DEFAULT_LENGTH, end));
+        assert_int_equal(tn_shape(whole)[1], (set.shape[1] + 7) / 8 * 8);
+        check_placed(whole, &set, (test_value){-7, 0}, side, end);
+        assert_ok(tn_unstack_padded_side_into(set.count, set.outputs,
+                                              keep(tn_to_device(whole, test_device)), side));
+        for (size_t i = 0; i < set.count; i++) assert_same_bits(set.outputs[i], set.inputs[i]);
+
+        tn_array *cut = keep(
+            tn_stack_padded_side(set.count, set.inputs, fill, side, 1, set.shape[1] * 2 / 3, end));
+        assert_int_equal(tn_shape(cut)[1], set.shape[1] * 2 / 3);
+        check_placed(cut, &set, (test_value){-7, 0}, side, end);
+        tn_array *out = test_output(ndim, tn_shape(cut), TN_FLOAT32, test_random_layout());
+        assert_ok(tn_stack_padded_side_into(out, set.count, set.inputs, fill, side, end));
+        assert_same_bits(out, cut);
+        test_clear();
+    }
+}
+
+TEST(host_rows_take_a_side_and_a_cut) {
+    int32_t a[] = {1, 2, 3, 4}, b[] = {5};
+    const void *rows[] = {a, b, NULL};
+    tn_array *out = test_output(TN_DIMS(3, 3), TN_INT32, TEST_ROW_MAJOR);
+    const int64_t lengths[] = {4, 1, 0};
+    assert_ok(tn_stack_padded_side_from_host(out, 3, rows, lengths, tn_none(), TN_SIDE_RIGHT,
+                                             TN_TRUNCATE_LEFT));
+    assert_values(out, 2, 3, 4, 5, 0, 0, 0, 0, 0);
+    assert_ok(tn_stack_padded_side_from_host(out, 3, rows, lengths, tn_none(), TN_SIDE_LEFT,
+                                             TN_TRUNCATE_RIGHT));
+    assert_values(out, 1, 2, 3, 0, 0, 5, 0, 0, 0);
+    assert_ok(tn_unstack_padded_side_to_host(3, (void *[]){b, a, NULL}, (int64_t[]){1, 2, 0}, out,
+                                             TN_SIDE_LEFT));
+    assert_true(b[0] == 3 && a[0] == 0 && a[1] == 5 && a[2] == 3);
+}
+
+static tn_status keep_last_two(void *context, tn_array **results, size_t count,
+                               tn_array *const *x) {
+    (void)context;
+    results[0] =
+        tn_stack_padded_side(count - 1, x, x[count - 1], TN_SIDE_LEFT, 1, 2, TN_TRUNCATE_LEFT);
+    return results[0] ? TN_OK : tn_error_code();
+}
+
+TEST(a_cut_replays_with_other_arrays_and_another_fill) {
+    tn_function *function = tn_compile(keep_last_two, NULL, 1);
+    for (int i = 0; i < 3; i++) {
+        tn_array *batch,
+            *fill = test_array(&(test_value){-i, 0}, 0, NULL, TN_INT32, TEST_ROW_MAJOR);
+        assert_ok(
+            tn_call(function, &batch,
+                    TN_ARRAYS(test_vector(TN_INT32, 9, 8, i), test_vector(TN_INT32, 7 + i), fill)));
+        assert_values(keep(batch), 8, i, -i, 7 + i);
+    }
+    assert_int_equal(tn_function_recordings(function), 1);
+    tn_function_release(function);
+}
+
+TEST(a_length_that_cannot_be_met_is_refused) {
+    tn_array *a = test_vector(TN_INT8, 1), *b = test_vector(TN_INT8, 2, 3, 4);
+    assert_fails(
+        tn_stack_padded_side(TN_ARRAYS(a, b), tn_none(), TN_SIDE_LEFT, 1, 2, TN_TRUNCATE_NEVER),
+        TN_ERROR_SHAPE, "arrays[1] has length 3");
+    assert_fails(
+        tn_stack_padded_side(TN_ARRAYS(a, b), tn_none(), TN_SIDE_LEFT, 4, 6, TN_TRUNCATE_NEVER),
+        TN_ERROR_VALUE, "no multiple of 4");
+    assert_fails(
+        tn_stack_padded_side(TN_ARRAYS(a, b), tn_none(), TN_SIDE_LEFT, 0, 6, TN_TRUNCATE_NEVER),
+        TN_ERROR_VALUE, "multiple is 0");
+    assert_fails(
+        tn_stack_padded_side(TN_ARRAYS(a, b), tn_none(), TN_SIDE_LEFT, 1, -2, TN_TRUNCATE_LEFT),
+        TN_ERROR_VALUE, "length is -2");
+    assert_fails(tn_stack_padded_side(TN_ARRAYS(a, b), tn_none(), 2, 1, 3, TN_TRUNCATE_LEFT),
+                 TN_ERROR_VALUE, "side is 2");
+    assert_fails(tn_stack_padded_side(TN_ARRAYS(keep(tn_scalar(1))), tn_none(), TN_SIDE_LEFT, 1, 3,
+                                      TN_TRUNCATE_LEFT),
+                 TN_ERROR_SHAPE, "0-d");
+    assert_shape(keep(tn_stack_padded_side(TN_ARRAYS(a, b), tn_none(), TN_SIDE_LEFT, 1, 0,
+                                           TN_TRUNCATE_LEFT)),
+                 TN_DIMS(2, 0));
 }
 
 TEST(a_weak_fill_takes_the_dtype_of_the_arrays) {

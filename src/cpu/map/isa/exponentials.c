@@ -1,5 +1,6 @@
-/* The loops of exp and tanh, on which softmax and the activations of networks spend their time.
- * They have no branch on a value, and the last elements take the same path as the others. */
+/* The loops of exp, tanh, sigmoid and erf, on which softmax and the activations of networks spend
+ * their time. They have no branch on a value, and the last elements take the same path as the
+ * others. */
 #include "cpu/map/table.h"
 #include "cpu/simd/exp.h"
 
@@ -61,17 +62,18 @@ static const float tanh_quartics[6][32] __attribute__((aligned(CPU_VECTOR_BYTES)
      0.21525124f, 0.27417418f, 0.33076307f, 0.41161615f, 0.50990576f, 0.5964433f,  0.67053896f,
      0.7340106f,  0.7865998f,  0.8297358f,  0.8650415f}};
 
-CORE_INLINE simd_f32 tanh_look_up(int row, simd_u32 columns) {
-    return _mm512_permutex2var_ps(simd_load(simd_f32, tanh_quartics[row]), (__m512i)columns,
-                                  simd_load(simd_f32, tanh_quartics[row] + 16));
+CORE_INLINE simd_f32 look_up(const float row[32], simd_u32 columns) {
+    return _mm512_permutex2var_ps(simd_load(simd_f32, row), (__m512i)columns,
+                                  simd_load(simd_f32, row + 16));
 }
 
 CORE_INLINE simd_f32 tanh_by_table(simd_f32 a) {
     const simd_u32 columns = (simd_u32)(a + 0.625f) >> 20;
-    const simd_f32 offset = a - tanh_look_up(0, columns);
-    simd_f32 value = tanh_look_up(1, columns);
+    const simd_f32 offset = a - look_up(tanh_quartics[0], columns);
+    simd_f32 value = look_up(tanh_quartics[1], columns);
 #pragma GCC unroll 4
-    for (int row = 2; row < 6; row++) value = simd_fma(value, offset, tanh_look_up(row, columns));
+    for (int row = 2; row < 6; row++)
+        value = simd_fma(value, offset, look_up(tanh_quartics[row], columns));
     return value;
 }
 #define TANH_OF_MAGNITUDE tanh_by_table
@@ -91,7 +93,12 @@ CORE_INLINE simd_f32 tanh_by_table(simd_f32 a) {
 #define TANH_IS_ONE 20.0
 #include "cpu/map/isa/exponentials.inc"
 
+#include "cpu/map/isa/erf.inc"
+
 static void enter(void) {
+    cpu_maps.binary[SCALAR_OP_ERF][TN_FLOAT32] = erf_loop_f32;
+    cpu_maps.binary[SCALAR_OP_SIGMOID][TN_FLOAT32] = sigmoid_loop_f32;
+    cpu_maps.binary[SCALAR_OP_SIGMOID][TN_FLOAT64] = sigmoid_loop_f64;
     cpu_maps.binary[SCALAR_OP_EXP][TN_FLOAT32] = exp_loop_f32;
     cpu_maps.binary[SCALAR_OP_EXP][TN_FLOAT64] = exp_loop_f64;
     cpu_maps.binary[SCALAR_OP_TANH][TN_FLOAT32] = tanh_loop_f32;

@@ -1,4 +1,4 @@
-/* exp and tanh for one real dtype. The includer defines, and this file undefines:
+/* exp, tanh and sigmoid for one real dtype. The includer defines, and this file undefines:
  *
  *   S, T, BITS            the dtype's suffix and type, and the unsigned vector of its width
  *   FRACTION_BITS         of its format
@@ -38,6 +38,11 @@ CORE_INLINE V NAME(tanh)(V x) {
     return (V)((BITS)magnitude | ((BITS)x & sign));
 }
 
+CORE_INLINE V NAME(sigmoid)(V x) {
+    const V small = NAME(simd_exp)((V)((BITS)x | (BITS)ALL(-0.0)));
+    return lanes_select(x < 0, small, ALL(1)) / (1 + small);
+}
+
 CORE_INLINE void NAME(run)(V (*function)(V), T *out, const T *x, int64_t count) {
     enum { LANES = SIMD_LANES(T), TURN = TURN_VECTORS * LANES };
     for (; count >= TURN; count -= TURN, x += TURN, out += TURN) {
@@ -64,6 +69,12 @@ static void NAME(tanh_loop)(void *out, const void *a, const void *b, int64_t cou
                             core_constant constant) {
     (void)b, (void)constant;
     NAME(run)(NAME(tanh), out, a, count);
+}
+
+static void NAME(sigmoid_loop)(void *out, const void *a, const void *b, int64_t count,
+                               core_constant constant) {
+    (void)b, (void)constant;
+    NAME(run)(NAME(sigmoid), out, a, count);
 }
 
 #undef ALL

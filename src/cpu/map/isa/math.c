@@ -30,6 +30,7 @@
 
 #define SCALAR_S f32
 #define MATH_DTYPE TN_FLOAT32
+#define MATH_DIGITS 24
 #define MATH_INTEGER int32_t
 #define MATH_SLEEF SLEEF_f32
 #define MATH_EXP_LIMIT 88.0f
@@ -38,6 +39,7 @@
 
 #define SCALAR_S f64
 #define MATH_DTYPE TN_FLOAT64
+#define MATH_DIGITS 53
 #define MATH_INTEGER int64_t
 #define MATH_SLEEF SLEEF_f64
 #define MATH_EXP_LIMIT 709.0

@@ -1,5 +1,5 @@
-/* The loops on SLEEF for the real dtype SCALAR_S. Up to MATH_EXP_LIMIT an exponential is finite,
- * and up to MATH_ROOT_LIMIT a square. */
+/* The loops on SLEEF for the real dtype SCALAR_S, of MATH_DIGITS bits. Up to MATH_EXP_LIMIT an
+ * exponential is finite, and up to MATH_ROOT_LIMIT a square. */
 #define MATH_FN(name) SCALAR_JOIN(name##_, SCALAR_S)
 #define MATH_LANES ((int)(MATH_BYTES / sizeof(SCALAR_T)))
 #define MATH_VECTOR MATH_FN(vector)
@@ -94,6 +94,9 @@ MATH_UNARY(atan, -INFINITY, INFINITY)
 MATH_UNARY(atanh, -INFINITY, INFINITY)
 MATH_UNARY(cos, -INFINITY, INFINITY)
 MATH_UNARY(cosh, -MATH_EXP_LIMIT, MATH_EXP_LIMIT)
+#if MATH_DIGITS > 24
+MATH_UNARY(erf, -INFINITY, INFINITY)
+#endif
 MATH_UNARY(expm1, -INFINITY, MATH_EXP_LIMIT)
 MATH_UNARY(log, -INFINITY, INFINITY)
 MATH_UNARY(log10, -INFINITY, INFINITY)
@@ -152,6 +155,9 @@ static void MATH_FN(enter)(void) {
     MATH_ENTER(ATANH, atanh);
     MATH_ENTER(COS, cos);
     MATH_ENTER(COSH, cosh);
+#if MATH_DIGITS > 24
+    MATH_ENTER(ERF, erf);
+#endif
     MATH_ENTER(EXPM1, expm1);
     MATH_ENTER(HYPOT, hypot);
     MATH_ENTER(LOG, log);
@@ -176,5 +182,6 @@ static void MATH_FN(enter)(void) {
 #undef MATH_EXP_LIMIT
 #undef MATH_SLEEF
 #undef MATH_INTEGER
+#undef MATH_DIGITS
 #undef MATH_DTYPE
 #undef SCALAR_S
