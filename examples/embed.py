@@ -104,7 +104,7 @@ class Encoder:
         self.norm = norm("embeddings.LayerNorm")
         self.layers = [layer(f"encoder.layer.{i}") for i in range(config["num_hidden_layers"])]
 
-    def __call__(self, tokens: Sequence[Sequence[int]]) -> tn.Array:
+    def __call__(self, tokens: Sequence[list[int]]) -> tn.Array:
         ids, sentences = tn.pack(tokens, device=self.words.device)
         places = sentences.cumulative_sum(tn.ones_like(ids)) - 1
         x = tn.take(self.words, ids, axis=0) + tn.take(self.positions, places, axis=0)

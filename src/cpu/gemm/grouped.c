@@ -160,7 +160,8 @@ tn_status cpu_grouped(tn_device *device, const plan_grouped *plan) {
     const int64_t bands = threads > 1 ? core_min(threads * BANDS_PER_THREAD, MOST_BANDS) : 1;
     cut_bands(&work, core_divide_up(plan->runs.total + filled * MATRIX_COST, bands));
     const int64_t strips =
-        threads > 1 ? core_divide_up(threads * LEAST_BANDS_PER_THREAD, work.band_count) : 1;
+        threads > 1 ? core_divide_up(threads * LEAST_BANDS_PER_THREAD, core_max(work.band_count, 1))
+                    : 1;
     work.strip_width = core_round_up(core_divide_up(plan->n, strips), STRIP_BYTES / work.size);
     work.strip_count = core_divide_up(plan->n, work.strip_width);
     const int64_t tasks = work.band_count * work.strip_count;

@@ -127,17 +127,18 @@ CORE_INLINE flags NAME(below)(NAME(vector) bits, ELEMENT bound, cpu_order order)
 
 static int64_t NAME(sift)(cpu_candidates *found, int64_t enough, const void *from, int64_t start,
                           int64_t end, int64_t bound, cpu_order order) {
-    enum { SIZE = sizeof(ELEMENT), BITS_PER_LANE = SIZE / FLAGS_BIT_BYTES(SIZE) };
+    const int size = sizeof(ELEMENT), bit_bytes = FLAGS_BIT_BYTES(size),
+              lane_bits = size / bit_bytes;
     /* One bit for each lane. */
-    const uint64_t lanes = UINT64_MAX / ((1U << BITS_PER_LANE) - 1);
+    const uint64_t lanes = UINT64_MAX / ((1U << lane_bits) - 1);
     const ELEMENT *x = from;
     int64_t *restrict keys = found->keys, *restrict places = found->places, count = found->count;
     for (; start + SIMD_LANES(ELEMENT) <= end && count < enough; start += SIMD_LANES(ELEMENT)) {
         simd_prefetch((const char *)(x + start) + SIFT_AHEAD_BYTES);
         const flags below = NAME(below)(simd_load(NAME(vector), x + start), (ELEMENT)bound, order);
         if (CORE_LIKELY(!flags_any(below))) continue;
-        for (uint64_t bits = flags_bits(below, SIZE) & lanes; bits; bits &= bits - 1) {
-            const int64_t place = start + __builtin_ctzll(bits) / BITS_PER_LANE;
+        for (uint64_t bits = flags_bits(below, size) & lanes; bits; bits &= bits - 1) {
+            const int64_t place = start + __builtin_ctzll(bits) / lane_bits;
             keys[count] = (int64_t)NAME(key_of)(x[place], order, order.infinity != 0);
             places[count++] = place;
         }
