@@ -22,7 +22,6 @@ enum {
 typedef struct {
     _Alignas(CORE_CACHE_LINE) char working[BUFFER_BYTES];
     char between[BUFFER_BYTES], gathered[BUFFER_BYTES];
-    int64_t slots[BLOCK_ROWS];
     int32_t rows[BLOCK_ROWS];
 } worker_memory;
 
@@ -65,21 +64,11 @@ static void convert(const line *work, cpu_rows to, cpu_rows from, int64_t rows,
 
 /* ---- Taking the values */
 
-/* Keeps the rows of a block whose slots an owner has, without a branch. */
 static void sift(const line *work, cpu_combine_block *block, int64_t owner, worker_memory *memory) {
     const int shift = 63 - __builtin_clzll((uint64_t)(OWNED_BYTES / core_abs(work->pitch)) | 1);
-    const int64_t *slots = block->slots, count = block->count, extent = block->extent;
-    const int64_t owners = (int)work->owners;
-    int64_t kept = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t slot = cpu_place_of(slots[i], extent);
-        memory->slots[kept] = slot;
-        memory->rows[kept] = (int32_t)i;
-        kept += cpu_hash_below(slot >> shift, owners) == owner;
-    }
-    block->slots = memory->slots;
+    block->count = CPU_ISA_PICK(cpu_combine_table)
+                       ->sift(memory->rows, block, shift, (uint32_t)owner, (uint32_t)work->owners);
     block->rows = memory->rows;
-    block->count = kept;
 }
 
 static void clear_table(void *context, int64_t table, int worker) {
@@ -231,7 +220,7 @@ static tn_status run_job(const cpu_combine_job *job) {
     const int threads = cpu_threads_for(plan->outer * plan->inner * plan->count);
     line_list list = {.first = {.job = job}, .lines = plan->outer * job->tiles};
     /* Neighbouring lines of single columns may lie in the same cache lines. */
-    const bool interleaved = job->tile < plan->inner &&
+    const bool interleaved = plan->inner > 1 &&
                              core_abs(plan->out_strides[2]) < core_abs(plan->out_strides[1]) &&
                              job->tile == 1;
     const int alone = list.lines >= threads && !interleaved ? threads : 1;

@@ -18,11 +18,15 @@ typedef struct {
     char *states;
     const char *values;
     const int64_t *slots; /* `extent` is added to a negative one */
-    const int32_t *rows;  /* if set, row rows[i] goes there instead */
+    const int32_t *rows;  /* if set, only these `count` rows are taken */
     int64_t count, columns, extent;
     int64_t state_pitch, value_pitch;
     int64_t copy_pitch; /* 0 unless there are copies, and so one column and no `rows` */
 } cpu_combine_block;
+
+CORE_INLINE int64_t cpu_row_of(const cpu_combine_block *block, int64_t i) {
+    return block->rows ? block->rows[i] : i;
+}
 
 /* One operation on values of one dtype. */
 typedef struct {
@@ -42,6 +46,10 @@ typedef struct {
     const cpu_accumulator *int64[PLAN_MIN + 1], *uint64[PLAN_MIN + 1];
     /* Sums of any length: in float64, and in two float64. */
     const cpu_accumulator *long_sum32, *long_sum64;
+    /* Lists the rows of a block whose slots fall to one of the owners, and returns how many. Groups
+     * of 2^shift slots are dealt out by a hash. */
+    int64_t (*sift)(int32_t *rows, const cpu_combine_block *block, int shift, uint32_t owner,
+                    uint32_t owners);
 } cpu_combine_table;
 
 CPU_ISA_DECLARE(cpu_combine_table, cpu_combine_table);

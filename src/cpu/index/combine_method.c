@@ -12,7 +12,7 @@
 
 enum {
     /* A table is cleared and merged, which is repaid if it takes this many values for each row. */
-    VALUES_PER_SLOT = 8,
+    VALUES_PER_SLOT = 4,
     /* The fewest elements in a chunk, and the most chunks of all lines together. */
     CHUNK_ELEMENTS = 32768,
     MOST_CHUNKS = 32,
@@ -59,6 +59,8 @@ static void choose_chunks(cpu_combine_job *job) {
         job->copies = CPU_COMBINE_COPIES;
         tables /= CPU_COMBINE_COPIES;
     }
+    /* Beyond two, more chunks serve only larger machines, and must cost the others less. */
+    tables = core_max(tables / 4, core_min(tables, 2));
     const int64_t most = core_min(core_min(tables, MOST_CHUNKS / (plan->outer * job->tiles)),
                                   plan->count * job->tile / CHUNK_ELEMENTS);
     while (2 * job->chunks <= most) job->chunks *= 2;

@@ -46,8 +46,8 @@ static void clear(void *states, int64_t count) {
 
 CORE_INLINE void take(cpu_combine_block block, int parts) {
     for (int64_t i = 0; i < block.count; i++) {
-        const int64_t slot = cpu_place_of(block.slots[i], block.extent);
-        const int64_t row = block.rows ? block.rows[i] : i;
+        const int64_t row = cpu_row_of(&block, i);
+        const int64_t slot = cpu_place_of(block.slots[row], block.extent);
         product *states = (product *)(block.states + slot * block.state_pitch);
         const double *values = (const double *)(block.values + row * block.value_pitch);
         for (int64_t j = 0; j < block.columns; j++)

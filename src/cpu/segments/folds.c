@@ -131,7 +131,7 @@ static void find_each(const cpu_segments_job *job, int64_t *indices, const char 
 static void mend_each(const cpu_segments_job *job, char *products, const cpu_batch *batch) {
     for (int64_t i = 0; i < batch->count; i++) {
         const cpu_strip strip = {batch->index + i, batch->first + batch->bounds[i],
-                                 batch->bounds[i + 1] - batch->bounds[i], 0, 1};
+                                 batch->bounds[i + 1] - batch->bounds[i], batch->column, 1};
         char *product = products + i * job->size;
         if (strip.rows > 1 && needs_mending(job, product, 1)) mend_products(job, &strip, product);
     }

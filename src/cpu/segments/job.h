@@ -36,7 +36,7 @@ struct cpu_segments_job {
     const cpu_segments_table *table;
     const cpu_reduce_kernels *reduce;
     int64_t size, x_size, out_size; /* of an element of each dtype */
-    bool along;                     /* the width is 1 */
+    bool along;                     /* each column is taken alone, as one row of a kernel */
     int64_t piece_rows;
     int64_t tile;         /* the most columns in a strip */
     int64_t buffer_bytes; /* holds a piece unless both sides are direct, and a cpu_batch_memory */
@@ -47,6 +47,7 @@ struct cpu_segments_job {
     int64_t cost;              /* of an element, in those of the thread threshold */
     int64_t segment_cost;      /* of a segment beyond its rows, in rows */
     int64_t batch_size;        /* the most elements in a batch */
+    int64_t short_rows;        /* the longest segment in one */
     scalar_value empty;        /* the fold of no rows, before any division */
     /* Takes the short segments if `along` is set; else, or if this is NULL, they are strips too. */
     void (*run_batch)(const cpu_segments_job *job, const cpu_batch *batch,
@@ -88,10 +89,10 @@ static inline cpu_strip cpu_piece_of(const cpu_segments_job *job, const cpu_stri
 
 /* All the rows of a batch, and its rows of a fold's result. */
 static inline cpu_strip cpu_batch_rows(const cpu_batch *batch) {
-    return (cpu_strip){batch->index, batch->first, batch->size, 0, 1};
+    return (cpu_strip){batch->index, batch->first, batch->size, batch->column, 1};
 }
 static inline cpu_strip cpu_batch_results(const cpu_batch *batch) {
-    return (cpu_strip){batch->index, batch->index, batch->count, 0, 1};
+    return (cpu_strip){batch->index, batch->index, batch->count, batch->column, 1};
 }
 
 /* A strip's row of a fold's result. */

@@ -18,8 +18,9 @@ enum {
     CPU_BATCH_SEGMENTS = 256
 };
 
-/* Neighbouring short segments of single elements, which may be empty. */
+/* One column of neighbouring short segments, which may be empty. */
 typedef struct {
+    int64_t column;
     int64_t index, first;                   /* of the first segment, and of its first row */
     int64_t count, size, longest;           /* segments, elements in all, and elements in one */
     int32_t bounds[CPU_BATCH_SEGMENTS + 1]; /* from 0 to size */

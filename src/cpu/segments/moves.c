@@ -103,7 +103,7 @@ static tn_status move_strip(const cpu_segments_job *job, const cpu_strip *strip,
 
 void cpu_segments_start_move(cpu_segments_job *job) {
     const plan_segments *plan = job->plan;
-    job->tile = plan->width;
+    if (!job->along) job->tile = plan->width;
     job->run_batch = plan->routine == PLAN_SEGMENTS_EXPAND ? expand_batch : pad_or_unpad_batch;
     job->run_strip = move_strip;
     if (plan->routine != PLAN_SEGMENTS_PAD) return;

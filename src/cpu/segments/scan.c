@@ -30,7 +30,7 @@ static CORE_NOINLINE tn_status scan_giant(const cpu_segments_job *job, const cpu
                              .out = {cpu_out_at(job, strip), plan->out_dtype, {0}},
                              .x = {(char *)cpu_x_at(job, strip), plan->x_dtype, {0}},
                              .length = strip->rows,
-                             .out_step = 1,
+                             .out_step = plan->width,
                              .x_step = plan->pitch};
     return cpu_scan(&core_host, &whole);
 }

@@ -1,8 +1,9 @@
 /* Shares the segments of a plan among threads.
  *
- * Neighbouring short segments of single elements go to a routine together, as a batch. Any other
- * goes as one strip for each tile of columns, and the routine cuts a strip into pieces at fixed
- * distances from its start. So a segment's length and width alone decide how it is computed.
+ * Narrow rows are taken column by column, and their neighbouring short segments go to a routine
+ * together, as a batch. Any other segment goes as one strip for each tile of columns, and the
+ * routine cuts a strip into pieces at fixed distances from its start. So a segment's length and
+ * width alone decide how it is computed.
  *
  * The rows are cut into even spans, and a task takes one tile of the segments that start in a span.
  * A segment that is longer than a span is a giant. The tasks pass it over, and afterwards all
@@ -17,6 +18,8 @@
 enum {
     /* A piece of wider rows: the terms of a running sum, as in a plain reduction across rows. */
     PIECE_ROWS = 64,
+    /* Up to this width, gathering each column costs less than a partial vector for each row. */
+    NARROW_COLUMNS = 4,
     /* A page of each row, which the prefetchers follow well. A piece then fits the second cache. */
     TILE_BYTES = 4096,
     /* A short segment in a batch costs about as much as this many of its elements. */
@@ -54,8 +57,8 @@ static int64_t first_of_span(const division *work, int64_t span) {
     return low;
 }
 
-static cpu_strip strip_of(const cpu_segments_job *job, int64_t segment, int64_t tile) {
-    const int64_t first = start_of(&job->plan->runs, segment), column = tile * job->tile;
+static cpu_strip strip_of(const cpu_segments_job *job, int64_t segment, int64_t column) {
+    const int64_t first = start_of(&job->plan->runs, segment);
     return (cpu_strip){segment, first, start_of(&job->plan->runs, segment + 1) - first, column,
                        core_min(job->tile, job->plan->width - column)};
 }
@@ -64,13 +67,14 @@ static cpu_strip strip_of(const cpu_segments_job *job, int64_t segment, int64_t 
 static void gather_batch(const cpu_segments_job *job, cpu_batch *batch, int64_t segment,
                          int64_t end) {
     const plan_runs runs = job->plan->runs;
-    const int64_t first = start_of(&runs, segment), room = job->batch_size;
+    const int64_t first = start_of(&runs, segment), room = job->batch_size,
+                  short_rows = job->short_rows;
     const int64_t most = core_min(end - segment, CPU_BATCH_SEGMENTS);
     int64_t count = 0, size = 0, longest = 0;
     batch->bounds[0] = 0;
     while (count < most) {
         const int64_t next = start_of(&runs, segment + count + 1) - first;
-        if (next - size > CPU_SHORT_ROWS || next > room) break;
+        if (next - size > short_rows || next > room) break;
         longest = core_max(longest, next - size);
         size = next;
         batch->bounds[++count] = (int32_t)size;
@@ -84,17 +88,20 @@ static void run_span(void *context, int64_t task, int worker) {
     const cpu_segments_job *job = &work->job;
     const cpu_crew alone = {1, work->buffers + worker * job->buffer_bytes,
                             work->states + worker * work->state_bytes};
-    const int64_t span = task / work->tiles, tile = task % work->tiles;
+    const int64_t span = task / work->tiles, column = task % work->tiles * job->tile;
+    const int64_t end_column = job->along ? job->plan->width : column + 1;
     const int64_t end = first_of_span(work, span + 1);
     for (int64_t segment = first_of_span(work, span); segment < end;) {
-        const cpu_strip strip = strip_of(job, segment, tile);
-        if (job->run_batch && strip.rows <= CPU_SHORT_ROWS) {
+        cpu_strip strip = strip_of(job, segment, column);
+        if (job->run_batch && strip.rows <= job->short_rows) {
             cpu_batch batch;
             gather_batch(job, &batch, segment, end);
-            job->run_batch(job, &batch, (cpu_batch_memory *)alone.buffers);
+            for (batch.column = 0; batch.column < end_column; batch.column++)
+                job->run_batch(job, &batch, (cpu_batch_memory *)alone.buffers);
             segment += batch.count;
         } else {
-            if (strip.rows <= work->longest_alone) (void)job->run_strip(job, &strip, &alone);
+            for (; strip.rows <= work->longest_alone && strip.column < end_column; strip.column++)
+                (void)job->run_strip(job, &strip, &alone);
             segment++;
         }
     }
@@ -102,13 +109,14 @@ static void run_span(void *context, int64_t task, int worker) {
 
 /* A giant is the last segment that starts in its span. */
 static tn_status run_giants(const division *work) {
+    const cpu_segments_job *job = &work->job;
     const cpu_crew all = {work->threads, work->buffers, work->states};
     for (int64_t span = 0, start = 0, end = 0; span < work->spans; span++, start = end) {
         end = first_of_span(work, span + 1);
-        for (int64_t tile = 0; end > start && tile < work->tiles; tile++) {
-            const cpu_strip strip = strip_of(&work->job, end - 1, tile);
+        for (int64_t column = 0; end > start && column < job->plan->width; column += job->tile) {
+            const cpu_strip strip = strip_of(job, end - 1, column);
             if (strip.rows <= work->longest_alone) break;
-            const tn_status status = work->job.run_strip(&work->job, &strip, &all);
+            const tn_status status = job->run_strip(job, &strip, &all);
             if (status) return status;
         }
     }
@@ -141,7 +149,8 @@ void cpu_share_pieces(const cpu_segments_job *job, const cpu_crew *crew, int64_t
 }
 
 static void start_job(cpu_segments_job *job, const plan_segments *plan) {
-    const bool along = plan->width == 1;
+    const bool pads = plan->routine == PLAN_SEGMENTS_PAD || plan->routine == PLAN_SEGMENTS_UNPAD;
+    const bool along = plan->width <= (pads ? 1 : NARROW_COLUMNS);
     const int64_t size = core_item_size(plan->dtype);
     *job = (cpu_segments_job){
         .plan = plan,
@@ -152,13 +161,14 @@ static void start_job(cpu_segments_job *job, const plan_segments *plan) {
         .out_size = core_item_size(plan->out_dtype),
         .along = along,
         .piece_rows = along ? CPU_LEAF_BYTES / size : PIECE_ROWS,
-        .tile = core_min(plan->width, TILE_BYTES / size),
+        .tile = along ? 1 : core_min(plan->width, TILE_BYTES / size),
         .x_direct = cpu_is_direct(plan->x_dtype, along ? plan->pitch : 1, plan->dtype),
-        .out_direct = cpu_is_direct(plan->out_dtype, 1, plan->dtype),
+        .out_direct = cpu_is_direct(plan->out_dtype, along ? plan->width : 1, plan->dtype),
         .shares_strips = true,
         .cost = 1,
         .segment_cost = along ? BATCHED_SEGMENT_COST : 1,
-        .batch_size = CPU_BATCH_BYTES / size};
+        .batch_size = CPU_BATCH_BYTES / size,
+        .short_rows = CPU_SHORT_ROWS};
     switch (plan->routine) {
     case PLAN_SEGMENTS_LOGSUMEXP:
     case PLAN_SEGMENTS_SOFTMAX:
@@ -180,11 +190,11 @@ static void divide_work(division *work) {
     const plan_runs *runs = &job->plan->runs;
     const int64_t width = job->plan->width, rows = runs->total + runs->count * job->segment_cost;
     work->threads = cpu_threads_for(rows * width * job->cost);
-    work->tiles = core_divide_up(width, job->tile);
+    work->tiles = job->along ? 1 : core_divide_up(width, job->tile);
     work->spans = 1;
     work->span = rows;
     work->longest_alone = runs->longest;
-    if (work->threads > 1) {
+    if (work->threads > 1 && !job->along) {
         const int64_t parts =
             runs->count + (job->shares_strips ? runs->total / job->piece_rows : 0);
         work->tiles = core_max(work->tiles, core_divide_up(work->threads, parts));

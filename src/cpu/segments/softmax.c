@@ -11,8 +11,12 @@
 
 #include <math.h>
 
-/* An element costs about as much as this many of a sum. */
-enum { EXP_COST = 4 };
+enum {
+    /* An element costs about as much as this many of a sum. */
+    EXP_COST = 4,
+    /* Beyond this length, spreading values costs more than a segment's own calls. */
+    SHORT_ROWS = 128
+};
 
 static const cpu_softmax_kernels *kernels_of(const cpu_segments_job *job) {
     return job->plan->dtype == TN_FLOAT32 ? job->table->softmax32 : job->table->softmax64;
@@ -95,12 +99,14 @@ CORE_INLINE cpu_softmax_block block_of(const cpu_segments_job *job, const cpu_st
                                        cpu_fold_block from, char *buffer) {
     cpu_softmax_block block = {buffer,    from.x,      rows->columns * job->size, from.x_pitch,
                                from.rows, from.length, {from.x, from.x}};
-    if (job->x_direct) block.soon[0] += rows->rows * from.x_pitch;
+    /* The next rows come next, unless these are all there are. */
+    const bool sideways = rows->rows == job->plan->runs.total;
+    if (job->x_direct) block.soon[0] += sideways ? block.out_pitch : rows->rows * from.x_pitch;
     if (job->plan->routine == PLAN_SEGMENTS_LOGSUMEXP || !job->out_direct) return block;
     block.out = cpu_out_at(job, rows);
     block.out_pitch = job->plan->width * job->size;
-    if (job->along || block.out_pitch == block.x_pitch)
-        block.soon[1] = block.out + rows->rows * block.out_pitch;
+    if (job->x_direct && block.out_pitch == block.x_pitch)
+        block.soon[1] = block.out + (block.soon[0] - block.x);
     return block;
 }
 
@@ -217,6 +223,7 @@ void cpu_segments_start_softmax(cpu_segments_job *job) {
     job->cost = EXP_COST;
     /* Its kernels pass over four arrays of a batch's size. */
     job->batch_size /= 2;
+    job->short_rows = SHORT_ROWS;
     job->run_batch = softmax_batch;
     job->run_strip = softmax_strip;
     job->state_bytes = state_bytes;

@@ -7,22 +7,56 @@
 #include <math.h>
 
 enum {
-    /* How far ahead single values' states and whole rows are fetched, to cover a trip to memory. */
-    VALUES_AHEAD = 24,
+    /* Single values that are taken together: one for each copy of a table. */
+    GROUP = CPU_COMBINE_COPIES,
+    /* How far ahead rows are fetched, to cover a trip to memory. */
     ROWS_AHEAD = 8,
+    /* Shorter rows are so few instructions that the processor runs far enough ahead itself. */
+    LEAST_FETCHED_BYTES = 32,
     /* Beyond this much of a row, the processor's own prefetcher has noticed it. */
     FETCHED_BYTES = 512
 };
 
 #define NAME(name) CPU_ISA_JOIN(name, S)
 
+/* Single values gain nothing from vectors, so all instruction sets call the generic one's loops. */
+#if CPU_VECTOR_BYTES == 16 && !defined(CPU_ISA_NEON)
+#define DEFINES_SINGLES 1
+#else
+#define DEFINES_SINGLES 0
+#endif
+
+CORE_INLINE void *states_of(const cpu_combine_block *block, int64_t i) {
+    const int64_t slot = block->slots[cpu_row_of(block, i)];
+    return block->states + cpu_place_of(slot, block->extent) * block->state_pitch;
+}
+
 CORE_INLINE const void *values_of(const cpu_combine_block *block, int64_t i) {
-    return block->values + (block->rows ? block->rows[i] : i) * block->value_pitch;
+    return block->values + cpu_row_of(block, i) * block->value_pitch;
 }
 
 CORE_INLINE void fetch_row(const void *row, int64_t bytes) {
+#pragma GCC unroll 1
     for (int64_t at = 0; at < core_min(bytes, FETCHED_BYTES); at += CORE_CACHE_LINE)
         simd_prefetch((const char *)row + at);
+}
+
+/* The first loop runs in vectors, and the second has no branch. */
+static int64_t sift(int32_t *restrict rows, const cpu_combine_block *block, int shift,
+                    uint32_t owner, uint32_t owners) {
+    const int64_t *slots = block->slots, count = block->count, extent = block->extent;
+    for (int64_t i = 0; i < count; i++) {
+        const uint32_t group = (uint32_t)((uint64_t)cpu_place_of(slots[i], extent) >> shift);
+        rows[i] = (group * 0x9E3779B9U >> 16) * owners >> 16 == owner;
+    }
+    int64_t kept = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++) {
+        const int32_t is_own = rows[i];
+        rows[kept] = (int32_t)i;
+        kept += is_own;
+    }
+    return kept;
 }
 
 /* A sum starts from -0, and stays so only if it takes nothing else. Adding that would change no
@@ -175,4 +209,5 @@ const cpu_combine_table CPU_ISA_NAME(cpu_combine_table) = {
     .uint64 = {&sum_u64, &prod_u64, &max_u64, &min_u64},
     .long_sum32 = &long_sum_f32,
     .long_sum64 = &long_sum_f64,
+    .sift = sift,
 };

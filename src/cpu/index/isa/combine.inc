@@ -14,16 +14,48 @@ static void NAME(clear)(void *states, int64_t count) {
     for (int64_t i = 0; i < count; i++) ((STATE *)states)[i] = CLEAR;
 }
 
-CORE_INLINE STATE *NAME(state_of)(const cpu_combine_block *block, int64_t i) {
-    return (STATE *)(block->states +
-                     cpu_place_of(block->slots[i], block->extent) * block->state_pitch);
+void NAME(cpu_take_singles)(const cpu_combine_block *block);
+
+#if DEFINES_SINGLES
+/* Single values into adjacent states, a group at a time; returns how many it took. A negative slot
+ * is rare, so a group is tested for one only once. */
+CORE_INLINE int64_t NAME(take_groups)(const cpu_combine_block *block, bool sifted,
+                                      int64_t copy_pitch) {
+    char *const states = block->states;
+    const char *const values = block->values;
+    const int64_t *const slots = block->slots;
+    const int32_t *const rows = block->rows;
+    const int64_t end = block->count / GROUP * GROUP, pitch = block->value_pitch;
+    for (int64_t i = 0; i < end; i += GROUP) {
+        int64_t places[GROUP], signs = 0;
+#pragma GCC unroll 4
+        for (int64_t k = 0; k < GROUP; k++)
+            signs |= places[k] = slots[sifted ? rows[i + k] : i + k];
+        if (CORE_UNLIKELY(signs < 0)) {
+#pragma GCC unroll 4
+            for (int64_t k = 0; k < GROUP; k++) places[k] = cpu_place_of(places[k], block->extent);
+        }
+#pragma GCC unroll 4
+        for (int64_t k = 0; k < GROUP; k++) {
+            STATE *state = (STATE *)(states + k * copy_pitch) + places[k];
+            *state = STEP(*state, *(const T *)(values + (sifted ? rows[i + k] : i + k) * pitch));
+        }
+    }
+    return end;
 }
 
-CORE_INLINE void NAME(take_one)(const cpu_combine_block *block, int64_t i, int64_t row,
-                                int64_t copy) {
-    STATE *state = (STATE *)((char *)NAME(state_of)(block, i) + copy * block->copy_pitch);
-    *state = STEP(*state, *(const T *)(block->values + row * block->value_pitch));
+void NAME(cpu_take_singles)(const cpu_combine_block *block) {
+    int64_t i = 0;
+    if (block->copy_pitch)
+        i = NAME(take_groups)(block, false, block->copy_pitch);
+    else if (block->state_pitch == sizeof(STATE))
+        i = block->rows ? NAME(take_groups)(block, true, 0) : NAME(take_groups)(block, false, 0);
+    for (; i < block->count; i++) {
+        STATE *state = states_of(block, i);
+        *state = STEP(*state, *(const T *)values_of(block, i));
+    }
 }
+#endif
 
 CORE_INLINE void NAME(take_row)(STATE *restrict states, const T *restrict values, int64_t columns) {
     for (int64_t j = 0; j < columns; j++) states[j] = STEP(states[j], values[j]);
@@ -31,26 +63,17 @@ CORE_INLINE void NAME(take_row)(STATE *restrict states, const T *restrict values
 
 static void NAME(take)(const cpu_combine_block *given) {
     const cpu_combine_block block = *given;
-    int64_t i = 0;
-    if (block.columns == 1 && !block.rows) {
-        for (; i + CPU_COMBINE_COPIES <= block.count; i += CPU_COMBINE_COPIES) {
-#pragma GCC unroll 4
-            for (int64_t k = 0; k < CPU_COMBINE_COPIES; k++)
-                NAME(take_one)(&block, i + k, i + k, k);
-        }
-    }
     if (block.columns == 1) {
-        for (; i < block.count; i++) {
-            simd_prefetch(NAME(state_of)(&block, core_min(i + VALUES_AHEAD, block.count - 1)));
-            NAME(take_one)(&block, i, block.rows ? block.rows[i] : i, 0);
-        }
+        NAME(cpu_take_singles)(given);
         return;
     }
-    for (; i < block.count; i++) {
-        const int64_t later = core_min(i + ROWS_AHEAD, block.count - 1);
-        fetch_row(NAME(state_of)(&block, later), block.columns * (int64_t)sizeof(STATE));
-        fetch_row(values_of(&block, later), block.columns * (int64_t)sizeof(T));
-        NAME(take_row)(NAME(state_of)(&block, i), values_of(&block, i), block.columns);
+    for (int64_t i = 0; i < block.count; i++) {
+        if (block.columns * (int64_t)sizeof(T) >= LEAST_FETCHED_BYTES &&
+            i + ROWS_AHEAD < block.count) {
+            fetch_row(states_of(&block, i + ROWS_AHEAD), block.columns * (int64_t)sizeof(STATE));
+            fetch_row(values_of(&block, i + ROWS_AHEAD), block.columns * (int64_t)sizeof(T));
+        }
+        NAME(take_row)(states_of(&block, i), values_of(&block, i), block.columns);
     }
 }
 

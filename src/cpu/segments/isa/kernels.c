@@ -7,8 +7,12 @@
 
 #include <float.h>
 
-/* Vectors in one turn of a loop, whose chains of dependent steps then overlap. */
-enum { TURN_VECTORS = 4 };
+enum {
+    /* Vectors in one turn of a loop, whose chains of dependent steps then overlap. */
+    TURN_VECTORS = 4,
+    /* Rows within a vector that are read before any is written, and so share one wait. */
+    NARROW_ROWS = 8
+};
 
 #define VECTOR ((int64_t)CPU_VECTOR_BYTES)
 #define NAME(name) CPU_ISA_JOIN(name, S)

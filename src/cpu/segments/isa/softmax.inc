@@ -85,7 +85,19 @@ CORE_INLINE void NAME(adjust)(cpu_softmax_block block, const char *firsts, const
                               bool lower, bool columns) {
     const int64_t bytes = block.length * SIZE, lanes = bytes % VECTOR / SIZE;
     const V first = simd_splat(V, *(const T *)firsts), second = simd_splat(V, *(const T *)seconds);
-    for (int64_t row = 0; row < (columns ? block.rows : 1); row++) {
+    int64_t row = 0;
+    /* A load that reaches into a partial store waits for it, so narrow rows are read ahead. */
+    for (; LOADS_ARE_MASKED && columns && bytes < VECTOR && row + NARROW_ROWS <= block.rows;
+         row += NARROW_ROWS) {
+        V results[NARROW_ROWS];
+        for (int64_t i = 0; i < NARROW_ROWS; i++) {
+            const V x = simd_load_part(V, block.x + (row + i) * block.x_pitch, lanes);
+            results[i] = NAME(adjusted)(x, simd_load(V, firsts), simd_load(V, seconds), lower);
+        }
+        for (int64_t i = 0; i < NARROW_ROWS; i++)
+            simd_store_part(block.out + (row + i) * block.out_pitch, results[i], lanes);
+    }
+    for (; row < (columns ? block.rows : 1); row++) {
         const char *x = block.x + row * block.x_pitch;
         char *out = block.out + row * block.out_pitch;
         int64_t at = 0;
