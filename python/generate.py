@@ -226,6 +226,8 @@ class Writer:
             target, flags = f"py_{symbol}", "METH_VARARGS"
         else:
             label = owner if node.name == "__new__" else node.name
+            if owner in RECEIVERS and label != owner:  # as the library's messages name it
+                label = f"{owner.lower()}.{label}"
             self.entry_point(node, symbol, label if owner else label.strip("_"), owner)
             target, flags = f"enter_{symbol}", "METH_FASTCALL"
         receiver = "$self" if owner else "$module"

@@ -410,6 +410,37 @@ class _Generator:
         device: Placement = None,
     ) -> Array:
         """Normally distributed values. Devices agree to within rounding."""
+    def integers(
+        self,
+        low: SupportsIndex,
+        high: SupportsIndex | None = None,
+        shape: Shape = (),
+        *,
+        dtype: DTypeLike | None = None,
+        device: Placement = None,
+    ) -> Array:
+        """Integers in [low, high), or without high in [0, low). The dtype, by default int64, must
+        hold them all."""
+    def permutation(
+        self, x: Numbers, /, *, axis: Axis = 0, device: DeviceLike | None = None
+    ) -> Array:
+        """A copy of x with its slices along an axis in a random order. An integer x stands for
+        arange(x)."""
+    def choice(
+        self,
+        x: Numbers,
+        /,
+        shape: Shape = (),
+        *,
+        replace: bool = True,
+        p: Numbers | None = None,
+        axis: Axis = 0,
+        device: DeviceLike | None = None,
+    ) -> Array:
+        """Slices drawn from x along an axis, whose place `shape` takes. An integer x stands for
+        arange(x). p has a weight for each slice; they need not add up to 1. Without a device, the
+        result is where x is, or else p. With p, or without replacement, the draw is made on the
+        host."""
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles the seed and the place in its stream."""
 

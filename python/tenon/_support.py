@@ -1,10 +1,12 @@
 """The parts of the extension's types that are simpler in Python."""
 
 import contextlib
+import operator
 import sys
+from typing import SupportsIndex
 
 from . import _tenon
-from ._tenon import Array, DType, Segments
+from ._tenon import Array, DType, Segments, _Generator
 
 _PYTHON_TYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 
@@ -60,3 +62,27 @@ def represent_segments(segments: Segments) -> str:
 def reduced(rebuild: str, version: int, state: tuple[object, ...]) -> tuple[object, ...]:
     """What __reduce__ returns, given the name of the extension's function that reads the state."""
     return getattr(_tenon, rebuild), (version, state)
+
+
+def wide_integers(
+    generator: _Generator,
+    low: SupportsIndex,
+    high: SupportsIndex | None,
+    shape: tuple[int, ...],
+    dtype: str,
+    device: str,
+) -> Array:
+    """Generator.integers for a bound beyond int64, such as the 2**64 of a range of seeds."""
+    start, end = (0, operator.index(low)) if high is None else map(operator.index, (low, high))
+    limits = _tenon.iinfo(dtype)
+    if start >= end:
+        raise ValueError(f"integers: [{start}, {end}) is empty")
+    if start < limits.min or end - 1 > limits.max:
+        raise OverflowError(f"integers: [{start}, {end}) does not fit {dtype}")
+    if end - start < 2**64:
+        drawn = generator.integers(-(2**63), end - start - 2**63, shape, device=device)
+        offsets = drawn.astype("uint64") ^ 2**63
+    else:
+        halves = generator.integers(0, 2**32, (*shape, 2), dtype="uint64", device=device)
+        offsets = halves[..., 0] << 32 | halves[..., 1]
+    return (offsets + start % 2**64).astype(dtype, copy=False)

@@ -62,11 +62,9 @@ def note_generator(generator: _Generator, seeded: bool, state: tuple[int, int]) 
         current.attempt.streams.note_made(generator, state if seeded else None)
 
 
-def note_draw(generator: _Generator | None, count: int) -> None:
-    """The extension has made the next argument a part of that generator, or of a new seed's."""
+def note_draw(generator: _Generator | None, count: int) -> bool:
+    """The extension has made the latest argument a part of that generator, or of a new seed's.
+    Returns whether the generator is to advance."""
     if current.attempt:
         current.attempt.streams.note_draw(generator, count)
-
-
-def is_explaining() -> bool:
-    return bool(current.attempt and current.attempt.explains)
+    return not (current.attempt and current.attempt.explains)

@@ -119,6 +119,7 @@ class Keeper:
             parameters = inspect.signature(body).parameters.values()
             self.names = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
         self._dropped: dict[Any, object] = {}  # by pattern
+        self._keeping: set[Any] = set()  # the patterns whose latest call has kept a generator
         self._latest: dict[Path, object] = {}
         self._latest_weak: dict[Path, weakref.ref[Any]] = {}
         self._causes: Counter[Path] | None = Counter()
@@ -185,8 +186,8 @@ class Keeper:
         self._dropped[pattern] = recording
         if _describe_recording(recording)[0]:
             self._dropped.pop(pattern, None)
-            # A replay would not rebind a variable or keep a generator, so such a body runs again.
-            if not any(map(is_rebound, attempt.variables)) and not attempt.streams.any_outlives():
+            # A replay would not rebind a variable, so a body that does must run again.
+            if not any(map(is_rebound, attempt.variables)) and not self._keeps(attempt, pattern):
                 steps = [*attempt.variables, *attempt.tape.rows, (rows.REPLAY, len(arrays))]
                 pattern.payload.insert(0, _make_table(steps + attempt.returned, recording))
         self._make_room(pattern)
@@ -198,7 +199,21 @@ class Keeper:
         }
         return results.build(iter(attempt.returned), sources)
 
+    def _keeps(self, attempt: Attempt, pattern: Any) -> bool:
+        """Whether the body has kept a generator for later. Like an array, it may do so once."""
+        if not attempt.streams.any_outlives():
+            self._keeping.discard(pattern)
+            return False
+        if pattern in self._keeping:
+            raise ValueError(
+                "compile: the function keeps an argument's generator, or a new one, in each call,"
+                " which a replay cannot do; keep it outside the function, or return it"
+            )
+        self._keeping.add(pattern)
+        return True
+
     def _drop_unlisted(self) -> None:
+        self._keeping.intersection_update(list(self.patterns))
         for pattern in self._dropped.keys() - set(self.patterns):
             self._dropped.pop(pattern, None)
 

@@ -142,6 +142,12 @@ def test_pack_and_split_are_inverses(draw):
     assert_all_same(packed.split(values), pieces)
 
 
+def test_an_empty_list_has_the_rows_of_the_other_pieces(device):
+    values, segments = tn.pack([[], [[1, 2]], [], [[3, 4], [5, 6]]], device)
+    assert_same(values, [[1, 2], [3, 4], [5, 6]])
+    assert segments.lengths.tolist() == [0, 1, 0, 2]
+
+
 def test_split_gives_views(device):
     values, segments = tn.pack([[1, 2], [], [3]], device)
     segments.split(values)[2][0] = 7
@@ -162,7 +168,7 @@ def test_a_fold_on_a_gpu_never_waits(gpu):
     x = tn.ones(segments.total, dtype=tn.float32, device=gpu)
     segments.sum(x)
     before = gpu.counters()
-    segments.sum(x), len(segments), segments.total, segments.longest, segments.lengths
+    segments.sum(x), len(segments), segments.total, segments.longest, segments.offsets
     after = gpu.counters()
     assert after["waits"] == before["waits"] and after["launches"] <= before["launches"] + 2
 
@@ -281,6 +287,9 @@ def test_repr(device):
         ("s.take(tn.ones(3), [2])", IndexError, "2"),
         ("s.matmul(tn.ones((3, 2)), tn.ones((3, 2, 2)))", ValueError, "weights"),
         ("tn.pack([])", ValueError, "pack"),
+        ("tn.pack([1, 2])", ValueError, r"arrays\[0\]"),
+        ("tn.pack([[[1, 2]], [[]]])", ValueError, r"arrays\[1\]"),
+        ("s.pad(tn.ones(3), side=0)", TypeError, "^segments.pad: side"),
         ("tn.pack([tn.ones((1, 2)), tn.ones((1, 3))])", ValueError, r"arrays\[1\]"),
         ("tn.pack(iter([]))", TypeError, "arrays"),
     ],
