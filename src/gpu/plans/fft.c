@@ -177,6 +177,8 @@ static tn_status run_pass(tn_device *device, const chain *c, int launch, bool la
                 .conjugate_x = first && plan->inverse && plan->kind != PLAN_FFT_FROM_REAL,
                 .conjugate_out = last && plan->inverse && plan->kind != PLAN_FFT_TO_REAL}};
     if (first) pass.job.form |= nibble(GPU_FFT_SOURCE, c->source);
+    if (first && plan->given < (plan->kind == PLAN_FFT_TO_REAL ? plan->n / 2 + 1 : plan->n))
+        pass.job.form |= GPU_FFT_SHORT;
     if (first && c->convolves) pass.job.form |= GPU_FFT_CHIRPED;
     if (last) pass.job.form |= nibble(GPU_FFT_SINK, c->sink);
     if (last && unfolds_apart(c))

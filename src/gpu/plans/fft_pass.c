@@ -6,7 +6,7 @@
 
 enum {
     /* 4,096 points in single precision and 2,048 in double, with their gaps. A multiprocessor holds
-     * four such tiles, and still has a cache for the twiddles. */
+     * three such tiles, and still has a cache for the twiddles. */
     SINGLE_SLOTS = 4400,
     DOUBLE_SLOTS = 2400,
     MOST_NOTE_BYTES = GPU_OPERANDS * GPU_FFT_MOST_LINES * 8,

@@ -53,6 +53,10 @@ static int64_t deal_factors(gpu_fft_recipe *recipe) {
     return longest;
 }
 
+static int64_t twiddle_count(int64_t radix, int64_t stride) {
+    return (radix - 1) * core_round_up(stride, GPU_FFT_TWIDDLE_RUN);
+}
+
 static uint64_t reserve(gpu_fft_recipe *recipe, int64_t count, size_t size) {
     const uint64_t offset = recipe->bytes;
     recipe->bytes += core_round_up(count * (int64_t)size, TABLE_ALIGNMENT);
@@ -85,7 +89,10 @@ void gpu_fft_find_recipe(gpu_fft_recipe *recipe, const gpu_limits *limits) {
         pass->most_prime = radices[0] % 2 ? radices[0] : 2;
         pass->stages = reserve(recipe, 2 * pass->stage_count + 1, sizeof(gpu_fft_stage));
         pass->slots = reserve(recipe, pass->length, sizeof(uint16_t));
-        pass->twiddles = reserve(recipe, pass->length, tile.point_bytes);
+        int64_t twiddles = 0, stride = pass->length;
+        for (int s = 0; s < pass->stage_count; s++)
+            twiddles += twiddle_count(radices[s], stride /= radices[s]);
+        pass->twiddles = reserve(recipe, twiddles, tile.point_bytes);
     }
     if (recipe->pass_count > 1)
         recipe->roots = reserve_roots(recipe, recipe->length - 1, tile.point_bytes);
@@ -130,9 +137,12 @@ static void fill_pass(char *table, const gpu_fft_lines *pass, const gpu_fft_tile
                                     .twiddles = twiddles};
         stages[2 * count - s] = stages[s];
         stages[2 * count - s].transposed = 1;
-        for (int64_t i = 0; i < (radix - 1) * stride; i++)
-            put_root(table + twiddles, i, tile, (i / stride + 1) * (i % stride), radix * stride);
-        twiddles += (radix - 1) * stride * tile->point_bytes;
+        for (int64_t phase = 0; phase < stride; phase++) {
+            for (int64_t k = 1; k < radix; k++)
+                put_root(table + twiddles, GPU_FFT_TWIDDLE(radix, phase, k), tile, k * phase,
+                         radix * stride);
+        }
+        twiddles += twiddle_count(radix, stride) * tile->point_bytes;
     }
     stages[count].radix = 1;
 

@@ -1,10 +1,12 @@
-/* Between the rows in memory and a tile. A load has no branch that depends on the point, so that a
- * lane can have several under way: an index past the end is clamped, and its value then dropped. */
+/* Between the rows in memory and a tile. A lane works on AHEAD points at a time, and reads them
+ * with no branch, so that their loads overlap: an index past the end is clamped, and its value then
+ * dropped. */
 
 #define SOURCE NIBBLE(FORM, GPU_FFT_SOURCE)
 #define SINK NIBBLE(FORM, GPU_FFT_SINK)
 #define FACTOR NIBBLE(FORM, GPU_FFT_FACTOR)
 #define PARTED (FORM & GPU_FFT_PARTED)
+#define IS_GIVEN(i) (!(FORM & GPU_FFT_SHORT) || (i) < (index_type)job->given)
 
 /* An operand of one of the tile's lines. */
 #define OF_LINE(operand) notes[(operand)*GPU_FFT_MOST_LINES + line]
@@ -34,20 +36,21 @@ FUNCTION point zero_if(int condition, point z) {
 }
 
 FUNCTION offset_type offset_in_x(const gpu_fft_job *job, offset_type row, index_type i) {
-    return row + (offset_type)LESSER(i, (index_type)job->given - 1) * (offset_type)job->x_step;
+    return row + (offset_type)(IS_GIVEN(i) ? i : 0) * (offset_type)job->x_step;
 }
 
 FUNCTION real read_real(const gpu_fft_job *job, GLOBAL const real *x, offset_type row,
                         index_type i) {
     const real value = x[offset_in_x(job, row, i)];
-    return i < (index_type)job->given ? value : 0;
+    return IS_GIVEN(i) ? value : 0;
 }
 
 FUNCTION point read_point(const gpu_fft_job *job, GLOBAL const real *x, offset_type row,
                           index_type i) {
     GLOBAL const real *at = x + 2 * (int64_t)offset_in_x(job, row, i);
     const point z = WHOLE_POINTS ? *(GLOBAL const point *)at : make_point(at[0], at[1]);
-    return zero_if(i >= (index_type)job->given, make_point(z.x, job->conjugate_x ? -z.y : z.y));
+    return zero_if(!IS_GIVEN(i),
+                   make_point(z.x, z.y * (job->conjugate_x ? REAL(-1.0) : REAL(1.0))));
 }
 
 /* Point `index` of the sequence that a row stands for. */
@@ -86,18 +89,18 @@ FUNCTION void load_tile(LOCAL point *tile, LOCAL const offset_type *notes, const
         uint32_t slots[AHEAD];
 #pragma unroll
         for (int a = 0; a < AHEAD; a++) {
+            /* Past the end a lane repeats its first point. A compiler would move the load of a
+             * point that may be skipped into the branch, where it waits alone. */
+            const uint32_t i = first + a * GROUP_SIZE < count ? first + a * GROUP_SIZE : first;
             uint32_t line;
-            const uint32_t j = find_item(&line, LESSER(first + a * GROUP_SIZE, count - 1),
-                                         job->lines, job->length, job->load_across);
+            const uint32_t j = find_item(&line, i, job->lines, job->length, job->load_across);
             const index_type index =
                 PARTED ? (index_type)OF_LINE(GPU_FFT_FROM) + j * (index_type)job->from_step : j;
             values[a] = input_at(job, table, x, OF_LINE(GPU_FFT_X), index);
             slots[a] = line * job->pitch + SLOT(j);
         }
 #pragma unroll
-        for (int a = 0; a < AHEAD; a++) {
-            if (first + a * GROUP_SIZE < count) tile[slots[a]] = values[a];
-        }
+        for (int a = 0; a < AHEAD; a++) tile[slots[a]] = values[a];
     }
 }
 
@@ -115,38 +118,59 @@ FUNCTION point result_at(LOCAL const point *tile, LOCAL const offset_type *notes
     return z;
 }
 
+/* What is stored as a line's result k, before it is scaled. */
+FUNCTION point output_at(LOCAL const point *tile, LOCAL const offset_type *notes,
+                         const gpu_fft_job *job, GLOBAL const char *table, uint32_t line,
+                         uint32_t k, index_type index) {
+    if (SINK != GPU_FFT_FOLDED) {
+        return real_if(SINK == GPU_FFT_HALF && index == 0,
+                       result_at(tile, notes, job, table, line, k, index));
+    }
+    const int end = k == 0 || k == (uint32_t)job->points;
+    const uint32_t own = end ? 0 : k, mirror = end ? 0 : (uint32_t)job->points - k;
+    return real_if(end, fold(job, table, k, result_at(tile, notes, job, table, line, own, own),
+                             result_at(tile, notes, job, table, line, mirror, mirror), 1));
+}
+
+FUNCTION void write_output(GLOBAL real *out, const gpu_fft_job *job, offset_type at, point z) {
+    if (SINK == GPU_FFT_REAL || SINK == GPU_FFT_PAIRS) {
+        out[at] = z.x;
+        if (SINK == GPU_FFT_PAIRS) out[at + (offset_type)job->out_step] = z.y;
+    } else if (WHOLE_POINTS) {
+        ((GLOBAL point *)out)[at] = z;
+    } else {
+        out[2 * (int64_t)at] = z.x;
+        out[2 * (int64_t)at + 1] = z.y;
+    }
+}
+
 /* Only the first `live` lines are stored. */
 FUNCTION void store_tile(GLOBAL real *out, LOCAL const point *tile, LOCAL const offset_type *notes,
                          const gpu_fft_job *job, GLOBAL const char *table, uint32_t live) {
-    const real scale = REAL_FROM_BITS(job->scale);
-    const offset_type step = (offset_type)job->out_step;
-    for (uint32_t i = LOCAL_ID; i < job->lines.value * job->results.value; i += GROUP_SIZE) {
-        uint32_t line;
-        const uint32_t k = find_item(&line, i, job->lines, job->results, job->store_across);
-        const index_type index =
-            PARTED ? (index_type)OF_LINE(GPU_FFT_TO) + k * (index_type)job->to_step : k;
-        if (line >= live || (PARTED && index >= (index_type)job->kept)) continue;
-        point z;
-        if (SINK == GPU_FFT_FOLDED) {
-            const int end = k == 0 || k == (uint32_t)job->points;
-            const uint32_t own = end ? 0 : k, mirror = end ? 0 : (uint32_t)job->points - k;
-            z = real_if(end, fold(job, table, k, result_at(tile, notes, job, table, line, own, own),
-                                  result_at(tile, notes, job, table, line, mirror, mirror), 1));
-        } else {
-            z = real_if(SINK == GPU_FFT_HALF && index == 0,
-                        result_at(tile, notes, job, table, line, k, index));
+    const real scale = REAL_FROM_BITS(job->scale), y_scale = job->conjugate_out ? -scale : scale;
+    const offset_type step = (offset_type)job->out_step * (SINK == GPU_FFT_PAIRS ? 2 : 1);
+    const uint32_t count = job->lines.value * job->results.value;
+    for (uint32_t first = LOCAL_ID; first < count; first += AHEAD * GROUP_SIZE) {
+        point values[AHEAD];
+        offset_type offsets[AHEAD];
+        int wanted[AHEAD];
+#pragma unroll
+        for (int a = 0; a < AHEAD; a++) {
+            const uint32_t i = first + a * GROUP_SIZE;
+            uint32_t line;
+            const uint32_t k =
+                find_item(&line, LESSER(i, count - 1), job->lines, job->results, job->store_across);
+            const index_type whole =
+                PARTED ? (index_type)OF_LINE(GPU_FFT_TO) + k * (index_type)job->to_step : k;
+            const index_type index = PARTED ? LESSER(whole, (index_type)job->kept - 1) : k;
+            const point z = output_at(tile, notes, job, table, line, k, index);
+            values[a] = make_point(z.x * scale, z.y * y_scale);
+            offsets[a] = OF_LINE(GPU_FFT_OUT) + (offset_type)index * step;
+            wanted[a] = (i < count) & (line < live) & (index == whole);
         }
-        const real x = z.x * scale, y = z.y * (job->conjugate_out ? -scale : scale);
-        const offset_type at =
-            OF_LINE(GPU_FFT_OUT) + (offset_type)index * (SINK == GPU_FFT_PAIRS ? 2 : 1) * step;
-        if (SINK == GPU_FFT_REAL || SINK == GPU_FFT_PAIRS) {
-            out[at] = x;
-            if (SINK == GPU_FFT_PAIRS) out[at + step] = y;
-        } else if (WHOLE_POINTS) {
-            ((GLOBAL point *)out)[at] = make_point(x, y);
-        } else {
-            out[2 * (int64_t)at] = x;
-            out[2 * (int64_t)at + 1] = y;
+#pragma unroll
+        for (int a = 0; a < AHEAD; a++) {
+            if (wanted[a]) write_output(out, job, offsets[a], values[a]);
         }
     }
 }

@@ -59,6 +59,14 @@ FUNCTION void note_lines(LOCAL offset_type *notes, const gpu_fft_job *job,
     }
 }
 
+/* Three groups hide each other's loads and barriers, and have 80 registers a lane. The compiler
+ * would take a few more. Only the large primes in double precision need many more. */
+#ifdef GPU_CUDA
+#undef KERNEL
+#define KERNEL                                                                                     \
+    extern "C" __global__ void __launch_bounds__(GROUP_SIZE, DOUBLE &&MOST_PRIME > 5 ? 2 : 3)
+#endif
+
 KERNEL fft(POINTER_PARAMETER(x), POINTER_PARAMETER(out), POINTER_PARAMETER(table),
            POINTER_PARAMETER(far), VALUE_PARAMETER(gpu_fft_job, job)) {
     LOCAL_ARRAY point tile[TILE_SLOTS];

@@ -23,9 +23,10 @@ enum { GPU_FFT_BY_ONE, GPU_FFT_BY_ROOT, GPU_FFT_BY_FILTER, GPU_FFT_BY_CHIRP };
 /* The nibbles of a pass's form, and its flags. */
 enum { GPU_FFT_SOURCE, GPU_FFT_SINK, GPU_FFT_FACTOR };
 enum {
-    GPU_FFT_CHIRPED = 1 << 12, /* the input is multiplied by the chirp, and padded */
-    GPU_FFT_PARTED = 1 << 13,  /* a sequence has several lines */
-    GPU_FFT_SCRAMBLED = 1 << 14
+    GPU_FFT_CHIRPED = 1 << 12,   /* the input is multiplied by the chirp, and padded */
+    GPU_FFT_PARTED = 1 << 13,    /* a sequence has several lines */
+    GPU_FFT_SCRAMBLED = 1 << 14, /* the stages leave the results out of order */
+    GPU_FFT_SHORT = 1 << 15      /* x's rows end early */
 };
 
 /* The operands of the space of lines: the offsets of a line's rows, the indices in the sequence of
@@ -37,7 +38,14 @@ enum { GPU_FFT_MOST_LINES = 256 };
 /* Where a line's point lies in local memory, whose banks hold 2^shift points. The gaps spread
  * points that are any power of two apart over the banks. */
 #define GPU_FFT_SLOT(i, shift)                                                                     \
-    ((i) + ((i) >> (shift)) + ((i) >> 2 * (shift)) + ((i) >> 3 * (shift)))
+    ((i) + ((i) >> (shift)) + ((i) >> 2 * (shift)) + ((shift) < 4 ? (i) >> 3 * (shift) : 0))
+
+/* Where a stage has the twiddle of point k of the butterfly that starts at `phase`. Neighbouring
+ * butterflies have neighbouring twiddles, and those of one butterfly are a constant apart. */
+enum { GPU_FFT_TWIDDLE_RUN = 16 };
+#define GPU_FFT_TWIDDLE(radix, phase, k)                                                           \
+    (((phase) / GPU_FFT_TWIDDLE_RUN * ((radix)-1) + (k)-1) * GPU_FFT_TWIDDLE_RUN +                 \
+     (phase) % GPU_FFT_TWIDDLE_RUN)
 
 /* Within a tile, i / value is the high half of 2 i * inverse. */
 typedef struct {

@@ -52,22 +52,34 @@ FUNCTION void NAMED(stage_, RADIX)(LOCAL point *tile, const gpu_fft_job *job,
         const uint32_t number = find_item(&line, i, job->lines, stage->count, job->work_across);
         const uint32_t block = quotient(number, stage->stride) * stride, phase = number - block;
         const uint32_t first = block * RADIX + phase;
-        LOCAL point *own = tile + line * job->pitch;
+        LOCAL point *own = tile + line * job->pitch, *at[RADIX];
+        at[0] = own + SLOT(first);
+#pragma unroll
+        for (int j = 1; j < RADIX; j++) {
+            /* An even radix has a power of two as its stride, so each bit of j adds its own gaps.
+             */
+            at[j] = RADIX % 2 ? own + SLOT(first + j * stride)
+                              : at[j & (j - 1)] + SLOT((j & -j) * stride);
+        }
+        GLOBAL const point *factors = twiddles + GPU_FFT_TWIDDLE(RADIX, phase, 1);
         point v[RADIX], result[RADIX];
 #pragma unroll
-        for (int j = 0; j < RADIX; j++) v[j] = own[SLOT(first + j * stride)];
+        for (int j = 0; j < RADIX; j++) v[j] = *at[j];
         if (stride > 1 && transposed) {
 #pragma unroll
-            for (int j = 1; j < RADIX; j++) v[j] = times(v[j], twiddles[(j - 1) * stride + phase]);
+            for (int j = 1; j < RADIX; j++)
+                v[j] = times(v[j], factors[GPU_FFT_TWIDDLE(RADIX, 0, j)]);
         }
         NAMED(butterfly_, RADIX)(result, v);
+        *at[0] = result[0];
         if (stride > 1 && !transposed) {
 #pragma unroll
             for (int k = 1; k < RADIX; k++)
-                result[k] = times(result[k], twiddles[(k - 1) * stride + phase]);
-        }
+                *at[k] = times(result[k], factors[GPU_FFT_TWIDDLE(RADIX, 0, k)]);
+        } else {
 #pragma unroll
-        for (int k = 0; k < RADIX; k++) own[SLOT(first + k * stride)] = result[k];
+            for (int k = 1; k < RADIX; k++) *at[k] = result[k];
+        }
     }
 }
 
