@@ -19,7 +19,7 @@ from ._agreement import LISTS, NDARRAYS, function_agrees, is_importable, leaves,
 from ._tenon import Array, Device
 from ._twins import FUNCTIONS, UFUNC_NAMES
 from ._twins_at import COMBINERS, at_agrees, combine_at
-from ._twins_fft import FFT, MAY_IGNORE_OUT, fft_agrees
+from ._twins_fft import FFT, fft_agrees
 from ._twins_linalg import LINALG, LINALG_OPERANDS, linalg_agrees, with_scalars
 
 _signature = functools.cache(inspect.signature)
@@ -172,7 +172,7 @@ def serve_function(
         return _run_in_numpy(function, x.device, args, kwargs)
 
     out = arguments.get("out")
-    has_choice = _suits_numpy(arguments.values()) and not (function in FFT and tn._is_recording())
+    has_choice = _suits_numpy(arguments.values())
     agrees = fft_agrees if function in FFT else function_agrees
     try:
         converted = _operands_as_arrays(function, arguments, x.device)
@@ -189,8 +189,10 @@ def serve_function(
             raise AxisError(str(error)) from None
         if not has_choice:
             raise
+    if function in FFT:  # some of which return another array than `out`
+        return _stand_aside(function, x.device, (), arguments)
     result = _stand_aside(function, x.device, args, kwargs)
-    return result if out is None or function in MAY_IGNORE_OUT else out
+    return result if out is None else out
 
 
 def _serve_linalg(

@@ -7,13 +7,13 @@ import numpy as np
 
 from . import _tenon as tn
 from . import fft
-from ._agreement import function_agrees, is_row_major, leaves
+from ._agreement import function_agrees, is_importable, leaves, traps
 from ._tenon import Array
 
 Function = Callable[..., Any]
 
 # Some versions of NumPy leave these functions' `out` unwritten, and return a new array.
-MAY_IGNORE_OUT = {np.fft.hfft, np.fft.ifft2, np.fft.irfft2}
+_MAY_IGNORE_OUT = {np.fft.hfft, np.fft.ifft2, np.fft.irfft2}
 
 
 def _finished(result: Array, source: Array, out: Any) -> Any:
@@ -55,10 +55,10 @@ def _along_axes(whole: Function, last: Function, other: Function, default_axes: 
             return _finished(result, result, out)
         # NumPy takes an axis as often as it is listed.
         steps = [*zip([other] * (len(axes) - 1) + [last], s, axes, strict=True)]
-        result = a
+        source = result = a
         for transform, n, axis in steps if last is fft.irfft else steps[::-1]:
-            result = transform(a := result, n=n, axis=axis, norm=norm)
-        return _finished(result, a, out)
+            source, result = result, transform(result, n=n, axis=axis, norm=norm)
+        return _finished(result, source, out)
 
     return twin
 
@@ -89,21 +89,33 @@ FFT: dict[Function, Function] = {
 }
 
 
+def _are_integers(values: Any) -> bool:
+    return all(type(x) is int or isinstance(x, np.integer) for x in leaves([values]))
+
+
 def fft_agrees(function: Function, arguments: Mapping[str, Any]) -> bool:
     """As _agreement.function_agrees, for these functions."""
-    x, s, out = arguments.get("a", arguments.get("x")), arguments.get("s"), arguments.get("out")
-    if type(x) is not Array or x.ndim == 0:
+    x, out = arguments.get("a", arguments.get("x")), arguments.get("out")
+    if type(x) is not Array or x.ndim == 0 or x.size == 0 or traps():
         return False
-    numbers = leaves(value for name, value in arguments.items() if name in ("axis", "axes", "s"))
-    if not all(n is None or type(n) is int or isinstance(n, np.integer) for n in numbers):
+    if "x" in arguments:
+        axes = arguments.get("axes")
+        return function_agrees(function, {"x": x}) and (axes is None or _are_integers(axes))
+    suffix, lengths = function.__name__[-1], arguments.get("n", arguments.get("s"))
+    axes = arguments.get("axis", arguments.get("axes", {"t": -1, "2": (-2, -1), "n": None}[suffix]))
+    if axes is None and lengths is None:
+        axes = tuple(range(x.ndim))
+    # NumPy warns of an s that has a None, or that comes without axes.
+    if not _are_integers(axes) or not (lengths is None or _are_integers(lengths)):
         return False
-    # NumPy warns of these uses of s, and with `out` it stores each axis's result there.
-    if s is not None and (out is not None or None in leaves([s])):
-        return False
-    if s is not None and arguments.get("axes", None if function.__name__[-1] == "n" else 0) is None:
-        return False
-    if isinstance(arguments.get("n"), bool) or (out is not None and function in MAY_IGNORE_OUT):
-        return False
-    if x.ndim > 1 and 1 not in x.shape and is_row_major(x.T):
-        x = x.T  # both keep a column-major layout
-    return function_agrees(function, {"arrays": [x] if out is None else [x, out]})
+    axes = leaves([axes])
+    if out is not None:
+        # NumPy stores the result of each axis there.
+        once = len({axis % x.ndim for axis in axes}) == len(axes) > 0
+        fits = suffix == "t" or (once and lengths is None)
+        return (
+            fits and function not in _MAY_IGNORE_OUT and (type(out) is Array or is_importable(out))
+        )
+    # Both keep the order of the axes in memory, if there is one.
+    steps = [abs(stride) for extent, stride in zip(x.shape, x.strides, strict=True) if extent > 1]
+    return len(steps) < 2 or (0 not in steps and len(set(steps)) == len(steps))

@@ -111,7 +111,8 @@ on_standin(gpu_kernels.standin_wide gpu_kernels STANDIN_ORDER=reverse
 on_standin(gpu_matrices.standin gpu_matrices TENON_TEST=separate-buffers)
 on_standin(gpu_matrices.standin_wide "gpu_matrices;a_l*" STANDIN_ORDER=reverse
            TENON_TEST=wide-indices)
-on_standin(gpu_transforms.standin gpu_transforms TENON_TEST=separate-buffers)
+on_standin(gpu_transforms.standin "gpu_transforms;*rows*" TENON_TEST=separate-buffers)
+on_standin(gpu_transforms.standin_tables "gpu_transforms;*table*")
 on_standin(gpu_transforms.standin_wide "gpu_transforms;short*" STANDIN_ORDER=reverse
            TENON_TEST=wide-indices)
 on_standin(gpu_ragged.standin gpu_ragged TENON_TEST=separate-buffers)

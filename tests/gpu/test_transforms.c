@@ -99,7 +99,7 @@ static int64_t uploads_for(const tn_array *x, int64_t n) {
     return test_counted(TN_COUNTER_TRANSFERS);
 }
 
-GPU_TEST(a_new_length_compiles_nothing_and_waits_for_nothing) {
+GPU_TEST(a_new_length_needs_a_table_and_no_compile) {
     const tn_array *x = test_vector(TN_COMPLEX64, 1, 2);
     uploads_for(x, 5);
     for (int64_t n = 90; n < 100; n++) {

@@ -13,6 +13,7 @@ import tenon as tn
 from drawing import DTYPES
 from tenon import _numpy
 from tenon._twins import FUNCTIONS, UFUNC_NAMES
+from tenon._twins_fft import FFT
 
 NAMES = [name for names in DTYPES.values() for name in names]
 UFUNCS = sorted(
@@ -266,7 +267,9 @@ def compare(function, args, kwargs, device, computed=(), same_values=assert_same
             same_values(got, np.asarray(expected), narrowest)
         if device == "cpu" and isinstance(expected, np.ndarray) and got.size:
             # The stride of an empty array, or along an extent of 1, is arbitrary.
-            if all(x.size and not ("shape" in kwargs and 1 in x.shape) for x in theirs):
+            pads = function in FFT and got.shape != theirs[0].shape
+            resizes = pads or "shape" in kwargs
+            if all(x.size and not (resizes and 1 in x.shape) for x in theirs):
                 assert axes_in_memory(got) == axes_in_memory(expected)
             assert got.flags.writeable == expected.flags.writeable
             assert [np.shares_memory(got, x) for x in ours] == [

@@ -119,6 +119,6 @@ def test_a_column_major_array_is_served_too(monkeypatch):
 
 def test_a_twin_is_recorded_whatever_the_layout(device):
     def body(x):
-        return np.fft.fftshift(np.fft.rfft2(x.transpose(1, 0, 2)))
+        return np.fft.rfft2(np.fft.fftshift(x).transpose(1, 0, 2))
 
     assert same_as_plain(body, lambda k: [noise((3, 4, 6), k, device)]).recordings == 1
