@@ -73,7 +73,7 @@ static void check_call(tn_function *function, const ragged *r, bool held) {
     assert_ok(everything(r->segments, expected, 3, arguments));
     body_runs--;
     for (int i = 0; i < RESULTS; i++) {
-        test_case("result %d, first length %d", i, (int)ragged_length(r, 0));
+        test_case("result %d, %d segments, the longest of %d", i, (int)r->count, (int)r->longest);
         assert_same_bits(keep(found[i]), keep(expected[i]));
         assert_int_equal(is_writable(found[i]), is_writable(expected[i]));
     }

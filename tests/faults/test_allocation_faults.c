@@ -89,6 +89,10 @@ CPU_FAMILY(tril) { return tn_tril(x, 0); }
 CPU_FAMILY(random_normal) {
     return tn_random_normal(&(tn_rng){1, 0}, 0, 1, TN_DIMS(SIDE), TN_FLOAT32, test_device);
 }
+CPU_FAMILY(random_permutation) { return tn_random_permutation(&(tn_rng){1, 0}, SIDE, test_device); }
+CPU_FAMILY(random_choice) {
+    return tn_random_choice(&(tn_rng){1, 0}, SIDE, TN_DIMS(9), false, indices, test_device);
+}
 CPU_FAMILY(meshgrid) {
     tn_array *results[2] = {0};
     return first_of(tn_meshgrid(results, TN_ARRAYS(indices, indices), TN_INDEXING_XY), 2, results);
@@ -229,6 +233,101 @@ CPU_FAMILY(unique) {
     tn_array *results[4] = {0};
     return first_of(tn_unique_all(results + 1, results + 2, results, results + 3, x), 4, results);
 }
+
+CPU_FAMILY(softmax) { return tn_softmax(narrow, 1); }
+FAMILY(overlapping_softmax) {
+    tn_array *flipped = tn_flip(out, TN_AXES(0));
+    const tn_status status = tn_log_softmax_into(out, flipped, 1);
+    tn_release(flipped);
+    return written(status);
+}
+CPU_FAMILY(logsumexp) { return tn_logsumexp(x, TN_ALL_AXES, false); }
+FAMILY(top_k) {
+    tn_array *results[2] = {0};
+    return first_of(tn_top_k(results + 1, results, x, 5, 0, true), 2, results);
+}
+FAMILY(overlapping_scatter_reduce) {
+    return written(tn_scatter_reduce_into(out, indices, out, TN_COMBINE_SUM, 0));
+}
+CPU_FAMILY(flat_scatter_reduce) {
+    tn_array *transposed = tn_matrix_transpose(out);
+    const tn_status status =
+        tn_scatter_reduce_into(transposed, indices, two, TN_COMBINE_PROD, TN_FLAT);
+    tn_release(transposed);
+    return written(status);
+}
+CPU_FAMILY(bincount) { return tn_bincount(indices, tn_none(), 0); }
+
+/* A family whose calls get segments that cut SIDE rows, and a scope. */
+#define SEGMENTS_FAMILY(reach, name)                                                               \
+    static tn_array *name##_of(const tn_segments *s, tn_scope *held);                              \
+    FAMILY_ON(reach, segments_##name) { return with_segments(name##_of); }                         \
+    static tn_array *name##_of(const tn_segments *s, tn_scope *held __attribute__((unused)))
+
+static tn_array *with_segments(tn_array *(*call)(const tn_segments *, tn_scope *)) {
+    tn_scope *held = tn_scope_new();
+    const int32_t lengths[] = {3, 0, SIDE - 4, 1};
+    tn_segments *s = tn_segments_new(
+        tn_defer(held, tn_from_host(lengths, TN_DIMS(4), TN_INT32, TN_ROW_MAJOR, tn_cpu())),
+        test_device);
+    tn_array *result = call(s, held);
+    tn_segments_release(s);
+    tn_scope_release(held);
+    return result;
+}
+
+SEGMENTS_FAMILY(TEST_EVERYWHERE, sum) { return tn_segments_sum(s, x, TN_DEFAULT_DTYPE); }
+SEGMENTS_FAMILY(TEST_ON_CPU, complex_variance) {
+    return tn_segments_var(s, tn_defer(held, tn_astype(narrow, TN_COMPLEX64)), 0);
+}
+SEGMENTS_FAMILY(TEST_ON_CPU, scan) { return tn_segments_cumulative_sum(s, narrow, TN_BOOL); }
+SEGMENTS_FAMILY(TEST_ON_CPU, softmax) { return tn_segments_softmax(s, narrow); }
+SEGMENTS_FAMILY(TEST_EVERYWHERE, argsort) { return tn_segments_argsort(s, x, true); }
+SEGMENTS_FAMILY(TEST_EVERYWHERE, padding) {
+    const tn_array *batch =
+        tn_defer(held, tn_segments_pad(s, x, two, TN_SIDE_LEFT, 8, TN_DEFAULT_LENGTH, 0));
+    return tn_segments_unpad(s, batch, TN_SIDE_RIGHT);
+}
+SEGMENTS_FAMILY(TEST_ON_CPU, mask) {
+    return tn_segments_mask(s, TN_SIDE_LEFT, 1, TN_DEFAULT_LENGTH, 0);
+}
+SEGMENTS_FAMILY(TEST_ON_CPU, expand) {
+    return tn_segments_expand(s, tn_defer(held, tn_segments_lengths(s)));
+}
+SEGMENTS_FAMILY(TEST_EVERYWHERE, matmul) {
+    return tn_segments_matmul(s, x,
+                              tn_defer(held, tn_broadcast_to(narrow, TN_DIMS(4, SIDE, SIDE))));
+}
+SEGMENTS_FAMILY(TEST_EVERYWHERE, split) {
+    tn_segments *again = tn_segments_from_argument(tn_defer(held, tn_segments_argument(s)));
+    tn_array *results[4] = {0};
+    const tn_status status = tn_segments_split(results, again, x);
+    tn_segments_release(again);
+    return first_of(status, 4, results);
+}
+SEGMENTS_FAMILY(TEST_ON_CPU, take) {
+    tn_array *values = NULL;
+    tn_segments *taken = NULL;
+    const tn_status status =
+        tn_segments_take(&values, &taken, s, narrow,
+                         tn_defer(held, tn_bitwise_and(indices, tn_defer(held, tn_scalar_int(3)))));
+    tn_segments_release(taken);
+    return first_of(status, 1, &values);
+}
+FAMILY(pack) {
+    tn_array *values = NULL;
+    tn_segments *s = NULL;
+    const tn_status status = tn_pack(&values, &s, PIECES, on_host, test_device);
+    tn_segments_release(s);
+    return first_of(status, 1, &values);
+}
+
+FAMILY(fft) { return tn_fft_fft(x, 64, -1, TN_FFT_BACKWARD); }
+CPU_FAMILY(prime_fft) { return tn_fft_ifft(narrow, 211, 0, TN_FFT_ORTHO); }
+CPU_FAMILY(rfftn) { return tn_fft_rfftn(x, NULL, TN_ALL_AXES, TN_FFT_BACKWARD); }
+CPU_FAMILY(irfftn) { return tn_fft_irfftn(x, NULL, TN_ALL_AXES, TN_FFT_BACKWARD); }
+CPU_FAMILY(fftfreq) { return tn_fft_fftfreq(SIDE, 0.5, TN_FLOAT32, test_device); }
+CPU_FAMILY(fftshift) { return tn_fft_fftshift(x, TN_ALL_AXES); }
 
 FAMILY(npy) { return tn_save("x.npy", x) ? NULL : tn_load("x.npy", test_device); }
 

@@ -72,7 +72,7 @@ TEST(scatters_match_the_loop_for_every_dtype_layout_and_axis) {
              op++) {
             FOR_EACH_LAYOUT (layout) {
                 for (int ndim = 1; ndim <= 4; ndim++) {
-                    if (!test_sample(200)) continue;
+                    if (!test_sample(400)) continue;
                     const int64_t shape[] = {5, ndim == 2 ? 19 : 3, 4, 2};
                     check_random(op, ndim, shape, (int)test_random_between(0, ndim - 1),
                                  test_random_between(0, 30), dtype, layout);

@@ -185,9 +185,9 @@ TEST(segments_match_the_loops_for_every_dtype_and_layout) {
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
         FOR_EACH_LAYOUT (layout) {
             if (!test_sample(12)) continue;
-            check_kinds(ragged_random(9, 20, 0), -1, -1, dtype, layout, 16);
-            check_kinds(ragged_random(6, 9, 0), 5, -1, dtype, layout, 16);
-            check_kinds(ragged_random(4, 5, 0), 2, 3, dtype, layout, 16);
+            check_kinds(ragged_random(9, 20, 0), -1, -1, dtype, layout, 36);
+            check_kinds(ragged_random(6, 9, 0), 5, -1, dtype, layout, 36);
+            check_kinds(ragged_random(4, 5, 0), 2, 3, dtype, layout, 36);
         }
     }
 }
