@@ -213,7 +213,10 @@ enum {
     TN_SETTING_ELEMENT_THRESHOLD, /* TENON_ELEMENT_THRESHOLD: fewest elements per thread */
     TN_SETTING_SLICE_THRESHOLD,   /* TENON_SLICE_THRESHOLD: fewest slices per thread in a reduction
                                      or scan along an axis */
-    TN_SETTING_CACHE_BYTES        /* TENON_CACHE_BYTES: most freed memory kept per device */
+    TN_SETTING_CACHE_BYTES,       /* TENON_CACHE_BYTES: most freed memory kept per device */
+    TN_SETTING_PRINT_PRECISION, /* TENON_PRINT_PRECISION: most digits after the point in text, or -1
+                                   for as many as tell the value from its neighbours */
+    TN_SETTING_PRINT_THRESHOLD  /* TENON_PRINT_THRESHOLD: most elements that text shows in full */
 };
 
 /* Changes a setting. */
@@ -470,6 +473,8 @@ TN_CHECKED tn_status tn_save(const char *path, const tn_array *x);
 /* Writes x's values as text, like snprintf: returns the full length, or -1 on failure. A large
  * array is shown by its edges. */
 TN_API int64_t tn_format(char *buffer, size_t size, const tn_array *x);
+/* Writes that text and a newline to the standard output. */
+TN_API tn_status tn_print(const tn_array *x);
 
 /* The named arrays of a .npz or .safetensors file. */
 typedef struct tn_archive tn_archive;
@@ -568,6 +573,10 @@ TN_CHECKED tn_array *tn_expand_dims(const tn_array *x, int count, const int *axe
 TN_CHECKED tn_array *tn_squeeze(const tn_array *x, int count, const int *axes);
 /* x reversed along these axes. */
 TN_CHECKED tn_array *tn_flip(const tn_array *x, int count, const int *axes);
+/* The real parts of a complex x, in its memory; any other x as it is. */
+TN_CHECKED tn_array *tn_real_view(const tn_array *x);
+/* The imaginary parts likewise; for any other x, zeros that are read-only. */
+TN_CHECKED tn_array *tn_imag_view(const tn_array *x);
 /* x repeated to a shape. The view is read-only. */
 TN_CHECKED tn_array *tn_broadcast_to(const tn_array *x, int ndim, const int64_t *shape);
 /* Each of count arrays broadcast to their common shape. */
@@ -665,6 +674,21 @@ TN_CHECKED tn_array *tn_roll(const tn_array *x, int count, const int64_t *shifts
 TN_CHECKED tn_array *tn_repeat(const tn_array *x, const tn_array *repeats, int axis);
 /* x as a whole repeated along each axis. */
 TN_CHECKED tn_array *tn_tile(const tn_array *x, int count, const int64_t *repetitions);
+
+/* What lies beyond the edges of a b c. */
+typedef int32_t tn_pad_mode;
+enum {
+    TN_PAD_CONSTANT,  /* fill fill | a b c | fill fill */
+    TN_PAD_EDGE,      /* a a | a b c | c c */
+    TN_PAD_REFLECT,   /* c b | a b c | b a */
+    TN_PAD_SYMMETRIC, /* b a | a b c | c b */
+    TN_PAD_WRAP       /* b c | a b c | a b */
+};
+
+/* x with more elements before and after each axis. widths has those two numbers for each axis in
+ * turn, or just two for all axes, or one for all sides. fill is as for tn_stack_padded. */
+TN_CHECKED tn_array *tn_pad(const tn_array *x, int count, const int64_t *widths, tn_pad_mode mode,
+                            const tn_array *fill);
 
 /* ---- Indexing
  * Indices may be negative. They are checked before anything is written, which on a GPU costs one
@@ -936,6 +960,17 @@ TN_CHECKED tn_status tn_clip_into(tn_array *out, const tn_array *x, const tn_arr
 TN_CHECKED tn_array *tn_where(const tn_array *condition, const tn_array *a, const tn_array *b);
 TN_CHECKED tn_status tn_where_into(tn_array *out, const tn_array *condition, const tn_array *a,
                                    const tn_array *b);
+/* x with each NaN and infinity, or each such part of a complex number, replaced. The replacements
+ * are real and broadcast to x; tn_none() stands for 0 and for the dtype's finite limits. */
+TN_CHECKED tn_array *tn_nan_to_num(const tn_array *x, const tn_array *nan, const tn_array *posinf,
+                                   const tn_array *neginf);
+/* Whether a equals b, or b is finite and abs(a - b) <= atol + rtol * abs(b); with equal_nan, also
+ * whether both are NaN. NumPy's defaults are 1e-5 for rtol and 1e-8 for atol. */
+TN_CHECKED tn_array *tn_isclose(const tn_array *a, const tn_array *b, double rtol, double atol,
+                                bool equal_nan);
+/* Whether that holds everywhere, as a 0-d bool. */
+TN_CHECKED tn_array *tn_allclose(const tn_array *a, const tn_array *b, double rtol, double atol,
+                                 bool equal_nan);
 
 /* ---- Reductions and scans
  * `count, axes` is TN_AXES(...) or TN_ALL_AXES. In a sum, product or scan into an existing array,
@@ -976,6 +1011,9 @@ TN_CHECKED tn_array *tn_std(const tn_array *x, int count, const int *axes, doubl
                             bool keepdims);
 TN_CHECKED tn_status tn_std_into(tn_array *out, const tn_array *x, int count, const int *axes,
                                  double correction, bool keepdims);
+/* The middle element in order, or the mean of the two, in the dtype of tn_mean. It is NaN if any
+ * element is, or if there are none. */
+TN_CHECKED tn_array *tn_median(const tn_array *x, int count, const int *axes, bool keepdims);
 /* Whether every element is nonzero. */
 TN_CHECKED tn_array *tn_all(const tn_array *x, int count, const int *axes, bool keepdims);
 TN_CHECKED tn_status tn_all_into(tn_array *out, const tn_array *x, int count, const int *axes,
@@ -1090,6 +1128,10 @@ TN_CHECKED tn_status tn_vecdot_into(tn_array *out, const tn_array *a, const tn_a
  * and the first count of b. */
 TN_CHECKED tn_array *tn_tensordot(const tn_array *a, const tn_array *b, int count,
                                   const int *a_axes, const int *b_axes);
+/* The sum of products that NumPy's subscripts describe, as in "bij,bjk->bik" or "...ii". The arrays
+ * are multiplied two at a time, in an order that keeps the work small. The result is never a view.
+ */
+TN_CHECKED tn_array *tn_einsum(const char *subscripts, size_t count, tn_array *const *arrays);
 
 /* ---- Segments
  * A tn_segments says how the first axis of an array is cut into runs of rows, which may be empty.

@@ -75,7 +75,7 @@ typedef struct {
     /* A plan_folding. It reads no address of the plan. */
     int (*folding)(const tn_device *device, const struct plan_reduce *plan);
 
-    /* The rest is for GPUs, and NULL on the CPU. */
+    /* The rest is for GPUs. The CPU has only `trim`. */
 
     /* Keeps a table of pieces on the device, for plans that differ from this one only in the
      * whole's address and dtype and in direction. *prepared is for plan_pieces.prepared. */
