@@ -15,7 +15,7 @@ set_source_files_properties(segments/isa/kernels.c PROPERTIES COMPILE_OPTIONS
     "$<$<NOT:$<CONFIG:Debug>>:-O2>;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 # These want their loops in vectors, but neither peeled nor their scattered reads packed.
 set_source_files_properties(index/isa/combine.c PROPERTIES COMPILE_OPTIONS
-    "$<$<NOT:$<CONFIG:Debug>>:-O2>;-ftree-vectorize;$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>;-fno-tree-slp-vectorize")
+    "$<$<NOT:$<CONFIG:Debug>>:-O2>;-ftree-vectorize;-fno-tree-slp-vectorize")
 
 # GCC would have the interpreter's operations share one jump (formula/isa/turns.inc). Clang
 # cannot unroll all its loops once a sanitizer has added to them, and would warn.
