@@ -4,20 +4,31 @@
 #include <math.h>
 
 enum {
-    /* For each point: a product with a table, and a move between a buffer and columns. */
+    /* For each point: a product with a table, a move between a buffer and columns, and the sorting
+     * of an odd real row's results. */
     PRODUCT_COST = 6,
     COLUMN_COST = 5,
-    CALL_COST = 60, /* of a kernel or a step between kernels */
-    /* A buffer beyond the first size leaves the first cache, and beyond the other the second. */
+    SCALAR_COST = 2,
+    CALL_COST = 30, /* of a kernel or a step between kernels */
+    /* A block beyond the first size leaves the first cache, and beyond the other the second. A pass
+     * over it then costs so much more for each point. */
     NEAR_BYTES = 1 << 15,
+    NEAR_MISS_COST = 4,
     FAR_BYTES = 1 << 19,
-    /* A lone row in a lane costs as much as a vector's worth of rows. Up to this cost, which is
-     * some 20 microseconds, that is about what a scalar transform takes. */
+    FAR_MISS_COST = 8,
+    /* A lone row in a lane costs as much as a vector's worth of rows. These are some 10 and 30
+     * microseconds, and about what scalar code takes for such rows. */
+    HIGH_LONE_COST = 50000,
     MOST_LONE_COST = 120000
 };
 
-/* Splitting is also best for a few rows, so it may cost this much more for many. */
-static const double SPLIT_ALLOWANCE = 1.2;
+/* A few rows are far faster one at a time, so that way may cost many rows this much more: up to
+ * HIGH_LONE_COST, and beyond it. Waiting for memory hides most of that in a large batch. */
+static const double ALLOWANCE = 1.33, HIGH_ALLOWANCE = 2;
+/* The share of an inner pass that pruning leaves, for the common radices. */
+static const double PRUNED_SHARE = 0.6;
+/* The moves of a partial vector are slower, by this share of its group's cost. */
+static const double PARTIAL_PENALTY = 0.2;
 
 static double radix_cost(const fft_kernels *kernels, int radix) {
     static const uint8_t per_point[] = {
@@ -50,7 +61,6 @@ int fft_radices(const fft_kernels *kernels, int64_t n, int radices[FFT_MAX_PASSE
     return n > 1 ? -1 : add_powers(kernels, radices, count, 2, twos);
 }
 
-/* Those of a real row skip about half of the blocks below the first pass. */
 static double passes_cost(const fft_kernels *kernels, int64_t n, bool real) {
     int radices[FFT_MAX_PASSES];
     const int count = fft_radices(kernels, n, radices);
@@ -58,14 +68,23 @@ static double passes_cost(const fft_kernels *kernels, int64_t n, bool real) {
     double cost = 0;
     int64_t block = n * fft_point_bytes(kernels);
     for (int i = 0; i < count; block /= radices[i++]) {
-        const int misses = 4 * (block > NEAR_BYTES) + 8 * (block > FAR_BYTES);
-        cost += (radix_cost(kernels, radices[i]) + misses) * (real && i > 0 ? 0.6 : 1);
+        const int misses =
+            NEAR_MISS_COST * (block > NEAR_BYTES) + FAR_MISS_COST * (block > FAR_BYTES);
+        cost += (radix_cost(kernels, radices[i]) + misses) * (real && i > 0 ? PRUNED_SHARE : 1);
     }
     return cost * (double)n + count * CALL_COST;
 }
 
 static double transposition_cost(const fft_kernels *kernels) {
-    return 2 + 4 * __builtin_ctz((unsigned)kernels->lanes);
+    return 10 + 2 * __builtin_ctz((unsigned)kernels->lanes);
+}
+
+/* A convolution never beats the passes of such a length, and its own spectrum must not need
+ * another. */
+static bool is_smooth(int64_t n) {
+    for (int prime = 2; prime <= 7; prime++)
+        while (n % prime == 0) n /= prime;
+    return n == 1;
 }
 
 static bool is_odd_prime(int64_t n) {
@@ -103,11 +122,7 @@ fft_choice fft_choose_for_lanes(const fft_kernels *kernels, plan_fft_kind kind, 
     if (n > FFT_MAX_LANE_LENGTH) return (fft_choice){FFT_DIRECT, n, INFINITY};
     const bool real = kind != PLAN_FFT_COMPLEX;
     fft_choice best = {FFT_DIRECT, n, passes_cost(kernels, n, real)};
-    /* A convolution never beats these, and its own spectrum must not need another. */
-    int64_t rest = n;
-    for (int prime = 2; prime <= FFT_MAX_UNROLLED; prime++)
-        while (rest % prime == 0) rest /= prime;
-    if (rest == 1) return best;
+    if (is_smooth(n)) return best;
     if (is_odd_prime(n)) {
         const int64_t length = real ? n / 2 : n - 1;
         consider(&best, FFT_RADER, length,
@@ -118,54 +133,67 @@ fft_choice fft_choose_for_lanes(const fft_kernels *kernels, plan_fft_kind kind, 
     return best;
 }
 
-/* Of `rows` transforms of n points, with `moves` for each point. */
-static double groups_cost(const fft_kernels *kernels, int64_t rows, int64_t n, double moves) {
-    const double each = fft_choose_for_lanes(kernels, PLAN_FFT_COMPLEX, n).cost +
-                        moves * (double)core_round_up(n, kernels->lanes) + 3 * CALL_COST;
-    /* A partial vector's moves are slower. */
-    return each *
-           ((double)core_divide_up(rows, kernels->lanes) + 0.2 * (rows % kernels->lanes > 0));
+/* Of `rows` transforms in lanes, with `moves` for each point that they make. */
+static double groups_cost(const fft_kernels *kernels, int64_t rows, plan_fft_kind kind, int64_t n,
+                          double moves) {
+    const double each = fft_choose_for_lanes(kernels, kind, n).cost +
+                        moves * (double)core_round_up(fft_outputs(kind, n), kernels->lanes) +
+                        3 * CALL_COST;
+    const double partial = rows % kernels->lanes > 0 ? PARTIAL_PENALTY : 0;
+    return each * ((double)core_divide_up(rows, kernels->lanes) + partial);
 }
 
-fft_choice fft_choose_split(const fft_kernels *kernels, int64_t n) {
+static void consider_split(fft_choice *best, const fft_kernels *kernels, plan_fft_kind kind,
+                           int64_t height, int64_t width) {
     const double first_moves = COLUMN_COST + PRODUCT_COST + transposition_cost(kernels);
+    consider(
+        best, FFT_SPLIT, height,
+        groups_cost(kernels, width, kind, height, first_moves) +
+            groups_cost(kernels, fft_outputs(kind, height), PLAN_FFT_COMPLEX, width, COLUMN_COST));
+}
+
+/* The shorter side goes first, as that half also keeps a table of twiddles in the cache. But a real
+ * row's height is halved before it has to fill the lanes. */
+fft_choice fft_choose_split(const fft_kernels *kernels, int64_t n, bool real) {
+    const plan_fft_kind kind = real ? PLAN_FFT_FROM_REAL : PLAN_FFT_COMPLEX;
     fft_choice best = {FFT_SPLIT, 1, INFINITY};
-    for (int64_t height = core_min((int64_t)sqrt((double)n), FFT_MAX_LANE_LENGTH);
-         height > 1 && n / height <= FFT_MAX_LANE_LENGTH; height--) {
-        if (n % height != 0) continue;
-        consider(&best, FFT_SPLIT, height,
-                 groups_cost(kernels, n / height, height, first_moves) +
-                     groups_cost(kernels, height, n / height, COLUMN_COST));
+    for (int64_t side = core_min((int64_t)sqrt((double)n), FFT_MAX_LANE_LENGTH);
+         side > 1 && n / side <= FFT_MAX_LANE_LENGTH; side--) {
+        if (n % side != 0) continue;
+        consider_split(&best, kernels, kind, side, n / side);
+        if (real) consider_split(&best, kernels, kind, n / side, side);
     }
     return best;
 }
 
 static double split_cost(const fft_kernels *kernels, int64_t n) {
-    return fft_choose_split(kernels, n).cost;
+    return fft_choose_split(kernels, n, false).cost;
+}
+
+/* Of a product for each point, when the lanes lie along a row and have to be sorted first. */
+static double row_product_cost(const fft_kernels *kernels) {
+    return 3.0 * PRODUCT_COST / kernels->lanes;
 }
 
 fft_choice fft_choose_for_row(const fft_kernels *kernels, plan_fft_kind kind, int64_t n) {
-    fft_choice best = fft_choose_split(kernels, n);
-    const int64_t square = (int64_t)kernels->lanes * kernels->lanes;
-    /* No convolution beats full vectors of passes, or even half-full ones. */
-    int64_t rest = n;
-    for (int prime = 2; prime <= 7; prime++)
-        while (rest % prime == 0) rest /= prime;
-    if (rest > 1)
-        consider_chirps(&best, kernels, kind, n, square, split_cost,
-                        3.0 * PRODUCT_COST / kernels->lanes);
+    fft_choice best = fft_choose_split(kernels, n, kind != PLAN_FFT_COMPLEX);
+    if (!is_smooth(n))
+        consider_chirps(&best, kernels, kind, n, (int64_t)kernels->lanes * kernels->lanes,
+                        split_cost, row_product_cost(kernels));
     return best;
 }
 
 bool fft_prefers_lanes(const fft_kernels *kernels, plan_fft_kind kind, int64_t n) {
     const bool halved = fft_is_halved(kind, n);
     if (halved) kind = PLAN_FFT_COMPLEX, n /= 2;
-    const double points = kind == PLAN_FFT_COMPLEX ? (double)n : (double)n / 2;
+    const bool odd_real = kind != PLAN_FFT_COMPLEX;
     double in_lanes = fft_choose_for_lanes(kernels, kind, n).cost;
     if (in_lanes > MOST_LONE_COST) return false;
-    in_lanes += (2 * transposition_cost(kernels) + halved * PRODUCT_COST) * points;
+    in_lanes +=
+        ((odd_real ? 1 : 2) * transposition_cost(kernels) + halved * PRODUCT_COST) * (double)n;
     double by_row = fft_choose_for_row(kernels, kind, n).cost;
-    if (halved || kind != PLAN_FFT_COMPLEX)
-        by_row += 3.0 * PRODUCT_COST * (double)n / kernels->lanes + 2 * CALL_COST;
-    return by_row > SPLIT_ALLOWANCE * in_lanes / kernels->lanes;
+    if (halved) by_row += row_product_cost(kernels) * (double)n / 2 + 4 * CALL_COST;
+    if (odd_real) by_row += SCALAR_COST * (double)n;
+    const double allowance = in_lanes > HIGH_LONE_COST ? HIGH_ALLOWANCE : ALLOWANCE;
+    return by_row > allowance * in_lanes / kernels->lanes;
 }

@@ -48,7 +48,7 @@ fft_choice fft_choose_for_lanes(const fft_kernels *kernels, plan_fft_kind kind, 
 /* For one row in all the lanes: FFT_SPLIT, or FFT_CHIRP over a length that is split. */
 fft_choice fft_choose_for_row(const fft_kernels *kernels, plan_fft_kind kind, int64_t n);
 /* The first of those alone. */
-fft_choice fft_choose_split(const fft_kernels *kernels, int64_t n);
+fft_choice fft_choose_split(const fft_kernels *kernels, int64_t n, bool real);
 
 /* Whether rows that do not lie side by side should each take a lane, however few they are. */
 bool fft_prefers_lanes(const fft_kernels *kernels, plan_fft_kind kind, int64_t n);

@@ -21,7 +21,9 @@ enum {
     /* The points in a task, at least: some microseconds of work. */
     TASK_POINTS = 4096,
     /* With fewer long rows than this for each thread, the threads share each row instead. */
-    ROWS_PER_THREAD = 4
+    ROWS_PER_THREAD = 4,
+    /* The next group of rows is fetched early, or with short rows what lies this many bytes on. */
+    LEAST_AHEAD = 4096
 };
 
 /* The input or the output of transforms in lanes. */
@@ -73,6 +75,8 @@ static void set_side(side *own, const plan_fft *plan, const fft_kernels *kernels
                              .reals = real ? count : 2 * count,
                              .places = places};
     const int64_t pitch = last_stride(plan, view) * own->size, last = last_extent(plan) - 1;
+    own->group.ahead = own->layout == FFT_ROWS ? core_max(kernels->lanes * pitch, LEAST_AHEAD)
+                                               : FFT_STEPS_AHEAD * own->group.step;
     for (int i = 0; i < kernels->lanes; i++) own->offsets[i] = core_min(i, last) * pitch;
 }
 
@@ -86,9 +90,11 @@ static fft_group group_at(const side *own, const plan_space *batch, int64_t firs
         group.data += plan_offset(batch, own->view->strides, first) * own->size;
         return group;
     }
-    for (int i = 0; i < lanes; i++)
-        offsets[i] = i < rows ? plan_offset(batch, own->view->strides, first + i) * own->size
-                              : offsets[i - 1];
+    int64_t offset = 0;
+    for (int i = 0; i < lanes; i++) {
+        if (i < rows) offset = plan_offset(batch, own->view->strides, first + i) * own->size;
+        offsets[i] = offset;
+    }
     group.offsets = offsets;
     return group;
 }

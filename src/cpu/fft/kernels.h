@@ -14,7 +14,10 @@ enum {
     FFT_MAX_UNROLLED = 16, /* the largest radix that may have kernels of its own */
     /* A prime radix takes about as many operations for each point as it has legs. Beyond this one a
      * convolution is cheaper. */
-    FFT_MAX_RADIX = 61
+    FFT_MAX_RADIX = 61,
+    /* The processor does not foresee steps as long as a column's. A hint this many steps ahead
+     * covers the latency of memory, and still fits the ways of one set of the second cache. */
+    FFT_STEPS_AHEAD = 12
 };
 
 /* Of a slot or a point, in bytes from the start of the buffer. */
@@ -70,6 +73,7 @@ typedef struct {
     int64_t step;  /* between elements, in bytes */
     int64_t reals; /* in each row */
     const fft_place *places;
+    int64_t ahead; /* what lies so many bytes beyond each element is wanted soon; a hint */
 } fft_group;
 
 typedef enum {
@@ -81,14 +85,15 @@ typedef enum {
     FFT_LAYOUTS
 } fft_layout;
 
-/* From the first half of a split transform to the second (rows.h). For each k below `count`, a
- * multiple of the lanes, the point at from[2 k] is multiplied by point k of `fine` and by
- * coarse[k]. Its lane i becomes lane k % lanes of the point at to[2 i] in buffer k / lanes. */
+/* From the first half of a split transform to the second (split.h). For each k below `count`, a
+ * multiple of the lanes, the slots from[2 k] and from[2 k + 1] are multiplied by point k of `fine`,
+ * and by number k of `coarse` unless that is NULL. Their lane i becomes lane k % lanes of the slots
+ * to[2 i] and to[2 i + 1] in buffer k / lanes. */
 typedef struct {
     char *buffers;
     int64_t pitch; /* between them, in bytes */
     const fft_place *from, *to;
-    const void *fine, *coarse;
+    const char *fine, *coarse;
     int64_t count;
 } fft_handover;
 

@@ -23,7 +23,8 @@ static void sweep_near(const fft_lanes *lanes, char *work, int64_t start, int le
 }
 
 /* The same for one block of any size. */
-static void sweep(const fft_lanes *lanes, char *work, int64_t start, int level, int flags) {
+static CORE_NOINLINE void sweep(const fft_lanes *lanes, char *work, int64_t start, int level,
+                                int flags) {
     const fft_pass *pass = &lanes->passes[level];
     if (level == lanes->pass_count || pass->radix * pass->pitch <= FFT_BLOCK_BYTES) {
         sweep_near(lanes, work, start, level, 1, flags);
@@ -35,7 +36,7 @@ static void sweep(const fft_lanes *lanes, char *work, int64_t start, int level, 
     if (flags & FFT_UP) lanes->up[level](work + start, pass, 1);
 }
 
-static void sweep_pruned(const fft_lanes *lanes, char *work, int level, int flags) {
+static CORE_NOINLINE void sweep_pruned(const fft_lanes *lanes, char *work, int level, int flags) {
     if (level == lanes->pass_count) return;
     const fft_pass *pass = &lanes->passes[level];
     if (flags & FFT_DOWN) lanes->down[level](work, pass, 1);

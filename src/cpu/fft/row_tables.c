@@ -6,29 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static fft_split make_split(fft_maker *maker, int64_t n, int64_t height, bool inverse) {
-    const int64_t lanes = maker->kernels->lanes, width = n / height;
-    const int64_t padded = core_round_up(height, lanes), groups = core_divide_up(width, lanes);
-    const fft_roots roots = fft_make_roots(maker, n, inverse);
-    void *fine = fft_keep_reals(maker, 2 * padded * lanes);
-    for (int64_t k = 0; k < height; k++) {
-        for (int64_t lane = 0; lane < core_min(lanes, width); lane++) {
-            const fft_complex root = fft_root(&roots, k * lane);
-            fft_set_real(maker, fine, 2 * k * lanes + lane, root.re);
-            fft_set_real(maker, fine, (2 * k + 1) * lanes + lane, root.im);
-        }
-    }
-    void *coarse = fft_keep_reals(maker, 2 * padded * groups);
-    for (int64_t group = 0; group < groups; group++)
-        for (int64_t k = 0; k < height; k++)
-            fft_set_complex(maker, coarse, 2 * (group * padded + k),
-                            fft_root(&roots, k * group * lanes));
-    const fft_lanes *down = fft_make_lanes(maker, PLAN_FFT_COMPLEX, height, inverse);
-    const fft_lanes *along =
-        width == height ? down : fft_make_lanes(maker, PLAN_FFT_COMPLEX, width, inverse);
-    return (fft_split){height, width, down, along, fine, coarse};
-}
-
 static void make_convolution(fft_maker *maker, fft_row *row, bool inverse, int64_t length) {
     const fft_chirp tables =
         fft_make_chirp(maker, row->points, inverse, row->inputs, row->outputs, length);
@@ -40,7 +17,8 @@ static void make_convolution(fft_maker *maker, fft_row *row, bool inverse, int64
                         (fft_complex){tables.spectrum[k].re, -tables.spectrum[k].im});
     row->chirp = chirp;
     row->spectrum = spectrum;
-    row->split = make_split(maker, length, fft_choose_split(maker->kernels, length).length, false);
+    fft_make_split(maker, &row->split, length,
+                   fft_choose_split(maker->kernels, length, false).length, false, false);
 }
 
 const fft_row *fft_make_row(fft_maker *maker, plan_fft_kind kind, int64_t n, bool inverse) {
@@ -63,7 +41,8 @@ const fft_row *fft_make_row(fft_maker *maker, plan_fft_kind kind, int64_t n, boo
     if (choice.method == FFT_CHIRP) {
         make_convolution(maker, row, inverse, choice.length);
     } else {
-        row->split = make_split(maker, row->points, choice.length, inverse);
+        fft_make_split(maker, &row->split, row->points, choice.length, inner != PLAN_FFT_COMPLEX,
+                       inverse);
     }
     if (!halved) return row;
 

@@ -1,28 +1,17 @@
-/* Transforms of one row at a time, with all the lanes and, if it is long, all the threads.
+/* Transforms of one row at a time, of any kind and with any steps, by way of a split transform.
  *
- * A *split* transform reads its row as a matrix. It transforms the columns, a vector's worth at a
- * time, multiplies by twiddles and transposes into buffers for the transforms along the matrix's
- * rows, whose results are again columns of the output. So a row of any length crosses memory twice.
- * A length that does not split well is a convolution (tables.h) over one that does. */
+ * A length that does not split well is a convolution (tables.h) over one that does. A real row of
+ * even length is a complex one of half as many points. One of odd length is split as it is. */
 #ifndef TENON_CPU_FFT_ROWS_H
 #define TENON_CPU_FFT_ROWS_H
 
-#include "cpu/fft/lanes.h"
-
-typedef struct {
-    int64_t height, width;
-    const fft_lanes *down, *along; /* of `height` and of `width` points */
-    /* The twiddle of point k of column c + lane, where c starts a group of columns, is the product
-     * of the lane of fine's point k and of the group's coarse factor k. Both count k up to a
-     * multiple of the lanes. */
-    const void *fine, *coarse;
-} fft_split;
+#include "cpu/fft/split.h"
 
 typedef struct {
     const fft_kernels *kernels;
     plan_fft_kind kind;
     int64_t n;
-    /* The complex transform inside: its points, and how many of them it reads and writes. */
+    /* The transform inside: its points, and how many of them it reads and writes. */
     int64_t points, inputs, outputs;
     fft_split split;
     const void *chirp, *spectrum; /* NULL, or a convolution's; the spectrum is conjugated */

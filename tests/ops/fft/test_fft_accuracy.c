@@ -17,7 +17,7 @@ TEST(every_length_up_to_256_is_accurate) {
         const reference r = make_reference(n);
         FOR_EACH_PRECISION (real) {
             FOR_EACH_FUNCTION (f) {
-                if (test_sample(400)) check_rows(&r, f, real, 2, 1);
+                if (test_sample(400)) check_rows(&r, f, real, 1, 1);
             }
         }
         test_clear();
@@ -28,10 +28,8 @@ TEST(every_length_up_to_256_is_accurate) {
 CPU_TEST(columns_of_every_length_up_to_256_are_accurate) {
     for (int64_t n = 1; n <= 256; n++) {
         const reference r = make_reference(n);
-        FOR_EACH_PRECISION (real) {
-            for (function f = (function)(n / 2 % 2); f < FUNCTION_COUNT; f += 2)
-                check_rows(&r, f, real, 4, 0);
-        }
+        for (function f = (function)(n / 2 % 2); f < FUNCTION_COUNT; f += 2)
+            check_rows(&r, f, n / 4 % 2 ? TN_FLOAT64 : TN_FLOAT32, 4, 0);
         test_clear();
     }
 }

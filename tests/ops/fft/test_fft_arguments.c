@@ -1,8 +1,8 @@
 /* Lengths, axes, layouts, norms and dtypes of transforms, their helpers, and what is refused. */
 #include "reference.h"
 
-/* On the CPU the first two take a lane each and the last all the lanes. */
-static const int64_t lengths[] = {12, 35, 1024};
+/* On the CPU the first two take a lane each and the others all the lanes. */
+static const int64_t lengths[] = {12, 35, 1024, 3125};
 
 /* Each length costs a GPU its own kernels. */
 #define FOR_EACH_LENGTH(i)                                                                         \
@@ -35,7 +35,7 @@ TEST(any_axis_of_any_layout_is_transformed_with_any_norm) {
         FOR_EACH_LAYOUT (layout) {
             const reference r = make_reference(lengths[i]);
             for (int k = 0; k < 3 * FUNCTION_COUNT; k++) {
-                if (!test_sample(12) || (r.n > 100 && (k / 3 + layout) % 2)) continue;
+                if (!test_sample(12) || (r.n > 100 && test_random_bits() % 3)) continue;
                 const function f = (function)(k / 3);
                 const int axis = k % 3;
                 const tn_dtype real =

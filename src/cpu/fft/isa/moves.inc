@@ -1,11 +1,7 @@
 /* Moving rows between an array and the lanes of a buffer, and from one buffer's lanes to others. */
 
-enum {
-    QUAD = 16 / sizeof(real), /* the lanes in 16 bytes, within which shuffles are cheapest */
-    /* The processor does not foresee steps as long as a column's. This many cover the latency of
-     * memory, and still fit the ways of one set of the second cache. */
-    ELEMENTS_AHEAD = 12
-};
+/* The lanes in 16 bytes, within which shuffles are cheapest. */
+enum { QUAD = 16 / sizeof(real) };
 
 #define SHUFFLE(a, b, pair) simd_shuffle(indices, a, b, EACH_PAIR(pair))
 
@@ -68,16 +64,26 @@ static CORE_NOINLINE void store_some(char *to, const point *from, int64_t reals)
     if (reals > LANES) simd_store_part(to + sizeof(vector), from->im, reals - LANES);
 }
 
+/* Into the second cache, which can wait for more lines at once than the first. */
+CORE_INLINE void prefetch_ahead(const char *at, int64_t ahead, size_t bytes) {
+#pragma GCC unroll 2
+    for (size_t line = 0; line < bytes; line += CORE_CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)at + (uintptr_t)ahead + line), 0, 2);
+}
+
 /* In both of these, the last square overlaps the one before it. */
 static void load_rows(char *work, const fft_group *group) {
-    const int64_t reals = group->reals, *offsets = group->offsets;
+    const int64_t reals = group->reals, *offsets = group->offsets, ahead = group->ahead;
     vector rows[LANES];
     for (int64_t next = 0; next < reals; next += LANES) {
         const int64_t first = core_max(core_min(next, reals - LANES), 0);
         const char *from = group->data + first * (int64_t)sizeof(real);
         if (CORE_LIKELY(reals >= LANES)) {
 #pragma GCC unroll 16
-            for (int i = 0; i < LANES; i++) rows[i] = simd_load(vector, from + offsets[i]);
+            for (int i = 0; i < LANES; i++) {
+                rows[i] = simd_load(vector, from + offsets[i]);
+                prefetch_ahead(from + offsets[i], ahead, sizeof(vector));
+            }
         } else {
 #pragma GCC unroll 16
             for (int i = 0; i < LANES; i++)
@@ -91,7 +97,7 @@ static void load_rows(char *work, const fft_group *group) {
 }
 
 static void store_rows(const char *work, const fft_group *group, double scale) {
-    const int64_t reals = group->reals, *offsets = group->offsets;
+    const int64_t reals = group->reals, *offsets = group->offsets, ahead = group->ahead;
     const vector factor = splat(scale);
     vector rows[LANES];
     for (int64_t next = 0; next < reals; next += LANES) {
@@ -104,7 +110,10 @@ static void store_rows(const char *work, const fft_group *group, double scale) {
         if (CORE_LIKELY(reals >= LANES)) {
             /* Backwards, so that the last row replaces what the spare lanes have put there. */
 #pragma GCC unroll 16
-            for (int i = LANES - 1; i >= 0; i--) simd_store(to + offsets[i], rows[i]);
+            for (int i = LANES - 1; i >= 0; i--) {
+                prefetch_ahead(to + offsets[i], ahead, sizeof(vector));
+                simd_store(to + offsets[i], rows[i]);
+            }
         } else {
             vector kept[LANES];
 #pragma GCC unroll 16
@@ -114,22 +123,14 @@ static void store_rows(const char *work, const fft_group *group, double scale) {
     }
 }
 
-/* For the `bytes` of a column group's element some way ahead of `at`. */
-CORE_INLINE void prefetch_ahead(const char *at, int64_t step, size_t bytes) {
-    const uintptr_t ahead = (uintptr_t)at + (uintptr_t)step * ELEMENTS_AHEAD;
-#pragma GCC unroll 2
-    for (size_t line = 0; line < bytes; line += CORE_CACHE_LINE)
-        __builtin_prefetch((const void *)(ahead + line), 0, 2);
-}
-
 static void load_columns(char *work, const fft_group *group) {
     const fft_place *places = group->places;
-    const int64_t reals = group->reals, step = group->step;
+    const int64_t reals = group->reals, step = group->step, ahead = group->ahead;
     const int rows = group->rows;
     const char *data = group->data;
     if (group->parts == 1) {
         for (int64_t j = 0; j < reals; j++) {
-            prefetch_ahead(data + j * step, step, sizeof(vector));
+            prefetch_ahead(data + j * step, ahead, sizeof(vector));
             SLOT(work, places[j]) = rows == LANES ? simd_load(vector, data + j * step)
                                                   : simd_load_part(vector, data + j * step, rows);
         }
@@ -137,7 +138,7 @@ static void load_columns(char *work, const fft_group *group) {
     }
     for (int64_t j = 0; j < reals / 2; j++) {
         const char *from = data + j * step;
-        prefetch_ahead(from, step, sizeof(point));
+        prefetch_ahead(from, ahead, sizeof(point));
         point some;
         if (CORE_UNLIKELY(rows < LANES)) load_some(&some, from, 2 * rows);
         const point a = load_complex(rows < LANES ? (const char *)&some : from);
@@ -148,13 +149,13 @@ static void load_columns(char *work, const fft_group *group) {
 
 static void store_columns(const char *work, const fft_group *group, double scale) {
     const fft_place *places = group->places;
-    const int64_t reals = group->reals, step = group->step;
+    const int64_t reals = group->reals, step = group->step, ahead = group->ahead;
     const int rows = group->rows;
     const vector factor = splat(scale);
     char *data = group->data;
     if (group->parts == 1) {
         for (int64_t j = 0; j < reals; j++) {
-            prefetch_ahead(data + j * step, step, sizeof(vector));
+            prefetch_ahead(data + j * step, ahead, sizeof(vector));
             const vector a = SLOT(work, places[j]) * factor;
             if (rows == LANES) {
                 simd_store(data + j * step, a);
@@ -166,7 +167,7 @@ static void store_columns(const char *work, const fft_group *group, double scale
     }
     for (int64_t j = 0; j < reals / 2; j++) {
         char *to = data + j * step;
-        prefetch_ahead(to, step, sizeof(point));
+        prefetch_ahead(to, ahead, sizeof(point));
         const point a = {SLOT(work, places[2 * j]), SLOT(work, places[2 * j + 1])};
         point some;
         store_complex(rows < LANES ? (char *)&some : to, scaled(a, factor));
@@ -198,28 +199,41 @@ static void store_scattered(const char *work, const fft_group *group, double sca
     }
 }
 
-static void hand_over(const char *work, const fft_handover *handover) {
-    const fft_place *from = handover->from, *to = handover->to;
+CORE_INLINE void put_transposed(char *buffer, const fft_place *to, vector rows[LANES]) {
+    transpose(rows);
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; i++) SLOT(buffer, to[2 * i]) = rows[i];
+}
+
+CORE_INLINE void hand_over_with(const char *work, const fft_handover *handover, bool has_coarse) {
+    const fft_place *from = handover->from;
     const char *fine = handover->fine;
-    const real *coarse = handover->coarse;
+    const real *coarse = (const real *)handover->coarse;
     char *buffer = handover->buffers;
     for (int64_t first = 0; first < handover->count; first += LANES, buffer += handover->pitch) {
-        vector parts[2][LANES];
+        vector re[LANES], im[LANES];
+#pragma GCC unroll 16
         for (int i = 0; i < LANES; i++) {
             const int64_t k = first + i;
-            const point twiddle =
-                times(read_point(fine + k * sizeof(point)), splat_complex(coarse + 2 * k));
-            const point a = times(read_point(work + from[2 * k]), twiddle);
-            parts[0][i] = a.re;
-            parts[1][i] = a.im;
+            point twiddle = read_point(fine + k * sizeof(point));
+            if (has_coarse) twiddle = times(twiddle, splat_complex(coarse + 2 * k));
+            const point a =
+                times((point){SLOT(work, from[2 * k]), SLOT(work, from[2 * k + 1])}, twiddle);
+            re[i] = a.re;
+            im[i] = a.im;
+            /* Only a long row's buffers are far away. This is the next group's place in them. */
+            if (has_coarse)
+                prefetch_ahead(buffer + handover->to[2 * i], LANES * sizeof(point), sizeof(point));
         }
-        for (int part = 0; part < 2; part++) {
-            vector rows[LANES];
-#pragma GCC unroll 16
-            for (int i = 0; i < LANES; i++) rows[i] = parts[part][i];
-            transpose(rows);
-#pragma GCC unroll 16
-            for (int i = 0; i < LANES; i++) SLOT(buffer, to[2 * i + part]) = rows[i];
-        }
+        put_transposed(buffer, handover->to, re);
+        put_transposed(buffer, handover->to + 1, im);
+    }
+}
+
+static void hand_over(const char *work, const fft_handover *handover) {
+    if (handover->coarse) {
+        hand_over_with(work, handover, true);
+    } else {
+        hand_over_with(work, handover, false);
     }
 }

@@ -57,8 +57,7 @@ const fft_kernels TABLE = {
 #if SIMD_FUSES
             [7] = PASSES_OF(radix_7),
             [8] = PASSES_OF(radix_8),
-#endif
-#if SIMD_REGISTERS >= 32
+
             [9] = PASSES_OF(radix_9),
             [16] = PASSES_OF(radix_16),
 #endif
