@@ -15,6 +15,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
+include(cmake/system.cmake)
 
 add_subdirectory(src)
 include(cmake/install.cmake)

@@ -23,17 +23,17 @@ add_library(tenon_python MODULE ${sources} ${generated}/calls.c)
 target_link_libraries(tenon_python PRIVATE tenon Python::Module)
 target_include_directories(tenon_python PRIVATE src ${generated})
 target_compile_definitions(tenon_python PRIVATE Py_LIMITED_API=0x030B0000)
-# CPython and generate.py fix the parameter lists. A small operation is mostly calls into
-# other libraries, so they skip the PLT.
-target_compile_options(tenon_python PRIVATE -Wno-unused-parameter -fno-plt -fno-strict-aliasing)
-set_target_properties(tenon_python PROPERTIES PREFIX "" OUTPUT_NAME _tenon SUFFIX .abi3.so
+# CPython and generate.py fix the parameter lists.
+target_compile_options(tenon_python PRIVATE -Wno-unused-parameter ${TENON_MODULE_OPTIONS}
+                                            -fno-strict-aliasing)
+set_target_properties(tenon_python PROPERTIES PREFIX "" OUTPUT_NAME _tenon SUFFIX ${TENON_MODULE_SUFFIX}
                                               LIBRARY_OUTPUT_DIRECTORY $<1:${package}>
-                                              INSTALL_RPATH $ORIGIN/lib)
+                                              INSTALL_RPATH ${TENON_ORIGIN}/lib)
 
 if(SKBUILD)
   # A wheel would hold a copy for each link, so the library's one file bears its soname.
   set_property(TARGET tenon PROPERTY VERSION)
-  set_property(TARGET tenon_cli PROPERTY INSTALL_RPATH $ORIGIN/../lib)
+  set_property(TARGET tenon_cli PROPERTY INSTALL_RPATH ${TENON_ORIGIN}/../lib)
   install(TARGETS tenon_python LIBRARY DESTINATION tenon COMPONENT python)
   install(TARGETS tenon LIBRARY DESTINATION tenon/lib COMPONENT python NAMELINK_SKIP)
   install(TARGETS tenon_cli RUNTIME DESTINATION tenon/bin COMPONENT python)

@@ -1,5 +1,4 @@
 # The library. Its parts are object libraries, which the shared and the static form both hold.
-find_package(Threads REQUIRED)
 
 # What a part needs to compile, and what the library needs to link.
 add_library(tenon_private INTERFACE)
@@ -39,7 +38,7 @@ endforeach()
 
 get_property(objects GLOBAL PROPERTY TENON_OBJECTS)
 get_property(links GLOBAL PROPERTY TENON_LINKS)
-list(APPEND links Threads::Threads m ${CMAKE_DL_LIBS})
+list(APPEND links ${TENON_SYSTEM_LINKS})
 set_property(GLOBAL PROPERTY TENON_LINKS ${links})
 
 add_library(tenon SHARED ${objects})
@@ -47,11 +46,7 @@ add_library(tenon SHARED ${objects})
 add_library(tenon_static STATIC ${objects})
 # The static library that users get is one object whose internal names are local, so that they
 # cannot clash with a program's own.
-add_custom_command(OUTPUT tenon.o
-                   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o tenon.o -Wl,--whole-archive
-                           $<TARGET_FILE:tenon_static> -Wl,--no-whole-archive
-                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden tenon.o
-                   DEPENDS tenon_static VERBATIM)
+tenon_seal(tenon.o tenon_static)
 add_library(tenon_sealed STATIC ${CMAKE_CURRENT_BINARY_DIR}/tenon.o)
 
 foreach(target tenon tenon_static tenon_sealed)
@@ -66,9 +61,5 @@ set_target_properties(tenon_sealed PROPERTIES EXPORT_NAME static
 add_library(tenon::tenon ALIAS tenon)
 add_library(tenon::static ALIAS tenon_sealed)
 
-set(symbols ${CMAKE_CURRENT_SOURCE_DIR}/symbols.map)
-set_target_properties(tenon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                       LINK_DEPENDS ${symbols})
-# Threads and their caches outlive a dlclose, so the code stays mapped.
-target_link_options(tenon PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
-                                  LINKER:--version-script=${symbols})
+set_target_properties(tenon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+tenon_export(tenon)

@@ -37,10 +37,13 @@ PORTABLE = (
 SYSTEM = {
     "src": ("src/os", PORTABLE),
     "cli": ("cli/os.c", PORTABLE + "|getopt|wchar|wctype"),
-    "python/src": ("python/src/base/os.c", PORTABLE + "|Python|strings|structmember"),
+    "python/src": ("python/src/base/os.c", PORTABLE + "|Python|structmember"),
 }
 # Calls that glibc's standard headers offer, and other systems lack or define differently.
-UNPORTABLE = "fileno|fseeko|ftello|mempcpy|posix_memalign|secure_getenv|stpcpy|strerror_r"
+UNPORTABLE = (
+    "aligned_alloc|v?asprintf|fileno|fseeko|ftello|getline|memmem|mempcpy|memrchr|posix_memalign"
+    "|qsort_r|secure_getenv|stpcpy|strn?casecmp|strchrnul|strn?dup|strerror_r|strsep|strtok_r"
+)
 
 
 def system_faults(path: Path, home: str, portable: str) -> list[str]:

@@ -1,12 +1,7 @@
 # The calls to the operating system. The headers here are the contracts, and each folder fulfils a
 # part of them: posix/ what every Unix shares, and then either linux/ or generic/, which does the
-# same with POSIX alone.
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  set(native linux)
-else()
-  set(native generic)
-endif()
-set(TENON_OS ${native} CACHE STRING "The folder of src/os to build: linux, or generic for any Unix")
-
-file(GLOB sources CONFIGURE_DEPENDS *.c posix/*.c ${TENON_OS}/*.c)
+# same with POSIX alone. cmake/systems chooses the folders.
+set(patterns ${TENON_OS_SHARED} ${TENON_OS})
+list(TRANSFORM patterns APPEND /*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c ${patterns})
 tenon_part(os ${sources})

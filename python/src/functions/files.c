@@ -2,8 +2,6 @@
 #include "calls.h"
 #include "functions/streams.h"
 
-#include <strings.h>
-
 /* The strings of a tuple that the call holds, then NULL. */
 static const char **texts_of(py_call *call, const char *name, PyObject *tuple) {
     const size_t count = (size_t)PyTuple_Size(tuple);
@@ -103,8 +101,8 @@ static bool to_named_arrays(py_call *call, PyObject *mapping, contents *found) {
 
 static tn_file_format archive_named_by(const char *path) {
     const char *extension = path ? strrchr(path, '.') : NULL;
-    if (extension && strcasecmp(extension, ".npz") == 0) return TN_FILE_NPZ;
-    return extension && strcasecmp(extension, ".safetensors") == 0 ? TN_FILE_SAFETENSORS
+    if (extension && PyOS_stricmp(extension, ".npz") == 0) return TN_FILE_NPZ;
+    return extension && PyOS_stricmp(extension, ".safetensors") == 0 ? TN_FILE_SAFETENSORS
                                                                    : TN_FILE_BY_NAME;
 }
 

@@ -95,7 +95,8 @@ static gpu_kernel *make(gpu_state *state, const gpu_source *source, uint64_t key
     gpu_text text = {0}, log = {0};
     gpu_outcome outcome = GPU_NO_HOST_MEMORY;
     gpu_kernel *kernel = malloc(sizeof *kernel);
-    char *copy = definitions ? strdup(definitions) : NULL;
+    char *copy = definitions ? malloc(strlen(definitions) + 1) : NULL;
+    if (copy) memcpy(copy, definitions, strlen(definitions) + 1);
     if (kernel && (copy || !definitions)) {
         *kernel = (gpu_kernel){
             .source = source, .key = key, .group_size = group_size, .definitions = copy};

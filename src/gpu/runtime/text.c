@@ -34,17 +34,17 @@ static void append(gpu_text *text, const char *bytes, size_t count) {
 }
 
 void gpu_print(gpu_text *text, const char *format, ...) {
-    va_list arguments;
+    va_list arguments, again;
     va_start(arguments, format);
-    char *printed = NULL;
-    const int count = vasprintf(&printed, format, arguments);
-    va_end(arguments);
-    if (count < 0) {
-        text->failed = true;
-        return;
+    va_copy(again, arguments);
+    const int count = vsnprintf(NULL, 0, format, arguments);
+    text->failed |= count < 0;
+    if (count >= 0 && reserve(text, (size_t)count)) {
+        vsnprintf(text->data + text->length, (size_t)count + 1, format, again);
+        text->length += (size_t)count;
     }
-    append(text, printed, (size_t)count);
-    free(printed);
+    va_end(again);
+    va_end(arguments);
 }
 
 /* The embedded file that a line includes, if any. The compiler is left to judge other includes,
