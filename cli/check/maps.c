@@ -58,11 +58,15 @@ static tn_array *scale_in_place(const check_inputs *in) {
     return tn_multiply_into(part, part, KEEP(tn_scalar_int(3))) ? NULL : tn_retain(in->x);
 }
 
+static tn_array *error_function(const check_inputs *in) { return tn_erf(in->x); }
+static tn_array *sigmoid(const check_inputs *in) { return tn_sigmoid(in->x); }
+
 static tn_array *choose_lesser(const check_inputs *in) {
     return tn_where(KEEP(tn_less(in->x, in->y)), in->x, in->y);
 }
 
-/* OpenCL allows its elementary functions an error of up to 5 units in the last place. */
+/* OpenCL allows its elementary functions an error of up to 5 units in the last place, and erf 16.
+ */
 static const check_case maps[] = {{"add", add, I8 | U16 | I64 | F16 | BF16 | F32 | F64, 0},
                                   {"multiply", multiply, U64 | C64, 0},
                                   {"divide", divide, F32, 3},
@@ -71,6 +75,8 @@ static const check_case maps[] = {{"add", add, I8 | U16 | I64 | F16 | BF16 | F32
                                   {"log", logarithm, F32, 8},
                                   {"tanh", hyperbolic_tangent, F32, 8},
                                   {"sin", sine, F32, 8},
+                                  {"erf", error_function, F32, 16},
+                                  {"sigmoid", sigmoid, F32, 8},
                                   {"add a row", add_row, F32, 0},
                                   {"add across layouts", add_across, F32, 0},
                                   {"scale a slice in place", scale_in_place, F32, 0},
@@ -101,10 +107,19 @@ static tn_array *normal(const check_inputs *in) {
                             in->device);
 }
 
-static const check_case creation[] = {{"arange", range, I64, 0},
-                                      {"full", full, F32, 0},
-                                      {"tril", triangle, F32, 0},
-                                      {"uniform", uniform, F32, 0},
-                                      {"normal", normal, F32, 32}};
+static tn_array *integers(const check_inputs *in) {
+    return tn_random_integers(&(tn_rng){.seed = 7}, -5, 1000003, TN_DIMS(in->rows, in->columns),
+                              in->dtype, in->device);
+}
+
+static tn_array *permutation(const check_inputs *in) {
+    return tn_random_permutation(&(tn_rng){.seed = 8}, in->rows * in->columns, in->device);
+}
+
+static const check_case creation[] = {
+    {"arange", range, I64, 0},           {"full", full, F32, 0},
+    {"tril", triangle, F32, 0},          {"uniform", uniform, F32, 0},
+    {"normal", normal, F32, 32},         {"integers", integers, I32 | I64, 0},
+    {"permutation", permutation, I64, 0}};
 
 const check_family check_creation = CHECK_FAMILY("creation", creation);

@@ -105,7 +105,7 @@ GPU_TEST(a_softmax_of_ordinary_rows_is_one_launch) {
         const tn_array *x = test_random(2, shapes[i], TN_FLOAT32, TEST_ROW_MAJOR, TEST_FINITE);
         test_mark_counters();
         const tn_array *found = keep(tn_softmax(x, 1));
-        if (shapes[i][1] <= 64) assert_counted(TN_COUNTER_LAUNCHES, 1);
+        assert_counted(TN_COUNTER_LAUNCHES, 1);
         assert_close(found, test_read(keep(tn_softmax(on_cpu(x), 1))), 2e-6, 0);
     }
 }

@@ -11,6 +11,9 @@ enum {
     /* With no more columns than this, or rows in the mean segment, a tile would be mostly padding.
      */
     THIN = 2,
+    /* From this depth on, transposed matrices take tiles anyway, which read them along their rows.
+     */
+    DEEP = 32,
     FEWEST_TILE_LANES = 64,
     CPU_COLUMNS = 64, /* that a work-item makes */
     CPU_GROUPS_PER_CORE = 8
@@ -47,8 +50,9 @@ static const gpu_kernel *by_rows(tn_device *device, const plan_grouped *plan, in
 
 tn_status gpu_grouped(tn_device *device, const struct plan_grouped *plan) {
     const gpu_limits *limits = gpu_limits_of(device);
+    const bool transposed = core_abs(plan->b_column_stride) > 1 && plan->k >= DEEP;
     const bool tiled = gpu_group_size(limits) >= FEWEST_TILE_LANES && plan->n > THIN &&
-                       plan->runs.total > THIN * plan->runs.count;
+                       (plan->runs.total > THIN * plan->runs.count || transposed);
     int64_t groups = 0;
     const gpu_kernel *kernel = (tiled ? by_tiles : by_rows)(device, plan, &groups);
     if (!kernel) return core_failed();

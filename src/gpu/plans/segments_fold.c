@@ -15,6 +15,12 @@ enum {
     LEAST_DEPTH = 64,
     MOST_DEPTH = 1024,
     STRESSED_DEPTH = 2,
+    /* A CPU streams narrow rows. Wide ones it takes a column at a time, in parts that stay cached.
+     */
+    CPU_NARROW_DEPTH = 16384,
+    /* A team whose segments have a few rows for each has this many lanes, whose loads and stores
+     * then cover half a sector. More would spend longer finding the segment than reading it. */
+    SMALLEST_TEAM = 4,
     /* Narrower rows are under a sector of memory, so neighbouring lanes go down a column. */
     NARROWEST_ACROSS = 8,
     WARP = 32,
@@ -90,12 +96,13 @@ static void cut_into_parts(work *w, const gpu_limits *limits) {
     /* Teams suit the mean length, and grow towards the longest while the device has room. */
     const int64_t spare =
         core_min(core_divide_up(runs->longest, SCAN_BATCH), resident / (runs->count * job->width));
-    const int64_t usual =
-        2 * (runs->total / runs->count) / (w->scans ? USUAL_DEPTH / 2 : USUAL_DEPTH);
-    w->first_shift = shift_within(core_max(usual, spare), most);
+    const int64_t mean = runs->total / runs->count;
+    const int64_t usual = 2 * mean / (w->scans ? USUAL_DEPTH / 2 : USUAL_DEPTH);
+    const int64_t least = job->fold.along_first ? core_min(mean / SMALLEST_TEAM, SMALLEST_TEAM) : 1;
+    w->first_shift = shift_within(core_max(core_max(usual, least), spare), most);
 
-    const int64_t depth =
-        core_min(core_max(elements_of(w) / resident / 2, LEAST_DEPTH), MOST_DEPTH);
+    int64_t depth = core_min(core_max(elements_of(w) / resident / 2, LEAST_DEPTH), MOST_DEPTH);
+    if (limits->cpu_like) depth = job->fold.along_first ? CPU_NARROW_DEPTH : LEAST_DEPTH;
     int64_t span = (limits->stressed ? STRESSED_DEPTH : depth) << w->first_shift;
     /* No lane should have more states to merge than rows to fold. */
     while (runs->longest / span >> choose_states_shift(w, span, limits) > span >> w->first_shift)

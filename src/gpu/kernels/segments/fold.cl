@@ -76,8 +76,8 @@ KERNEL segments_fold(SEGMENT_PARAMETERS) {
     LOCAL_ARRAY state shared[2 * GROUP_SIZE];
     const gpu_fold_job *fold = &job.fold;
     const index_type width = (index_type)job.width, end = end_of_tasks(&fold->tasks);
-    const int normalizes = METHOD == BY_EXPONENTIALS && job.gives != GPU_GIVE_FOLD;
-    const int has_totals = normalizes && job.input == GPU_CUT_ROWS;
+    const int normalizes = (METHOD == BY_EXPONENTIALS) & (job.gives != GPU_GIVE_FOLD);
+    const int has_totals = normalizes & (job.input == GPU_CUT_ROWS);
     uint32_t turn = 0;
     for (index_type task = first_task(&fold->tasks); task < end; task++) {
         seat mine = seat_in(&job, task), merging = mine;
@@ -106,7 +106,7 @@ KERNEL segments_fold(SEGMENT_PARAMETERS) {
             const column to = COLUMN(out, 1, work.start);
             normalize_rows(&job, &from, &to, &work, mine, all);
 #endif
-        } else if (leads && !(GATHERED && work.length == 0)) {
+        } else if (leads && (!GATHERED || work.length > 0)) {
 #if GATHERED
             const int64_t given = POINTER(const int64_t, index)[from.order[0]];
             const column to = COLUMN(out, 1, (index_type)(given < 0 ? given + job.extent : given));

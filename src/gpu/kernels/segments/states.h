@@ -48,7 +48,7 @@ FUNCTION state extend(const gpu_fold_job *fold, state a, state b, number *excess
 
 FUNCTION gpu_bits result_of(const gpu_segments_job *job, state all, index_type length) {
     const gpu_fold_job *fold = &job->fold;
-    if (SEEKS) return make_bits(length > 0 ? all.place : (uint64_t)1 << 63, 0);
+    if (SEEKS) return write_place((int64_t)(length > 0 ? all.place : (uint64_t)1 << 63), DTYPE(1));
     number value = all.value;
 #if SCALED
     value = unscaled(as_scaled(all));
