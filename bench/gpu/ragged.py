@@ -29,7 +29,7 @@ def added_at(xp: Any, count: int, indices: Any, x: Any) -> Any:
 
 
 def segments(name: str, lengths: np.ndarray, *width: int) -> Iterator[Workload]:
-    """CuPy's softmax subtracts the greatest of all, since it has no maximum of segments."""
+    """None is empty. CuPy's softmax subtracts the greatest of all, for want of a segment's."""
     count, offsets = len(lengths), np.concat([[0], np.cumsum(lengths)])
     x, owners = random(int(offsets[-1]), *width), np.repeat(np.arange(count), lengths)
 
@@ -62,9 +62,10 @@ def segments(name: str, lengths: np.ndarray, *width: int) -> Iterator[Workload]:
         applying(lambda lib, values, rows: softmax(lib.xp, values, rows), x, owners),
     )
     wide, targets = x.astype(np.float64), {"PyTorch": 1.0, "CuPy": 1.0}
-    totals = added_at(np, count, owners, wide)
+    totals, powers = np.add.reduceat(wide, offsets[:-1]), np.exp(wide)
+    shares = powers / np.add.reduceat(powers, offsets[:-1])[owners]
     yield Workload(f"segment sum, {name}", sums, totals, 5, targets)
-    yield Workload(f"segment softmax, {name}", softmaxes, softmax(np, wide, owners), 5, targets)
+    yield Workload(f"segment softmax, {name}", softmaxes, shares, 5, targets)
 
 
 def softmax(rows: int, length: int, axis: int) -> Workload:

@@ -240,7 +240,7 @@ def check_with(environment, *families):
 @pytest.mark.parametrize(
     ("fault", "verdict", "detail"),
     [
-        ("none", "right", "right in 14 of 14"),
+        ("none", "right", "right in 20 of 20"),
         ("lost-group", "wrong", r"arange, int64, \S+: \d+ of \d+ elements differ; element \d+ is "),
         ("refused-launch", "failed", "arange, int64, 7x33: .*opencl"),
     ],
