@@ -12,25 +12,26 @@ typedef struct {
     tn_array **arrays;
 } job;
 
-static int parse(job *j, int argc, char **argv) {
-    static const struct option options[] = {{"axis", required_argument, NULL, 'a'},
-                                            {"stack", no_argument, NULL, 's'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {0}};
-    for (int option; (option = cli_option(&cli_concat, argc, argv, ":o:", options)) != -1;) {
+static int parse(job *j, char **argv) {
+    static const cli_option options[] = {{"axis", 'a', .has_value = true},
+                                         {"stack", .key = 's'},
+                                         {"output", 'o', .has_value = true, .has_letter = true},
+                                         {0}};
+    cli_line line = cli_line_of(&cli_concat, argv, options);
+    for (int option; (option = cli_next_option(&line));) {
         if (option == '?') return CLI_MISUSED;
         if (option == 's') j->stack = true;
-        if (option == 'o') j->output = optarg;
+        if (option == 'o') j->output = line.value;
         if (option != 'a') continue;
         char *end;
-        long axis = strtol(optarg, &end, 10);
-        if (end == optarg || *end || axis < -TN_MAX_DIMS || axis >= TN_MAX_DIMS)
+        long axis = strtol(line.value, &end, 10);
+        if (end == line.value || *end || axis < -TN_MAX_DIMS || axis >= TN_MAX_DIMS)
             return cli_misuse(&cli_concat, "--axis takes a whole number from %d to %d, not '%s'",
-                              -TN_MAX_DIMS, TN_MAX_DIMS - 1, optarg);
+                              -TN_MAX_DIMS, TN_MAX_DIMS - 1, line.value);
         j->axis = (int)axis;
     }
-    j->paths = argv + optind;
-    j->count = (size_t)(argc - optind);
+    j->paths = line.operands;
+    j->count = (size_t)line.count;
     if (!j->output) return cli_misuse(&cli_concat, "the output is missing: give -o OUT.npy");
     return j->count ? CLI_OK : cli_misuse(&cli_concat, "expected at least one file to join");
 }
@@ -77,9 +78,9 @@ static int join(job *j) {
     return status ? cli_fail_library() : CLI_OK;
 }
 
-static int run(int argc, char **argv) {
+static int run(char **argv) {
     job j = {0};
-    if (parse(&j, argc, argv)) return CLI_MISUSED;
+    if (parse(&j, argv)) return CLI_MISUSED;
     j.arrays = calloc(j.count + 1, sizeof(tn_array *));
     if (!j.arrays) return cli_fail("out of memory");
     int status = join(&j);

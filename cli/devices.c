@@ -12,8 +12,8 @@ static void print_device(const tn_device *device) {
     puts("\n");
 }
 
-static int run(int argc, char **argv) {
-    if (argc > 1) return cli_misuse(&cli_devices, "unexpected argument '%s'", argv[1]);
+static int run(char **argv) {
+    if (argv[1]) return cli_misuse(&cli_devices, "unexpected argument '%s'", argv[1]);
     for (size_t i = 0; i < tn_device_count(); i++) print_device(tn_device_at(i));
     for (size_t i = 0; i < tn_component_count(); i++) {
         printf("%-14s %-10s ", tn_component_name(i), tn_component_found(i) ? "found" : "not found");

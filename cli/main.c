@@ -27,7 +27,7 @@ static int run(const cli_command *command, int argc, char **argv) {
                command->details);
         return CLI_OK;
     }
-    return tn_cpu() ? command->run(argc, argv) : cli_fail_library();
+    return tn_cpu() ? command->run(argv) : cli_fail_library();
 }
 
 static int dispatch(int argc, char **argv) {
@@ -46,7 +46,7 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    cli_prepare_process();
+    if (!cli_prepare_process(&argc, &argv)) return cli_fail("out of memory");
     int status = dispatch(argc, argv);
     if (fflush(stdout) || ferror(stdout))
         return cli_fail("the output cannot be written: %s", strerror(errno));

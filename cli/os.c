@@ -1,5 +1,84 @@
-/* The command's calls to a POSIX system. */
+/* The command's calls to Windows, or to a POSIX system. */
 #include "os.h"
+
+#ifdef _WIN32
+
+#define WIN32_LEAN_AND_MEAN
+#include <corecrt_startup.h>
+#include <io.h>
+#include <stdlib.h>
+#include <windows.h>
+
+static UINT code_page;
+
+/* The console outlives the process. */
+static void restore_console(void) {
+    fflush(NULL);
+    SetConsoleOutputCP(code_page);
+}
+
+static char *narrowed(const wchar_t *wide) {
+    const int bytes = WideCharToMultiByte(CP_UTF8, 0, wide, -1, NULL, 0, NULL, NULL);
+    char *text = malloc((size_t)bytes);
+    if (text) WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, bytes, NULL, NULL);
+    return text;
+}
+
+bool cli_prepare_process(int *argc, char ***argv) {
+    code_page = GetConsoleOutputCP();
+    if (code_page && SetConsoleOutputCP(CP_UTF8)) atexit(restore_console);
+    HANDLE errors = GetStdHandle(STD_ERROR_HANDLE);
+    DWORD mode;
+    if (GetConsoleMode(errors, &mode))
+        SetConsoleMode(errors, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+
+    if (_configure_wide_argv(_crt_argv_expanded_arguments)) return false;
+    *argc = __argc;
+    *argv = calloc((size_t)*argc + 1, sizeof **argv);
+    for (int i = 0; *argv && i < *argc; i++) {
+        if (!((*argv)[i] = narrowed(__wargv[i]))) return false;
+    }
+    return *argv != NULL;
+}
+
+size_t cli_read_printable(uint32_t *character, const char *text, size_t left) {
+    const unsigned char first = (unsigned char)*text;
+    const size_t length = first < 0x80 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+    wchar_t units[2];
+    if (length > left ||
+        !MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, (int)length, units, 2))
+        return 0;
+    const uint32_t c = length < 4 ? units[0] : 0x10000 + (units[0] % 1024 << 10) + units[1] % 1024;
+    *character = c;
+    /* The controls, and the separators of lines and paragraphs. */
+    return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x2028 || c == 0x2029 ? 0 : length;
+}
+
+/* _isatty would say so of NUL too. */
+bool cli_is_terminal(FILE *stream) {
+    DWORD mode;
+    return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode);
+}
+
+double cli_now(void) {
+    LARGE_INTEGER ticks, per_second;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&per_second);
+    return (double)ticks.QuadPart / (double)per_second.QuadPart;
+}
+
+/* GetVersionEx tells a program without a manifest that this is Windows 8. */
+void cli_describe_system(char *text, size_t size) {
+    HMODULE kernel = GetModuleHandleW(L"ntdll");
+    LONG(WINAPI * get_version)(OSVERSIONINFOW *);
+    *(FARPROC *)&get_version = GetProcAddress(kernel, "RtlGetVersion");
+    OSVERSIONINFOW version = {.dwOSVersionInfoSize = sizeof version};
+    if (get_version) get_version(&version);
+    snprintf(text, size, "Windows %lu.%lu.%lu%s", version.dwMajorVersion, version.dwMinorVersion,
+             version.dwBuildNumber, GetProcAddress(kernel, "wine_get_version") ? " (Wine)" : "");
+}
+
+#else
 
 #include <locale.h>
 #include <signal.h>
@@ -7,11 +86,23 @@
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
 
-void cli_prepare_process(void) {
+bool cli_prepare_process(int *argc, char ***argv) { /* NOLINT(*-non-const-parameter) */
+    (void)argc, (void)argv;
     /* Names are UTF-8, which a locale of plain ASCII would print as escapes. */
     if (!setlocale(LC_CTYPE, "") || MB_CUR_MAX == 1) setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGXFSZ, SIG_IGN);
+    return true;
+}
+
+size_t cli_read_printable(uint32_t *character, const char *text, size_t left) {
+    mbstate_t state = {0};
+    wchar_t c = 0;
+    const size_t length = mbrtowc(&c, text, left, &state);
+    *character = (uint32_t)c;
+    return length <= left && iswprint((wint_t)c) ? length : 0;
 }
 
 bool cli_is_terminal(FILE *stream) { return isatty(fileno(stream)); }
@@ -27,3 +118,5 @@ void cli_describe_system(char *text, size_t size) {
     uname(&system);
     snprintf(text, size, "%s %s %s", system.sysname, system.release, system.machine);
 }
+
+#endif

@@ -4,10 +4,15 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
-/* Lets the process print UTF-8, and makes a write past a file size limit fail instead of kill. */
-void cli_prepare_process(void);
+/* Lets the process print UTF-8, and makes a write past a file size limit fail instead of kill.
+ * Where no shell has seen to it, the arguments become UTF-8 and their wildcards are expanded. False
+ * for want of memory. */
+bool cli_prepare_process(int *argc, char ***argv);
+/* Reads the first character of `left` bytes and returns its length, or 0 if it is not printable. */
+size_t cli_read_printable(uint32_t *character, const char *text, size_t left);
 bool cli_is_terminal(FILE *stream);
 /* Seconds since some fixed moment. */
 double cli_now(void);

@@ -63,12 +63,13 @@ static void print_metadata(const char *const *pairs) {
     }
 }
 
-static int run(int argc, char **argv) {
-    if (cli_option(&cli_show, argc, argv, ":", NULL) != -1) return CLI_MISUSED;
-    if (optind == argc) return cli_misuse(&cli_show, "expected one file, but got none");
-    tn_file file = {.struct_size = sizeof file, .path = argv[optind]};
-    const size_t count = (size_t)(argc - optind - 1);
-    const char *const *names = count ? (const char *const *)argv + optind + 1 : NULL;
+static int run(char **argv) {
+    cli_line line = cli_line_of(&cli_show, argv, NULL);
+    if (cli_next_option(&line)) return CLI_MISUSED;
+    if (line.count == 0) return cli_misuse(&cli_show, "expected one file, but got none");
+    tn_file file = {.struct_size = sizeof file, .path = line.operands[0]};
+    const size_t count = (size_t)line.count - 1;
+    const char *const *names = count ? (const char *const *)line.operands + 1 : NULL;
     tn_archive *archive = tn_file_load(&file, count, names, tn_cpu());
     if (!archive) return cli_fail_library();
     const int status = file.format == TN_FILE_NPY ? print_array(tn_archive_at(archive, 0))

@@ -2,28 +2,27 @@
 #include "cli.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
 
-/* The locale calls these printable, but they reorder the text around them. */
-static bool reorders(wchar_t c) {
+/* Room for two of the longest paths. */
+enum { MESSAGE_BYTES = 8192 };
+
+/* The system calls these printable, but they reorder the text around them. */
+static bool reorders(uint32_t c) {
     return c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
            (c >= 0x2066 && c <= 0x2069);
 }
 
 static void print_escaped(FILE *stream, const char *text, const char *before_backslash) {
     for (size_t left = strlen(text), count; left > 0; text += count, left -= count) {
-        mbstate_t state = {0};
-        wchar_t c;
-        count = mbrtowc(&c, text, left, &state);
-        if (count > left || !iswprint((wint_t)c) || reorders(c)) {
+        uint32_t c;
+        count = cli_read_printable(&c, text, left);
+        if (count == 0 || reorders(c)) {
             count = 1;
             fprintf(stream, "\\x%02x", (unsigned char)*text);
         } else {
-            fprintf(stream, "%s%.*s", c == L'\\' ? before_backslash : "", (int)count, text);
+            fprintf(stream, "%s%.*s", c == '\\' ? before_backslash : "", (int)count, text);
         }
     }
 }
@@ -51,8 +50,9 @@ void cli_progress_end(void) {
     if (cli_is_terminal(stderr)) fputs("\r\033[K", stderr);
 }
 
-__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments) {
-    char message[2 * PATH_MAX];
+__attribute__((format(__printf__, 1, 0))) static void complain(const char *format,
+                                                               va_list arguments) {
+    char message[MESSAGE_BYTES];
     vsnprintf(message, sizeof message, format, arguments);
     fputs("tenon: ", stderr);
     cli_print_name(stderr, message);
@@ -81,25 +81,6 @@ int cli_misuse(const cli_command *command, const char *format, ...) {
     va_end(arguments);
     fprintf(stderr, "usage: tenon %s%s\n", command->name, command->synopsis);
     return CLI_MISUSED;
-}
-
-int cli_option(const cli_command *command, int argc, char **argv, const char *letters,
-               const struct option *options) {
-    static const struct option none[] = {{0}};
-    int before = optind, option = getopt_long(argc, argv, letters, options ? options : none, NULL);
-    const char *word = argv[optind - 1];
-    if (option != ':' && option != '?') return option;
-    /* Inside a run of letters optind has not moved on, and `word` is an earlier argument. */
-    bool is_long = optind > before && strncmp(word, "--", 2) == 0;
-    if (option == ':')
-        cli_misuse(command, "the option '%s' needs a value", word);
-    else if (!is_long)
-        cli_misuse(command, "unknown option '-%c'", optopt);
-    else if (optopt)
-        cli_misuse(command, "the option '%.*s' takes no value", (int)strcspn(word, "="), word);
-    else
-        cli_misuse(command, "unknown option '%s'", word);
-    return '?';
 }
 
 cli_text cli_shape_of(const tn_array *x) {

@@ -1,6 +1,20 @@
 # The Python package. An ordinary build leaves it importable in <build>/python; a wheel holds it with
-# the library in tenon/lib and the command in tenon/bin.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+# the library in tenon/lib and the command in tenon/bin. Windows has no run paths, so there
+# both lie beside the extension.
+if(WIN32)
+  # FindPython would link one version's DLL, and not the one that stands for the stable ABI.
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+  if(NOT TENON_PYTHON_HOME)
+    execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(end=sys.base_prefix)"
+                    OUTPUT_VARIABLE TENON_PYTHON_HOME COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  file(TO_CMAKE_PATH ${TENON_PYTHON_HOME} home)
+  add_library(Python::Module INTERFACE IMPORTED)
+  target_include_directories(Python::Module INTERFACE ${home}/include)
+  target_link_libraries(Python::Module INTERFACE ${home}/libs/python3.lib)
+else()
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+endif()
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/tenon)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -30,12 +44,21 @@ set_target_properties(tenon_python PROPERTIES PREFIX "" OUTPUT_NAME _tenon SUFFI
                                               LIBRARY_OUTPUT_DIRECTORY $<1:${package}>
                                               INSTALL_RPATH ${TENON_ORIGIN}/lib)
 
+if(WIN32)
+  add_custom_command(TARGET tenon_python POST_BUILD VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:tenon> ${package})
+endif()
+
 if(SKBUILD)
   # A wheel would hold a copy for each link, so the library's one file bears its soname.
   set_property(TARGET tenon PROPERTY VERSION)
   set_property(TARGET tenon_cli PROPERTY INSTALL_RPATH ${TENON_ORIGIN}/../lib)
   install(TARGETS tenon_python LIBRARY DESTINATION tenon COMPONENT python)
-  install(TARGETS tenon LIBRARY DESTINATION tenon/lib COMPONENT python NAMELINK_SKIP)
-  install(TARGETS tenon_cli RUNTIME DESTINATION tenon/bin COMPONENT python)
+  if(WIN32)
+    install(PROGRAMS $<TARGET_FILE:tenon> $<TARGET_FILE:tenon_cli> DESTINATION tenon COMPONENT python)
+  else()
+    install(TARGETS tenon LIBRARY DESTINATION tenon/lib COMPONENT python NAMELINK_SKIP)
+    install(TARGETS tenon_cli RUNTIME DESTINATION tenon/bin COMPONENT python)
+  endif()
   install(FILES ${package}/_tenon.pyi DESTINATION tenon COMPONENT python)
 endif()

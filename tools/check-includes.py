@@ -36,7 +36,7 @@ PORTABLE = (
 # For the library and each client: where its system calls are, and its further headers.
 SYSTEM = {
     "src": ("src/os", PORTABLE),
-    "cli": ("cli/os.c", PORTABLE + "|getopt|wchar|wctype"),
+    "cli": ("cli/os.c", PORTABLE),
     "python/src": ("python/src/base/os.c", PORTABLE + "|Python|structmember"),
 }
 # Calls that glibc's standard headers offer, and other systems lack or define differently.
@@ -53,6 +53,8 @@ def system_faults(path: Path, home: str, portable: str) -> list[str]:
     found = [f"<{name}.h>" for name in headers if not re.fullmatch(portable, name)]
     found += re.findall(r'^\s*#\s*include\s*"(os/\w+/.+?)"', text, re.M)
     found += re.findall(rf"\b(pthread_\w+|{UNPORTABLE})\(", text)
+    # See src/os/thread_local.h, and for __printf__ cmake/systems/Windows.cmake.
+    found += re.findall(r"\b_Thread_local\b|\bformat\(printf\b", text)
     return [f"{path.relative_to(ROOT)} uses {name}, which only {home} may" for name in found]
 
 

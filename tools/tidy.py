@@ -16,6 +16,8 @@ def main() -> int:
     last = {command["file"]: command for command in commands}
     listing = ["git", "ls-files", "*.c"]
     files = sys.argv[2:] or subprocess.check_output(listing, text=True).splitlines()
+    # These need the headers of Windows. `make test-windows` compiles them, with warnings as errors.
+    files = [file for file in files if "/windows/" not in file]
     # A file without a command borrows its nearest neighbour's, which may lack the public header.
     include = f"--extra-arg-before=-I{Path('include').resolve()}"
 

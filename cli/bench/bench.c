@@ -57,25 +57,26 @@ static int run_device(bench *b, const bool *chosen) {
     return status;
 }
 
-static int run(int argc, char **argv) {
-    static const struct option options[] = {{"quick", no_argument, NULL, 'q'},
-                                            {"device", required_argument, NULL, 'd'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"verbose", no_argument, NULL, 'v'},
-                                            {0}};
+static int run(char **argv) {
+    static const cli_option options[] = {{"quick", .key = 'q'},
+                                         {"device", 'd', .has_value = true},
+                                         {"json", .key = 'j'},
+                                         {"verbose", .key = 'v'},
+                                         {0}};
+    cli_line line = cli_line_of(&cli_bench, argv, options);
     bench b = {0};
     bool json = false, verbose = false;
     tn_device *only = NULL;
-    for (int option; (option = cli_option(&cli_bench, argc, argv, ":", options)) != -1;) {
+    for (int option; (option = cli_next_option(&line));) {
         if (option == '?') return CLI_MISUSED;
-        if (option == 'd' && !(only = tn_device_find(optarg))) return cli_fail_library();
+        if (option == 'd' && !(only = tn_device_find(line.value))) return cli_fail_library();
         b.quick |= option == 'q';
         json |= option == 'j';
         verbose |= option == 'v';
     }
     b.style = json ? BENCH_JSON : b.quick && !verbose ? BENCH_SUMMARY : BENCH_TABLES;
     bool chosen[CLI_COUNT(workloads)];
-    if (choose(chosen, argc - optind, argv + optind)) return CLI_MISUSED;
+    if (choose(chosen, line.count, line.operands)) return CLI_MISUSED;
 
     int status = CLI_OK;
     bench_report_begin(&b);

@@ -85,9 +85,9 @@ void bench_device_end(const bench *b, bool passed);
 void bench_table(bench *b, size_t count, const bench_column *columns);
 void bench_row(bench *b, const bench_cell *cells);
 /* A line of the summary: what ran, its time, and a remark. Left out of the other styles. */
-__attribute__((format(printf, 4, 5))) void bench_highlight(const bench *b, const char *work,
-                                                           double seconds, const char *format, ...);
+__attribute__((format(__printf__, 4, 5))) void
+bench_highlight(const bench *b, const char *work, double seconds, const char *format, ...);
 /* A line under a table. Left out of the other styles. */
-__attribute__((format(printf, 2, 3))) void bench_note(const bench *b, const char *format, ...);
+__attribute__((format(__printf__, 2, 3))) void bench_note(const bench *b, const char *format, ...);
 
 #endif

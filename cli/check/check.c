@@ -121,15 +121,16 @@ static int choose(bool *chosen, int count, char **words) {
     return CLI_OK;
 }
 
-static int run(int argc, char **argv) {
-    static const struct option options[] = {{"device", required_argument, NULL, 'd'}, {0}};
+static int run(char **argv) {
+    static const cli_option options[] = {{"device", 'd', .has_value = true}, {0}};
+    cli_line line = cli_line_of(&cli_check, argv, options);
     tn_device *only = NULL;
-    for (int option; (option = cli_option(&cli_check, argc, argv, ":", options)) != -1;) {
+    for (int option; (option = cli_next_option(&line));) {
         if (option == '?') return CLI_MISUSED;
-        if (!(only = tn_device_find(optarg))) return cli_fail_library();
+        if (!(only = tn_device_find(line.value))) return cli_fail_library();
     }
-    bool chosen[CLI_COUNT(families)], timed = optind == argc;
-    if (choose(chosen, argc - optind, argv + optind)) return CLI_MISUSED;
+    bool chosen[CLI_COUNT(families)], timed = line.count == 0;
+    if (choose(chosen, line.count, line.operands)) return CLI_MISUSED;
 
     print_versions();
     if (only) return run_device(only, chosen, timed) == CHECK_RIGHT ? CLI_OK : CLI_FAILED;

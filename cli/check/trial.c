@@ -52,8 +52,8 @@ static tn_array *reference(const check_case *c, const check_inputs *host) {
     return tn_configure(TN_SETTING_THREADS, threads) ? NULL : expected;
 }
 
-__attribute__((format(printf, 2, 3))) static check_outcome outcome(check_verdict verdict,
-                                                                   const char *format, ...) {
+__attribute__((format(__printf__, 2, 3))) static check_outcome outcome(check_verdict verdict,
+                                                                       const char *format, ...) {
     check_outcome result = {.verdict = verdict};
     va_list arguments;
     va_start(arguments, format);

@@ -2,15 +2,21 @@
 
 import os
 import signal
+import subprocess
 import sys
 from typing import NoReturn
 
 
 def main() -> NoReturn:
+    package = os.path.dirname(__file__)
+    if sys.platform == "win32":
+        # There execv would return to the shell at once. The program gets Ctrl+C as well.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        sys.exit(subprocess.call([os.path.join(package, "tenon.exe"), *sys.argv[1:]]))
     # Python ignores these signals, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    os.execv(os.path.join(os.path.dirname(__file__), "bin", "tenon"), ["tenon", *sys.argv[1:]])
+    os.execv(os.path.join(package, "bin", "tenon"), ["tenon", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

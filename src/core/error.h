@@ -4,7 +4,7 @@
 
 #include "core/base.h"
 
-#define CORE_PRINTF(index) __attribute__((cold, format(printf, index, (index) + 1)))
+#define CORE_PRINTF(index) __attribute__((cold, format(__printf__, index, (index) + 1)))
 
 /* The arguments may point into the message that is being replaced. */
 CORE_PRINTF(4)

@@ -9,7 +9,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *const keys[] = {"cuda", "nvrtc", "cublas", "opencl", "clblast", "lapack"};
@@ -38,7 +37,8 @@ static core_spelling spelling_of(const core_library *library, void *handle) {
 
 static bool bind(search *s, void *handle, const char *file) {
     const core_spelling spelling = spelling_of(s->library, handle);
-    const char *where = NULL;
+    char where[OS_PATH_BYTES];
+    bool located = false;
     for (size_t i = 0; i < s->library->symbol_count; i++) {
         const core_symbol *symbol = &s->library->symbols[i];
         void *function = find(handle, spelling, symbol->name);
@@ -47,9 +47,9 @@ static bool bind(search *s, void *handle, const char *file) {
             return false;
         }
         memcpy((char *)s->functions + symbol->offset, &function, sizeof function);
-        if (i == 0) where = os_library_file_of(function);
+        if (i == 0) located = os_library_file_of(function, where);
     }
-    snprintf(s->detail, CORE_DETAIL_BYTES, "%.500s", where ? where : file);
+    snprintf(s->detail, CORE_DETAIL_BYTES, "%.500s", located ? where : file);
     return true;
 }
 
@@ -63,11 +63,10 @@ CORE_PRINTF(2) static void try_file(search *s, const char *format, ...) {
     va_end(arguments);
     if (length >= OS_PATH_BYTES) return;
 
-    const char *why;
-    void *handle = os_library_open(file, &why);
-    if (!handle) {
-        if (!s->detail[0]) snprintf(s->detail, CORE_DETAIL_BYTES, "%s", why);
-    } else if (bind(s, handle, file)) {
+    /* The first reason is kept. */
+    void *handle = os_library_open(file, s->detail, s->detail[0] ? 0 : CORE_DETAIL_BYTES);
+    if (!handle) return;
+    if (bind(s, handle, file)) {
         s->handle = handle;
     } else {
         os_library_close(handle);
@@ -76,26 +75,30 @@ CORE_PRINTF(2) static void try_file(search *s, const char *format, ...) {
 
 /* In a Python installation this library lies one or two folders below site-packages. */
 static void try_python_packages(search *s, const char *file) {
-    const char *self = os_library_file_of(keys);
-    const char *slash = self ? strrchr(self, '/') : NULL;
-    const char *version = strstr(file, ".so.");
-    if (!slash || !version) return;
-    const int length = (int)(slash - self);
-    const long major = strtol(version + strlen(".so."), NULL, 10);
-    static const char *const ups[] = {"..", "../.."};
+    char self[OS_PATH_BYTES];
+    char *slash = os_library_file_of(keys, self) ? strrchr(self, '/') : NULL;
+    const char *major = strstr(file, OS_BEFORE_MAJOR);
+    if (!slash || !major) return;
+    *slash = '\0';
+    major += strlen(OS_BEFORE_MAJOR);
+    static const char *const ups[] = {"..", "../.."}, *const folders[] = {OS_PACKAGE_FOLDERS};
     for (size_t i = 0; i < CORE_COUNT(ups); i++) {
-        try_file(s, "%.*s/%s/nvidia/cu%ld/lib/%s", length, self, ups[i], major, file);
-        try_file(s, "%.*s/%s/nvidia/%s/lib/%s", length, self, ups[i], s->library->package, file);
+        for (size_t k = 0; k < CORE_COUNT(folders); k++) {
+            try_file(s, "%s/%s/nvidia/cu%.2s/%s/%s", self, ups[i], major, folders[k], file);
+            try_file(s, "%s/%s/nvidia/%s/%s/%s", self, ups[i], s->library->package, folders[k],
+                     file);
+        }
     }
 }
 
 static void try_toolkits(search *s, const char *file) {
     const char *const roots[] = {os_trusted_variable("CUDA_HOME"), os_trusted_variable("CUDA_PATH"),
-                                 "/usr/local/cuda"};
+                                 OS_USUAL_TOOLKIT};
+    static const char *const folders[] = {OS_TOOLKIT_FOLDERS};
     for (size_t i = 0; i < CORE_COUNT(roots); i++) {
         if (!roots[i] || !roots[i][0]) continue;
-        try_file(s, "%s/lib64/%s", roots[i], file);
-        try_file(s, "%s/lib/%s", roots[i], file);
+        for (size_t k = 0; k < CORE_COUNT(folders); k++)
+            try_file(s, "%s/%s/%s", roots[i], folders[k], file);
     }
 }
 

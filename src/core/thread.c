@@ -10,7 +10,7 @@ static core_thread idle;
 static core_thread starved = {
     .error = {.status = TN_ERROR_MEMORY, .message = "out of host memory"}};
 
-_Thread_local core_thread *core_self __attribute__((tls_model("initial-exec"))) = &idle;
+OS_THREAD_LOCAL core_thread *core_each_self = &idle;
 
 static os_once key_once = OS_ONCE_INIT;
 static os_key key;

@@ -1,9 +1,9 @@
-/* What each thread keeps for itself: its last failure and its cache of small blocks. The library's
- * thread-local variables are bare pointers, because a dlopened library gets little static TLS. */
+/* What each thread keeps for itself: its last failure and its cache of small blocks. */
 #ifndef TENON_CORE_THREAD_H
 #define TENON_CORE_THREAD_H
 
 #include "core/base.h"
+#include "os/thread_local.h"
 
 #include <stdatomic.h>
 
@@ -35,7 +35,8 @@ typedef struct core_thread {
 
 /* Never NULL: until a thread needs state of its own, it points to a shared one that is never
  * written, whose cache is empty and has no room. */
-extern CORE_HIDDEN _Thread_local core_thread *core_self __attribute__((tls_model("initial-exec")));
+#define core_self OS_OWN(core_each_self)
+extern CORE_HIDDEN OS_THREAD_LOCAL core_thread *core_each_self;
 
 /* The thread's own state, made if need be. NULL if there is no memory for it. */
 core_thread *core_thread_own(void);

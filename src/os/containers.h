@@ -3,6 +3,10 @@
 #define TENON_OS_CONTAINERS_H
 
 #include <search.h>
+#ifdef _WIN32
+#include "os/windows/lists.h"
+#else
 #include <sys/queue.h>
+#endif
 
 #endif

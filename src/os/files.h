@@ -20,10 +20,10 @@ typedef struct {
 bool os_file_describe(const char *path, os_file_facts *facts);
 /* For reading. It opens a file of any kind without waiting, so look at facts->kind. */
 FILE *os_file_open(const char *path, os_file_facts *facts);
-/* Returns how many bytes came before the file ended, or -1. The stream's position stays. */
+/* Returns how many bytes came before the file ended, or -1. The stream's position is lost. */
 int64_t os_file_read_at(FILE *file, void *to, size_t bytes, int64_t offset);
 bool os_file_seek(FILE *file, int64_t offset);
-/* Replaces whatever is at `to`, in one step. */
+/* Replaces whatever is at `to`, in one step. Windows may refuse while that is open. */
 bool os_file_rename(const char *from, const char *to);
 bool os_file_remove(const char *path);
 

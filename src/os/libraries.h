@@ -2,15 +2,22 @@
 #ifndef TENON_OS_LIBRARIES_H
 #define TENON_OS_LIBRARIES_H
 
-#include "os/posix/library_names.h"
+#include "os/files.h"
 
-/* A bare name is sought on the loader's path. On failure it returns NULL and sets *why, which lasts
- * until the thread's next call here. */
-void *os_library_open(const char *file, const char **why);
+#ifdef _WIN32
+#include "os/windows/library_names.h"
+#else
+#include "os/posix/library_names.h"
+#endif
+
+/* A bare name is sought on the loader's path. On failure it returns NULL and writes the reason, if
+ * `size` is not 0. */
+void *os_library_open(const char *file, char *why, size_t size);
 void os_library_close(void *library);
 /* NULL if the library lacks it. */
 void *os_library_symbol(void *library, const char *name);
-/* The loaded file that holds a function or a static variable, or NULL if that is not known. */
-const char *os_library_file_of(const void *address);
+/* The loaded file that holds a function or a static variable, with / between its folders. False
+ * if that is not known. */
+bool os_library_file_of(const void *address, char path[OS_PATH_BYTES]);
 
 #endif

@@ -11,7 +11,7 @@ void *os_allocate(size_t bytes, size_t alignment);
 void os_free(void *block);
 
 /* Pages of zeros that take memory only once they are touched, or NULL. The second page starts at a
- * multiple of `alignment`, 0 or a power of two of pages, if there is address space to spare. */
+ * multiple of `alignment`, 0 or a power of two of pages, where huge pages can gain by that. */
 void *os_map(size_t bytes, size_t alignment);
 void os_unmap(void *start, size_t bytes);
 /* A hint, for a whole mapping. */

@@ -17,9 +17,12 @@ int64_t os_mapping_limit(void);
 /* A core's data cache of level 1, 2 or 3, or 0 if the system does not tell. */
 int64_t os_cache_bytes(int level);
 
-/* An environment variable that names a file or code to trust. NULL if it is not set, or if the
- * process has more rights than whoever started it. */
+/* An environment variable that names a file or code to trust, in the form of a path. NULL if it is
+ * not set, or if the process has more rights than whoever started it. */
 const char *os_trusted_variable(const char *name);
+
+/* Runs a function when the process exits, while its other threads still run. */
+void os_at_exit(void (*run)(void));
 
 /* Writes an errno value in words, and returns `words`. */
 const char *os_error_words(int code, char *words, size_t size);

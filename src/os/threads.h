@@ -3,10 +3,14 @@
 #define TENON_OS_THREADS_H
 
 /* It gives the types os_lock, os_once and os_key, the initialisers OS_LOCK_INIT and OS_ONCE_INIT,
- * and these, inline:
+ * and these:
  *   void os_lock_take(os_lock *), os_lock_give(os_lock *)   not recursive; needs no destruction
  *   void os_run_once(os_once *, void (*)(void))             later callers wait for the first */
+#ifdef _WIN32
+#include "os/windows/locks.h"
+#else
 #include "os/posix/locks.h"
+#endif
 
 #include <stdbool.h>
 #include <stdint.h>

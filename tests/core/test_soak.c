@@ -1,7 +1,6 @@
 /* Memory levels off within the cache limit, whatever the sizes. */
 #include "support/support.h"
-
-#include <malloc.h>
+#include "support/system.h"
 
 enum { LIMIT = 4 << 20 };
 
@@ -20,12 +19,6 @@ TEST(a_growing_array_leaves_no_more_than_the_limit_behind) {
         assert_cache_within_limit();
     }
     assert_values(keep(tn_sum(keep(x), TN_ALL_AXES, 0, false)), 1001 * 256);
-}
-
-/* What the process holds of malloc, which is also where PoCL's buffers come from. */
-static int64_t heap_bytes(void) {
-    const struct mallinfo2 heap = mallinfo2();
-    return (int64_t)(heap.uordblks + heap.hblkhd);
 }
 
 /* Replaces random ones of some live arrays by sums of a random size, from 4 bytes to 1 MiB. */
@@ -50,11 +43,13 @@ TEST(a_soak_of_mixed_sizes_levels_off) {
     assert_ok(tn_configure(TN_SETTING_CACHE_BYTES, LIMIT));
     churn(500);
     assert_ok(tn_device_trim(test_device));
-    const int64_t start = heap_bytes();
+    /* PoCL's buffers come from malloc too. */
+    const int64_t start = test_heap_bytes();
     for (int round = 0; round < 6; round++) {
         churn(test_exhaustive() ? 2000 : 300);
         /* The device's cache, the host's, and the allocators' own records. */
-        assert_true(heap_bytes() - start <= (test_device == tn_cpu() ? 1 : 2) * LIMIT + LIMIT / 4);
+        assert_true(test_heap_bytes() - start <=
+                    (test_device == tn_cpu() ? 1 : 2) * LIMIT + LIMIT / 4);
     }
     assert_ok(tn_device_trim(test_device));
     assert_int_equal(tn_device_counter(test_device, TN_COUNTER_BYTES_CACHED), 0);

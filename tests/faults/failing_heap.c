@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #define WRAPPED(result, name, ...)                                                                 \
     result __real_##name(__VA_ARGS__);                                                             \
@@ -78,6 +77,36 @@ WRAPPED(void *, realloc, void *block, size_t bytes) {
     return remember(__real_realloc(block, bytes));
 }
 
+WRAPPED(void, free, void *block) {
+    forget(block);
+    __real_free(block);
+}
+
+#ifdef _WIN32
+
+/* The system's functions are reached through a table, so the library's thin covers are wrapped. */
+WRAPPED(void *, os_allocate, size_t bytes, size_t alignment) {
+    return refuses() ? NULL : remember(__real_os_allocate(bytes, alignment));
+}
+
+WRAPPED(void, os_free, void *block) {
+    forget(block);
+    __real_os_free(block);
+}
+
+WRAPPED(void *, os_map, size_t bytes, size_t alignment) {
+    return refuses() ? NULL : remember(__real_os_map(bytes, alignment));
+}
+
+WRAPPED(void, os_unmap, void *start, size_t bytes) {
+    forget(start);
+    __real_os_unmap(start, bytes);
+}
+
+#else
+
+#include <sys/mman.h>
+
 WRAPPED(void *, aligned_alloc, size_t alignment, size_t bytes) {
     return refuses() ? NULL : remember(__real_aligned_alloc(alignment, bytes));
 }
@@ -90,11 +119,6 @@ WRAPPED(int, posix_memalign, void **block, size_t alignment, size_t bytes) {
 
 WRAPPED(char *, strdup, const char *text) {
     return refuses() ? NULL : remember(__real_strdup(text));
-}
-
-WRAPPED(void, free, void *block) {
-    forget(block);
-    __real_free(block);
 }
 
 WRAPPED(void *, mmap, void *at, size_t bytes, int access, int flags, int file, off_t offset) {
@@ -111,3 +135,5 @@ WRAPPED(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes
         void *(*start)(void *), void *argument) {
     return refuses() ? EAGAIN : __real_pthread_create(thread, attributes, start, argument);
 }
+
+#endif

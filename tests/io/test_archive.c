@@ -76,13 +76,11 @@ CPU_TEST(a_name_is_only_a_name) {
     }
 }
 
-CPU_TEST(a_refused_or_failed_save_leaves_only_the_old_file) {
+CPU_TEST(a_refused_save_leaves_only_the_old_file) {
     tn_array *x = test_random(TN_DIMS(5000), TN_INT64, TEST_ROW_MAJOR, TEST_FINITE);
     char *long_name = memset(test_allocate(4098, 1), 'n', 4097);
     FOR_EACH_FORMAT(f) {
         const char *path = formats[f].path;
-        assert_ok(save_one(f, "x", x));
-        size_t size = read_file(path).size;
         remove_files();
         write_file(path, "old", 3);
         tn_array *foreign = test_output(TN_DIMS(1), formats[f].lacks, TEST_ROW_MAJOR);
@@ -94,19 +92,33 @@ CPU_TEST(a_refused_or_failed_save_leaves_only_the_old_file) {
         tn_array *both[] = {x, x};
         assert_fails(tn_archive_save(path, 2, twice, both, 0), TN_ERROR_VALUE, "occurs twice");
         assert_fails(tn_archive_save(path, 1, twice, both, 2), TN_ERROR_VALUE, "flags");
-        const size_t rooms[] = {10, size / 2, size - 30, size - 1};
-        for (int i = 0; i < TEST_COUNT(rooms); i++) {
-            rlim_t before = limit_file_size(rooms[i]);
-            tn_status status = save_one(f, "x", x);
-            limit_file_size(before);
-            assert_int_equal(status, TN_ERROR_IO);
-        }
         assert_string_equal(read_file(path).bytes, "old");
         assert_int_equal(remove_files(), 1);
     }
     assert_fails(save_one(SAFETENSORS, "__metadata__", x), TN_ERROR_VALUE, "reserves");
     assert_fails(tn_archive_save("a.zip", 0, NULL, NULL, 0), TN_ERROR_VALUE,
                  ".npz or .safetensors");
+}
+
+CPU_TEST(a_failed_save_leaves_only_the_old_file) {
+    test_needs_posix("limit on a file's size");
+    tn_array *x = test_random(TN_DIMS(5000), TN_INT64, TEST_ROW_MAJOR, TEST_FINITE);
+    FOR_EACH_FORMAT(f) {
+        const char *path = formats[f].path;
+        assert_ok(save_one(f, "x", x));
+        size_t size = read_file(path).size;
+        remove_files();
+        write_file(path, "old", 3);
+        const size_t rooms[] = {10, size / 2, size - 30, size - 1};
+        for (int i = 0; i < TEST_COUNT(rooms); i++) {
+            uint64_t before = test_limit_file_size(rooms[i]);
+            tn_status status = save_one(f, "x", x);
+            test_limit_file_size(before);
+            assert_int_equal(status, TN_ERROR_IO);
+        }
+        assert_string_equal(read_file(path).bytes, "old");
+        assert_int_equal(remove_files(), 1);
+    }
 }
 
 CPU_TEST(other_kinds_of_file_are_refused_with_what_was_expected) {

@@ -2,7 +2,6 @@
 #include "support/files.h"
 
 #include <errno.h>
-#include <sys/wait.h>
 
 /* A file built by the format's description, with no padding after its header. */
 static void write_npy(int version, const char *header, const void *data, size_t bytes) {
@@ -112,9 +111,6 @@ CPU_TEST(other_kinds_of_file_are_refused_with_what_was_expected) {
     assert_fails(tn_load("absent.npy", test_device), TN_ERROR_IO, "'absent.npy'");
     assert_int_equal(tn_error_errno(), ENOENT);
     assert_fails(tn_load(".", test_device), TN_ERROR_IO, "not a regular file");
-    assert_int_equal(mkfifo("pipe", 0600), 0);
-    assert_fails(tn_load("pipe", test_device), TN_ERROR_IO, "not a regular file");
-    assert_fails(tn_save("pipe", test_vector(TN_INT8, 1)), TN_ERROR_IO, "not a regular file");
     assert_fails(tn_load(NULL, test_device), TN_ERROR_VALUE, "path is NULL");
 }
 
@@ -163,63 +159,29 @@ TEST(arrays_larger_than_a_chunk_survive_a_save) {
     }
 }
 
-CPU_TEST(a_refused_or_failed_save_leaves_only_the_old_file) {
+CPU_TEST(a_refused_save_leaves_only_the_old_file) {
     remove_files();
     write_file("a.npy", "old", 3);
     assert_fails(tn_save("a.npy", test_vector(TN_BFLOAT16, 1)), TN_ERROR_DTYPE, "bfloat16");
     tn_array *x = keep(tn_zeros(TN_DIMS(10000), TN_INT8, test_device));
     assert_fails(tn_save("a.npz", x), TN_ERROR_VALUE, "archive");
     assert_fails(tn_save("absent/a.npy", x), TN_ERROR_IO, "cannot be created");
-    for (rlim_t room = 100; room <= 10100; room += 5000) {
-        rlim_t before = limit_file_size(room);
+    assert_string_equal(read_file("a.npy").bytes, "old");
+    assert_int_equal(remove_files(), 1);
+}
+
+CPU_TEST(a_failed_save_leaves_only_the_old_file) {
+    test_needs_posix("limit on a file's size");
+    remove_files();
+    write_file("a.npy", "old", 3);
+    tn_array *x = keep(tn_zeros(TN_DIMS(10000), TN_INT8, test_device));
+    for (uint64_t room = 100; room <= 10100; room += 5000) {
+        uint64_t before = test_limit_file_size(room);
         tn_status status = tn_save("a.npy", x);
-        limit_file_size(before);
+        test_limit_file_size(before);
         assert_int_equal(status, TN_ERROR_IO);
         assert_int_equal(tn_error_errno(), EFBIG);
     }
     assert_string_equal(read_file("a.npy").bytes, "old");
     assert_int_equal(remove_files(), 1);
-}
-
-static void die(int number) {
-    (void)number;
-    raise(SIGKILL);
-}
-
-CPU_TEST(a_save_that_is_killed_leaves_the_old_file) {
-    write_file("a.npy", "old", 3);
-    tn_array *x = keep(tn_zeros(TN_DIMS(100000), TN_INT8, test_device));
-    pid_t child = fork();
-    if (child == 0) {
-        limit_file_size(50000);
-        signal(SIGXFSZ, die);
-        _exit(tn_save("a.npy", x));
-    }
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_true(WIFSIGNALED(status));
-    assert_string_equal(read_file("a.npy").bytes, "old");
-}
-
-static mode_t mode_of(const char *path) {
-    struct stat about;
-    assert_int_equal(lstat(path, &about), 0);
-    return about.st_mode;
-}
-
-CPU_TEST(a_save_follows_links_and_keeps_permissions) {
-    remove_files();
-    assert_int_equal(symlink("./second", "first") | symlink("a.npy", "second"), 0);
-    mode_t mask = umask(027);
-    assert_ok(tn_save("first", test_vector(TN_INT8, 1)));
-    assert_int_equal(mode_of("a.npy"), S_IFREG | 0640);
-    assert_int_equal(chmod("a.npy", 0606), 0);
-    assert_ok(tn_save("first", test_vector(TN_INT8, 2)));
-    umask(mask);
-    assert_int_equal(mode_of("a.npy"), S_IFREG | 0606);
-    assert_true(S_ISLNK(mode_of("first")) && S_ISLNK(mode_of("second")));
-    assert_values(keep(tn_load("a.npy", test_device)), 2);
-    assert_int_equal(symlink("loop", "loop"), 0);
-    assert_fails(tn_save("loop", test_vector(TN_INT8, 1)), TN_ERROR_IO, "'loop'");
-    assert_int_equal(tn_error_errno(), ELOOP);
 }

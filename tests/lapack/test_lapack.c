@@ -1,11 +1,11 @@
 /* Which LAPACK is used, what it is given, and what happens when it fails. */
 #include "lapack_standin.h"
 #include "ops/linalg/calls.h"
+#include "support/system.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* An order from which LAPACK takes every routine. */
@@ -90,6 +90,7 @@ static void *let_go(void *state) {
 }
 
 CPU_TEST(a_fork_waits_for_a_call_of_lapack) {
+    test_needs_posix("fork");
     use_standin();
     lapack_standin_state *state = lapack_standin();
     pthread_t worker, releaser;
@@ -97,12 +98,11 @@ CPU_TEST(a_fork_waits_for_a_call_of_lapack) {
     assert_int_equal(pthread_create(&worker, NULL, decompose, diagonals(TN_FLOAT32, 0)), 0);
     while (state->begun == state->ended) usleep(1000);
     assert_int_equal(pthread_create(&releaser, NULL, let_go, state), 0);
-    const pid_t child = fork();
+    const int child = test_fork();
     if (child == 0) execlp(state->begun == state->ended ? "true" : "false", "child", (char *)NULL);
     if (child == 0) _exit(2);
-    int status = -1;
+    const int status = test_wait(child);
     void *values;
-    assert_int_equal(waitpid(child, &status, 0), child);
     pthread_join(releaser, NULL);
     pthread_join(worker, &values);
     keep(values);

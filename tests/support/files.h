@@ -3,13 +3,12 @@
 #define TESTS_FILES_H
 
 #include "support/support.h"
+#include "support/system.h"
 
 #include <dirent.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,21 +18,25 @@ static char scratch_folder[512];
 static inline int remove_files(void) {
     int count = 0;
     DIR *folder = opendir(scratch_folder);
-    for (struct dirent *entry; folder && (entry = readdir(folder));)
-        count += unlinkat(dirfd(folder), entry->d_name, 0) == 0;
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        char path[sizeof scratch_folder + sizeof entry->d_name];
+        snprintf(path, sizeof path, "%s/%s", scratch_folder, entry->d_name);
+        count += unlink(path) == 0;
+    }
     if (folder) closedir(folder);
     return count;
 }
 
 static inline void leave_scratch_folder(void) {
     remove_files();
-    rmdir(scratch_folder);
+    /* Windows would not remove the working directory. */
+    if (chdir("..") == 0) rmdir(scratch_folder);
 }
 
 __attribute__((constructor)) static void enter_scratch_folder(void) {
-    const char *base = getenv("TMPDIR");
-    snprintf(scratch_folder, sizeof scratch_folder, "%s/tenon-test-XXXXXX", base ? base : "/tmp");
-    if (!mkdtemp(scratch_folder) || chdir(scratch_folder) || atexit(leave_scratch_folder)) abort();
+    if (!test_make_folder(scratch_folder, sizeof scratch_folder) || chdir(scratch_folder) ||
+        atexit(leave_scratch_folder))
+        abort();
 }
 
 typedef struct {
@@ -65,15 +68,6 @@ static inline content read_file(const char *path) {
     assert_int_equal(fread(whole.bytes, 1, whole.size, file), whole.size);
     fclose(file);
     return whole;
-}
-
-/* Makes writes past a size fail, as on a full disk, and returns the limit before. */
-static inline rlim_t limit_file_size(rlim_t bytes) {
-    struct rlimit limit;
-    signal(SIGXFSZ, SIG_IGN);
-    getrlimit(RLIMIT_FSIZE, &limit);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, limit.rlim_max});
-    return limit.rlim_cur;
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* Runs a file's tests on each device, and owns what a test makes. */
 #include "support/internal.h"
+#include "support/system.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -142,12 +142,18 @@ static bool is_listed(const char *list, const char *name) {
     return false;
 }
 
+/* A star stands for any text. */
+static bool matches(const char *pattern, const char *name) {
+    if (*pattern == '*') return matches(pattern + 1, name) || (*name && matches(pattern, name + 1));
+    return *pattern == *name && (!*name || matches(pattern + 1, name + 1));
+}
+
 static int run_on_device(const char *pattern) {
     static struct CMUnitTest tests[MOST_TESTS];
     const test_reach here = test_device == tn_cpu() ? TEST_ON_CPU : TEST_ON_GPUS;
     size_t count = 0;
     for (entry *test = entries; test < entries + entry_count; test++)
-        if ((test->reach & here) && fnmatch(pattern, test->name, 0) == 0)
+        if ((test->reach & here) && matches(pattern, test->name))
             tests[count++] = (struct CMUnitTest){test->name, run_one, NULL, clean_up, test};
     printf("On %s (%s)\n", tn_device_name(test_device), tn_device_description(test_device));
     return _cmocka_run_group_tests(tn_device_name(test_device), tests, count, NULL, NULL);
@@ -155,7 +161,7 @@ static int run_on_device(const char *pattern) {
 
 int test_main(int argc, char **argv) {
     /* PoCL would otherwise swallow the host's integer divisions by zero. */
-    setenv("POCL_SIGFPE_HANDLER", "0", 0);
+    test_default_variable("POCL_SIGFPE_HANDLER", "0");
     if (!tn_cpu()) {
         fprintf(stderr, "%s\n", tn_error_message());
         return EXIT_FAILURE;

@@ -29,7 +29,7 @@
 
 #define TEST_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define TEST_HERE ((test_place){__FILE__, __LINE__})
-#define TEST_PRINTF(index) __attribute__((format(printf, index, (index) + 1)))
+#define TEST_PRINTF(index) __attribute__((format(__printf__, index, (index) + 1)))
 
 typedef struct {
     const char *file;

@@ -3,11 +3,19 @@
  * state. */
 #include "tenon.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#define dlopen(file, flags) LoadLibraryA(file)
+#define dlsym(library, name) (void *)GetProcAddress(library, name)
+#define dlclose(library) (!FreeLibrary(library))
+#else
+#include <dlfcn.h>
+#endif
 
 #define CALL(name) ((__typeof__(&name))dlsym(library, #name))
 

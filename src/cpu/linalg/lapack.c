@@ -7,6 +7,7 @@
 #include "cpu/runtime/cpu.h"
 #include "os/files.h"
 #include "os/libraries.h"
+#include "os/thread_local.h"
 #include "os/threads.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ static search searches[MOST_SUGGESTIONS + 1] = {{.once = OS_ONCE_INIT},
                                                 {.once = OS_ONCE_INIT},
                                                 {.once = OS_ONCE_INIT},
                                                 {.once = OS_ONCE_INIT}};
-static _Thread_local int wanted_search; /* the argument that os_run_once cannot pass */
+static OS_THREAD_LOCAL int wanted_search; /* the argument that os_run_once cannot pass */
 
 static atomic_int callers, forks;
 
@@ -58,24 +59,24 @@ static void run_search(void) {
         {"scipy_", "_"}, {"scipy_", "_64_"}, {"", "_64_"}, {"", "_"}};
     static const char *const system_files[] = {OS_LAPACK_FILES, NULL};
     const char *files[MOST_SUGGESTIONS + CORE_COUNT(system_files)];
-    for (int i = 0; i < wanted_search; i++) files[i] = suggestions[i];
-    memcpy(files + wanted_search, system_files, sizeof system_files);
+    for (int i = 0; i < OS_OWN(wanted_search); i++) files[i] = suggestions[i];
+    memcpy(files + OS_OWN(wanted_search), system_files, sizeof system_files);
     const core_library library = {.key = "lapack",
                                   .files = files,
                                   .symbols = symbols,
                                   .symbol_count = CORE_COUNT(symbols),
                                   .spellings = spellings,
                                   .spelling_count = CORE_COUNT(spellings)};
-    search *own = &searches[wanted_search];
+    search *own = &searches[OS_OWN(wanted_search)];
     own->found = core_library_load(&library, &own->functions, own->detail) != NULL;
     /* After the library's own handlers, so as to run before them. */
     if (own->found) os_watch_forks(before_fork, in_parent, in_child);
 }
 
 static const search *latest_search(void) {
-    wanted_search = suggestion_count;
-    os_run_once(&searches[wanted_search].once, run_search);
-    return &searches[wanted_search];
+    OS_OWN(wanted_search) = suggestion_count;
+    os_run_once(&searches[OS_OWN(wanted_search)].once, run_search);
+    return &searches[OS_OWN(wanted_search)];
 }
 
 const cpu_lapack *cpu_lapack_find(void) {

@@ -53,11 +53,10 @@ int gpu_nvrtc_newest_major(void) { return newest_major ? newest_major : NEWEST_K
 static void load_builtins(const char *library) {
     const char *slash = strrchr(library, '/');
     char name[64], file[OS_PATH_BYTES];
-    const char *why;
     snprintf(name, sizeof name, OS_NVRTC_BUILTINS_FILE(major, minor));
     if (slash && snprintf(file, sizeof file, "%.*s/%s", (int)(slash - library), library, name) <
                      OS_PATH_BYTES) {
-        os_library_open(file, &why);
+        os_library_open(file, NULL, 0);
     }
 }
 

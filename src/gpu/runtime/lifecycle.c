@@ -128,7 +128,7 @@ static void finish_queues(void) {
     }
 }
 
-void gpu_finish_at_exit(void) { atexit(finish_queues); }
+void gpu_finish_at_exit(void) { os_at_exit(finish_queues); }
 
 /* ---- Making devices */
 

@@ -13,4 +13,11 @@
 #define OS_NVRTC_FILE(major) "libnvrtc.so.%d%s", (major), (major) == 11 ? ".2" : ""
 #define OS_NVRTC_BUILTINS_FILE(major, minor) "libnvrtc-builtins.so.%d.%d", (major), (minor)
 
+/* NVIDIA's libraries: what precedes the two digits of the major version in a name, the folders that
+ * hold them in a Python package and in a toolkit, and where a toolkit usually is. */
+#define OS_BEFORE_MAJOR ".so."
+#define OS_PACKAGE_FOLDERS "lib"
+#define OS_TOOLKIT_FOLDERS "lib64", "lib"
+#define OS_USUAL_TOOLKIT "/usr/local/cuda"
+
 #endif

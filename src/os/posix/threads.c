@@ -2,9 +2,11 @@
 #include "os/threads.h"
 
 #include "os/posix/extensions.h"
+#include "os/system.h"
 
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <time.h>
 
 bool os_key_make(os_key *key, void (*end)(void *value)) {
@@ -38,6 +40,8 @@ void os_thread_nap(int nanoseconds) {
     nanosleep(&(struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000}, NULL);
     pthread_setcancelstate(cancel, NULL);
 }
+
+void os_at_exit(void (*run)(void)) { atexit(run); }
 
 bool os_watch_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
     return pthread_atfork(before, in_parent, in_child) == 0;

@@ -1,9 +1,9 @@
 /* What a transform's bits do not depend on: other rows, threads, the cache of tables, compiling. */
 #include "reference.h"
+#include "support/system.h"
 #include "support/together.h"
 
 #include <fenv.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Between them, these take each of the CPU's methods. */
@@ -114,14 +114,13 @@ static bool use_the_cache(int k, tn_scope *scope) {
 CPU_TEST(threads_share_the_cache_while_it_drops_tables) { run_together(use_the_cache, 150); }
 
 CPU_TEST(a_forked_child_transforms) {
+    test_needs_posix("fork");
     tn_scope *scope = tn_scope_new();
     assert_true(spreads_an_impulse(400, scope));
-    const pid_t child = fork();
+    const int child = test_fork();
     if (child == 0) _exit(!(spreads_an_impulse(400, scope) && spreads_an_impulse(401, scope)));
     tn_scope_release(scope);
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
+    assert_int_equal(test_wait(child), 0);
 }
 
 static int64_t allocations_of(const tn_array *x, int64_t n) {
