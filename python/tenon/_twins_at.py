@@ -16,6 +16,7 @@ COMBINERS: dict[Any, Literal["sum", "prod", "max", "min"]] = {
     np.minimum: "min",
 }
 _ALL = slice(None)
+_NUMBERS = bool, int, float, complex
 
 
 def _is_array(x: Any) -> bool:
@@ -48,7 +49,7 @@ def at_agrees(ufunc: Any, a: Array, subscript: Any, values: Any) -> bool:
         return False
     if not all(_is_whole(item) or _is_index_array(item) for item in items):
         return False
-    if not _is_array(values) and not isinstance(values, (*LISTS, int, float, complex, np.number)):
+    if not _is_array(values) and not isinstance(values, (*LISTS, *_NUMBERS, np.number)):
         return False
     dtype = values.dtype if _is_array(values) else np.asarray(values).dtype
     common = np.result_type(a.dtype, dtype)
@@ -61,7 +62,7 @@ def at_agrees(ufunc: Any, a: Array, subscript: Any, values: Any) -> bool:
 
 def _operand(values: Any, a: Array) -> Any:
     """The values as scatter_reduce_into takes them."""
-    if type(values) in (bool, int, float, complex):
+    if type(values) in _NUMBERS:
         return values
     x = tn.asarray(values, device=a.device)
     return tn.astype(x, a.dtype, copy=False) if {x.dtype.kind, a.dtype.kind} <= {"i", "u"} else x
@@ -85,6 +86,21 @@ def _positions(a: Array, subscript: Any) -> Array:
     return tn.zeros((), dtype="int64", device=a.device)[subscript] if found is None else found
 
 
+def _merged(a: Array, items: tuple[Array, ...]) -> tuple[Array, tuple[Array]]:
+    """A row-major `a` with the axes of these index arrays as one, and the indices in that."""
+    extents, rest = a.shape[: len(items)], a.shape[len(items) :]
+    try:
+        tn.broadcast_shapes(*(x.shape for x in items))
+    except ValueError as error:
+        raise IndexError(f"at: the index arrays do not broadcast: {error}") from None
+    # take checks each index against its own axis, and counts a negative one from the end.
+    first, *others = (
+        tn.take(tn.arange(extent, device=a.device) * math.prod(extents[axis + 1 :]), indices)
+        for axis, (extent, indices) in enumerate(zip(extents, items, strict=True))
+    )
+    return tn.reshape(a, (math.prod(extents), *rest), copy=False), (sum(others, first),)
+
+
 def combine_at(ufunc: Any, a: Array, subscript: Any, values: Any) -> None:
     op = COMBINERS[ufunc]
     if a.dtype.kind == "b":  # NumPy's sum of bools is their disjunction
@@ -94,6 +110,8 @@ def combine_at(ufunc: Any, a: Array, subscript: Any, values: Any) -> None:
         tn.asarray(x, device=a.device) if _is_index_array(x) or is_importable(x) else x
         for x in _items(subscript)
     )
+    if 1 < len(items) <= a.ndim and all(map(_is_index_array, items)) and is_row_major(a):
+        a, items = _merged(a, items)
     chosen = [axis for axis, item in enumerate(items) if not _is_whole(item)]
     if len(chosen) == 1 and len(items) <= a.ndim and _is_index_array(indices := items[chosen[0]]):
         before, after = a.shape[: chosen[0]], a.shape[chosen[0] + 1 :]

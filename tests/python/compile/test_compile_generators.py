@@ -1,6 +1,9 @@
 """Generators in compiled functions advance as in the plain function, however they are reached."""
 
+import contextlib
 import copy
+import gc
+import sys
 import weakref
 from types import SimpleNamespace
 
@@ -128,6 +131,24 @@ def test_a_recording_does_not_keep_an_argument_alive():
     gone = weakref.ref(generator)
     del generator
     assert gone() is None and f.recordings == 1
+
+
+def test_replays_leak_nothing():
+    def body(g, segments, i):
+        own = Generator(1)
+        return own, segments.expand(g.uniform(2)[i]), tn.pack([own.normal(2)]), g, segments
+
+    f, given = tn.compile(body), (Generator(), tn.Segments([1, 2]))
+
+    def usage():
+        for i in [0, 1], [0, 2], [1, 1]:
+            with contextlib.suppress(IndexError):
+                f(*given, tn.asarray(i))
+        gc.collect()
+        counted = map(sys.getrefcount, (*given, Generator, tn.Segments))
+        return tn.Device("cpu").counters()["bytes_in_use"], *counted
+
+    assert usage() == usage() and f.recordings == 1
 
 
 def test_a_copy_in_the_body_is_refused():

@@ -89,7 +89,16 @@ SUBSCRIPTS = [
     "(i, slice(None))", "(slice(None), j, j)", "(i, slice(None), j)", "(..., j)", "(i, 1)", "1",
     "slice(1, None)", "(slice(None, None, 2), j)", "abs(i[:3]) > 1", "(None, i)", "[]", "()",
 ]  # fmt: skip
-WRONG = ["i + 9", "i * 1.0", "(i, j, j, j)", "(i, j[:2])", "[0, 1.5]", "[[0], [1, 2]]", "'a'"]
+WRONG = [
+    "i + 9",
+    "i * 1.0",
+    "(i, j, j, j)",
+    "(i, j[:2])",
+    "(i, j + 1)",
+    "[0, 1.5]",
+    "[[0], [1, 2]]",
+    "'a'",
+]
 
 
 def at(ufunc, a, subscript, values, make):
@@ -129,7 +138,7 @@ def test_at_does_what_numpy_does_on_the_cpu(ufunc, monkeypatch):
     assert len(in_numpy) < 0.8 * turns, "the twin stands aside too often to have been tested"
 
 
-@pytest.mark.parametrize("subscript", [s for s in SUBSCRIPTS if s != "[]"] + WRONG[:3])
+@pytest.mark.parametrize("subscript", [s for s in SUBSCRIPTS if s != "[]"] + WRONG[:5])
 def test_at_takes_any_subscript_without_numpys_help(device, subscript, monkeypatch):
     monkeypatch.setattr(_numpy, "_suits_numpy", lambda values: False)
     for order in "CF":
