@@ -50,26 +50,6 @@ static void pad_or_unpad_batch(const cpu_segments_job *job, const cpu_batch *bat
     }
 }
 
-/* Where x repeats one element, as for a mask, each padded row is a window on a stretch of that
- * element beside one of padding. All copies then have one length, which steers no branch. */
-static void pad_constant_batch(const cpu_segments_job *job, const cpu_batch *batch,
-                               cpu_batch_memory *memory) {
-    const plan_segments *plan = job->plan;
-    const int64_t size = job->size, length = plan->length;
-    const char *fill = (const char *)&plan->fill;
-    char *both = memory->elements[0], *to = plan->out + batch->index * length * size;
-    cpu_strided_move *strided = cpu_moves.strided[cpu_size_class(plan->dtype)];
-    core_map_loop *copy = cpu_moves.copy[cpu_size_class(plan->dtype)];
-    strided(both, size, plan->pad_left ? fill : plan->x, 0, length);
-    strided(both + length * size, size, plan->pad_left ? plan->x : fill, 0, length);
-    for (int64_t i = 0; i < batch->count; i++, to += length * size) {
-        const int64_t kept = core_min(batch->bounds[i + 1] - batch->bounds[i], length);
-        copy(to, both + (plan->pad_left ? kept : length - kept) * size, NULL, length,
-             CORE_NO_CONSTANT);
-    }
-}
-_Static_assert(2 * CPU_SHORT_ROWS * CORE_MAX_ITEM_SIZE <= CPU_BATCH_BYTES, "both stretches fit");
-
 typedef struct {
     const cpu_segments_job *job;
     const cpu_strip *strip;
@@ -128,6 +108,5 @@ void cpu_segments_start_move(cpu_segments_job *job) {
     job->run_strip = move_strip;
     if (plan->routine != PLAN_SEGMENTS_PAD) return;
     job->segment_cost += plan->length;
-    if (plan->pitch == 0) job->run_batch = pad_constant_batch;
     if (plan->length > CPU_SHORT_ROWS) job->run_batch = NULL;
 }
