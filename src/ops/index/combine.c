@@ -16,11 +16,12 @@ static bool find_space(plan_combine *plan, const tn_array *out, const tn_array *
     for (int i = 0; i < out->ndim; i++) {
         space.shape[i] = i == axis ? 1 : core_shape(out)[i];
         own[i] = core_strides(out)[i];
+        if (i == axis) plan->values_strides[1] = theirs[i];
     }
     plan->extent = core_shape(out)[axis];
     plan->outer = plan->inner = 1;
     plan->out_strides[0] = plan->values_strides[0] = 0;
-    plan->out_strides[1] = own[axis], plan->values_strides[1] = theirs[axis];
+    plan->out_strides[1] = core_strides(out)[axis];
     plan->out_strides[2] = plan->values_strides[2] = 1;
     plan_simplify(&space, 2, (int64_t *[]){own, theirs}, NULL);
     if (space.ndim > 2) return false;
