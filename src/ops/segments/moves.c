@@ -44,22 +44,36 @@ tn_array *tn_segments_unpad(const tn_segments *segments, const tn_array *batch, 
     return move_to_rows(function, plan, segments, batch, 2);
 }
 
+/* A mask is the padded batch of one truth value, broadcast to every row. */
+static tn_status pad_truths(const char *function, const tn_segments *segments, tn_array *mask,
+                            tn_side side) {
+    tn_array *truth = core_array_new(function, 0, NULL, TN_BOOL, NULL, mask->device);
+    tn_array *rows =
+        truth ? core_view(truth, &(core_layout){truth->data, TN_BOOL, 1, {segments->total}, {0}})
+              : NULL;
+    plan_segments plan = {.routine = PLAN_SEGMENTS_PAD,
+                          .dtype = TN_BOOL,
+                          .pad_left = side == TN_SIDE_LEFT,
+                          .length = core_shape(mask)[1]};
+    const bool failed = !rows || ops_fill(function, truth, ops_integer(1)) ||
+                        ops_run_segments(function, &plan, segments, mask, rows, 1);
+    tn_release(rows);
+    tn_release(truth);
+    return failed ? core_failed() : TN_OK;
+}
+
 /* Its axes after the second have extent 1. */
 static tn_array *new_mask(const char *function, const tn_segments *segments, tn_side side,
                           int64_t length, int ndim) {
-    const bool left = side == TN_SIDE_LEFT;
     int64_t shape[TN_MAX_DIMS] = {segments->count, length};
-    const int64_t strides[TN_MAX_DIMS] = {0, left ? -1 : 1};
     for (int axis = 2; axis < ndim; axis++) shape[axis] = 1;
     tn_array *mask =
         core_array_new(function, ndim, shape, TN_BOOL, NULL, ops_segments_device(segments));
     if (!mask || mask->size == 0) return mask;
-    tn_array *lengths = ops_segments_lengths(function, segments, ndim);
-    const bool failed = !lengths || ops_map(function, SCALAR_OP_LESS, TN_INT64, mask,
-                                            OPS_INPUTS(ops_index(left ? length - 1 : 0, strides),
-                                                       ops_array(lengths)));
-    tn_release(lengths);
-    return ops_finish(function, failed, mask, NULL);
+    return ops_finish(function,
+                      segments->total > 0 ? pad_truths(function, segments, mask, side)
+                                          : ops_fill(function, mask, ops_integer(0)),
+                      mask, NULL);
 }
 
 tn_array *tn_segments_mask(const tn_segments *segments, tn_side side, int64_t multiple,

@@ -178,28 +178,18 @@ tn_device *tn_segments_device(const tn_segments *segments) {
     return ops_check_segments("segments.device", segments) ? NULL : ops_segments_device(segments);
 }
 
-tn_array *ops_segments_lengths(const char *function, const tn_segments *segments, int ndim) {
-    const tn_array *offsets = segments->offsets;
-    core_layout layout;
-    ops_layout_begin(&layout, offsets);
-    for (int axis = 0; axis < ndim; axis++) ops_append_axis(&layout, axis ? 1 : segments->count, 1);
-    tn_array *starts = core_view(offsets, &layout);
-    layout.data += sizeof(int64_t);
-    tn_array *ends = starts ? core_view(offsets, &layout) : NULL;
-    tn_array *lengths = ends ? ops_new_like(function, ends, TN_INT64, offsets->device) : NULL;
-    const bool failed = !lengths || ops_map(function, SCALAR_OP_SUBTRACT, TN_INT64, lengths,
-                                            OPS_INPUTS(ops_array(ends), ops_array(starts)));
-    tn_release(ends);
-    tn_release(starts);
-    return ops_finish(function, failed, lengths, NULL);
-}
-
 tn_array *tn_segments_lengths(const tn_segments *segments) {
     const char *function = "segments.lengths";
     if (ops_check_segments(function, segments)) return NULL;
-    tn_array *lengths = ops_segments_lengths(function, segments, 1);
-    tn_array *result = frozen(lengths, segments->count);
+    tn_array *starts = ops_narrowed(segments->offsets, 0, 0, segments->count);
+    tn_array *ends = starts ? ops_narrowed(segments->offsets, 0, 1, segments->count) : NULL;
+    tn_array *lengths = ends ? ops_new_like(function, ends, TN_INT64, ends->device) : NULL;
+    const bool failed = !lengths || ops_map(function, SCALAR_OP_SUBTRACT, TN_INT64, lengths,
+                                            OPS_INPUTS(ops_array(ends), ops_array(starts)));
+    tn_array *result = failed ? NULL : frozen(lengths, segments->count);
     tn_release(lengths);
+    tn_release(ends);
+    tn_release(starts);
     return result;
 }
 

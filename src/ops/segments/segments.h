@@ -40,8 +40,6 @@ tn_array *ops_host_offsets(const char *function, const tn_segments *segments);
 /* A 1-d integer argument as contiguous int64 on the host, which may be x itself. A uint64 that does
  * not fit is negative there. */
 tn_array *ops_host_integers(const char *function, const char *argument, const tn_array *x);
-/* The lengths as a new writable array, whose axes after the first have extent 1. */
-tn_array *ops_segments_lengths(const char *function, const tn_segments *segments, int ndim);
 
 /* ---- rows.c */
 
