@@ -339,7 +339,9 @@ static tn_array *there_and_back(const tour_visit *v, int64_t rows, int64_t n, in
     return whole(v, HOLD(tn_fft_irfft(spectrum, n, axis, TN_FFT_BACKWARD)));
 }
 
-static tn_array *frames(const tour_visit *v) { return there_and_back(v, v->side + 5, 120, 1); }
+static tn_array *frames(const tour_visit *v) {
+    return there_and_back(v, v->side * v->side / 60 + 1, 120, 1);
+}
 
 /* A prime length is convolved. */
 static tn_array *prime_columns(const tour_visit *v) {

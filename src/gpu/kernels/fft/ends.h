@@ -5,8 +5,11 @@
 #define SOURCE NIBBLE(FORM, GPU_FFT_SOURCE)
 #define SINK NIBBLE(FORM, GPU_FFT_SINK)
 #define FACTOR NIBBLE(FORM, GPU_FFT_FACTOR)
-#define PARTED (FORM & GPU_FFT_PARTED)
-#define IS_GIVEN(i) (!(FORM & GPU_FFT_SHORT) || (i) < (index_type)job->given)
+#define HAS(flag) ((FORM & (flag)) != 0)
+#define PARTED HAS(GPU_FFT_PARTED)
+#define CONVOLVES (HAS(GPU_FFT_CHIRPED) && !PARTED)
+#define STORES_REALS (SINK == GPU_FFT_REAL || SINK == GPU_FFT_PAIRS)
+#define IS_GIVEN(i) (!HAS(GPU_FFT_SHORT) || (i) < (index_type)job->given)
 
 /* An operand of one of the tile's lines. */
 #define OF_LINE(operand) notes[(operand)*GPU_FFT_MOST_LINES + line]
@@ -57,7 +60,7 @@ FUNCTION point read_point(const gpu_fft_job *job, GLOBAL const real *x, offset_t
 FUNCTION point input_at(const gpu_fft_job *job, GLOBAL const char *table, GLOBAL const real *x,
                         offset_type row, index_type index) {
     const index_type points = (index_type)job->points;
-    const index_type i = FORM & GPU_FFT_CHIRPED ? LESSER(index, points - 1) : index;
+    const index_type i = HAS(GPU_FFT_CHIRPED) ? LESSER(index, points - 1) : index;
     point z;
     if (SOURCE == GPU_FFT_COMPLEX) {
         z = read_point(job, x, row, i);
@@ -77,7 +80,7 @@ FUNCTION point input_at(const gpu_fft_job *job, GLOBAL const char *table, GLOBAL
         z = real_if(end, fold(job, table, k, read_point(job, x, row, end ? 0 : k),
                               read_point(job, x, row, end ? 0 : points - k), 1));
     }
-    if (!(FORM & GPU_FFT_CHIRPED)) return z;
+    if (!HAS(GPU_FFT_CHIRPED)) return z;
     return zero_if(index >= points, times(z, IN_TABLE(point, job->chirp)[i]));
 }
 
@@ -108,7 +111,7 @@ FUNCTION void load_tile(LOCAL point *tile, LOCAL const offset_type *notes, const
 FUNCTION point result_at(LOCAL const point *tile, LOCAL const offset_type *notes,
                          const gpu_fft_job *job, GLOBAL const char *table, uint32_t line,
                          uint32_t k, index_type index) {
-    const uint32_t slot = FORM & GPU_FFT_SCRAMBLED ? IN_TABLE(uint16_t, job->slots)[k] : SLOT(k);
+    const uint32_t slot = HAS(GPU_FFT_SCRAMBLED) ? IN_TABLE(uint16_t, job->slots)[k] : SLOT(k);
     const point z = tile[line * job->pitch + slot];
     if (FACTOR == GPU_FFT_BY_ROOT)
         return times(z, root_at(job, table, &job->roots, (index_type)OF_LINE(GPU_FFT_POWER) * k));
@@ -133,7 +136,7 @@ FUNCTION point output_at(LOCAL const point *tile, LOCAL const offset_type *notes
 }
 
 FUNCTION void write_output(GLOBAL real *out, const gpu_fft_job *job, offset_type at, point z) {
-    if (SINK == GPU_FFT_REAL || SINK == GPU_FFT_PAIRS) {
+    if (STORES_REALS) {
         out[at] = z.x;
         if (SINK == GPU_FFT_PAIRS) out[at + (offset_type)job->out_step] = z.y;
     } else if (WHOLE_POINTS) {

@@ -26,10 +26,9 @@ FUNCTION void run_stage(LOCAL point *tile, const gpu_fft_job *job, GLOBAL const 
                         uint32_t number) {
     const gpu_fft_stage stage = IN_TABLE(gpu_fft_stage, job->stages)[number];
     GLOBAL const point *twiddles = IN_TABLE(point, stage.twiddles);
-    const int convolves = FORM & GPU_FFT_CHIRPED && !PARTED;
-    if (convolves && stage.radix == 1) filter_tile(tile, job, table);
+    if (CONVOLVES && stage.radix == 1) filter_tile(tile, job, table);
 #define TRY(r)                                                                                     \
-    if (stage.radix == r) stage_##r(tile, job, &stage, twiddles, convolves &&stage.transposed)
+    if (stage.radix == r) stage_##r(tile, job, &stage, twiddles, CONVOLVES &&stage.transposed)
     TRY(2);
     TRY(4);
     TRY(8);
