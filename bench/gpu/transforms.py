@@ -14,6 +14,8 @@ def row(function: str, dtype: type, count: int, *shape: int, calls: int = 10) ->
     x = random(min(count, DISTINCT_ROWS), *shape).astype(dtype)
     if x.dtype.kind == "c":
         x.imag = random(*x.shape)
+    if function == "irfft":
+        x.imag[:, [0, -1]] = 0  # cuFFT does not promise to ignore these
     rows = np.arange(count) % len(x) if count > 1 else 0
     prepare = applying(lambda lib, a: getattr(lib.xp.fft, function)(a), x[rows])
     name = f"{function}, {dtype.__name__}, {count:,} of {' x '.join(f'{n:,}' for n in shape)}"

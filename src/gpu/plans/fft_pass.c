@@ -87,9 +87,9 @@ static int64_t lines_in_tile(const gpu_fft_job *job, const gpu_fft_tile *tile,
         core_min(core_max(share, fewest), core_min(tile->slots / job->pitch, GPU_FFT_MOST_LINES));
     if (lines >= job->line_count) return job->line_count;
     /* Whole sectors, and whole rows of banks. */
-    const int shift = gpu_shift_below(lines);
-    if (shift >= tile->bank_shift) return lines >> tile->bank_shift << tile->bank_shift;
-    return across ? INT64_C(1) << shift : lines;
+    const int64_t banks = INT64_C(1) << tile->bank_shift;
+    if (lines > banks) return lines - lines % banks;
+    return across ? INT64_C(1) << gpu_shift_below(lines) : lines;
 }
 
 static bool is_aligned(const gpu_fft_rows *rows) {
