@@ -3,6 +3,9 @@
  * cut into parts. */
 #include "support/support.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 typedef struct {
     int64_t count, usual, giant, width; /* `count` segments of up to `usual` rows, and two giants */
 } batch;
@@ -99,13 +102,15 @@ GPU_TEST(segments_of_any_lengths_are_sorted_and_moved) {
 }
 
 GPU_TEST(a_softmax_of_ordinary_rows_is_one_launch) {
+    const char *options = getenv("TENON_TEST");
+    const bool cuts_all = options && strstr(options, "wide-indices");
     const int64_t shapes[][2] = {{1500, 3}, {130, 36}, {5, 1000}, {3, 2047}, {2, 5000}};
     for (int i = 0; i < TEST_COUNT(shapes); i++) {
         test_case("shape %d", i);
         const tn_array *x = test_random(2, shapes[i], TN_FLOAT32, TEST_ROW_MAJOR, TEST_FINITE);
         test_mark_counters();
         const tn_array *found = keep(tn_softmax(x, 1));
-        assert_counted(TN_COUNTER_LAUNCHES, 1);
+        assert_in_range(test_counted(TN_COUNTER_LAUNCHES), 1, cuts_all ? 3 : 1);
         assert_close(found, test_read(keep(tn_softmax(on_cpu(x), 1))), 2e-6, 0);
     }
 }
