@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from . import fft, inference, linalg, programs, recording, segments, solo, workloads
+from . import fft, inference, linalg, programs, recording, segments, solo, survey, workloads
 from .contestants import BOUND
 from .model import Group, Target
 
@@ -37,6 +37,7 @@ GROUPS = {
     "segments-rest": segments.rest(),
     "inference-rest": inference.rest(),
     "fft": fft.transforms(),
+    "survey": survey.everyday(),
     "rest": workloads.rest(),
     "scaling": Group(measure=solo.scaling),
     "opencl-bounds": Group(targets=BOUNDS, measure=partial(solo.bounds, device="opencl")),
@@ -51,6 +52,7 @@ HEADLINES = [
     ("concat of a list of NumPy's arrays", "foreign-concat", "NumPy arrays"),
     ("concat of a list of PyTorch's tensors", "foreign-concat", "PyTorch tensors"),
     ("padding ragged rows, from Python", "padding", ""),
+    ("75 everyday calls, each on 5x5, 64x64 and 1000x1000, from Python", "survey", ""),
     ("small calls on 256 elements, from Python", "small-python", ""),
     ("small calls on 19 to 1,000 elements, from C", "small-c", ""),
     ("large maps, sums and scans, each into a new array", "large", ""),

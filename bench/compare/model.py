@@ -15,12 +15,12 @@ class Input:
     """An array, or a list of `count` arrays, that is the same in every process.
 
     The values are "whole" (-4 to 4, so that sums and products are exact in any order), "real",
-    "zeros", "ones", "tail" (zeros and then 1, 0, whose running sums stay finite however often they
-    are taken), "indices" (below `scale`, or else the size), "lengths" (from 1 to `scale`), "uneven"
-    (lengths that are exponentially distributed about `scale`, of which a tenth are then 0),
-    "regular" (well-conditioned matrices that need pivoting) or "definite" (symmetric ones with
-    positive eigenvalues). In a list, a negative extent is random up to that size, and the same in
-    every list of that length.
+    "positive", "ascending", "zeros", "ones", "tail" (zeros and then 1, 0, whose running sums stay
+    finite however often they are taken), "indices" (below `scale`, or else the size), "lengths"
+    (from 1 to `scale`), "uneven" (lengths that are exponentially distributed about `scale`, of
+    which a tenth are then 0), "regular" (well-conditioned matrices that need pivoting) or
+    "definite" (symmetric ones with positive eigenvalues). In a list, a negative extent is random up
+    to that size, and the same in every list of that length.
     """
 
     shape: tuple[int, ...]
@@ -57,6 +57,10 @@ class Input:
             array[-2] = 1
         elif self.values == "real":
             array[...] = rng.standard_normal(shape, np.float32)
+        elif self.values == "positive":
+            array[...] = rng.uniform(0.1, 10, shape)
+        elif self.values == "ascending":
+            array[...] = np.sort(rng.standard_normal(shape))
         elif self.values == "indices":
             array[...] = rng.integers(0, self.scale or array.size, shape)
         elif self.values in ("lengths", "uneven"):

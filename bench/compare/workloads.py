@@ -272,7 +272,7 @@ def opencl_gemm() -> Group:
 def rest() -> Group:
     n, side = 1_000_000, 1000
     real, half = Input((n,), values="real"), Input((n,), "float16")
-    matrix, whole = Input((side, side), values="real"), Input((n,), "int32")
+    whole = Input((n,), "int32")
     indices, mask = Input((n,), "int64", "indices"), Input((n,), "bool")
 
     def row(name: str, inputs: list[Input], *code: str) -> Row:
@@ -290,36 +290,14 @@ def rest() -> Group:
     rows = [
         row("sort float32", [real], *sort),
         row("sort int64", [indices], *sort),
-        row("sort 1000 rows", [matrix], *sort),
         row("argsort float32", [real], argsort),
-        row("argsort 1000 rows", [matrix], argsort),
-        row("unique", [whole], "xp.unique_values(a)", "xp.unique(a)"),
-        row("take", [real, indices], "xp.take(a, b)"),
-        row(
-            "take rows",
-            [matrix, Input((side,), "int64", "indices")],
-            "xp.take(a, b, axis=0)",
-            "a.take(b, 0)",
-            "a.index_select(0, b)",
-        ),
-        row("mask", [real, mask], "a[b]"),
         row("nonzero", [mask], "xp.nonzero(a)[0]", "a.nonzero()[0]", "a.nonzero()"),
-        row("where", [mask, real, real], "xp.where(a, b, c)"),
-        row("less", [real, real], "a < b"),
-        row("clip", [real], "xp.clip(a, -1.0, 1.0)"),
-        row("tanh", [real], "xp.tanh(a)"),
-        row("sin", [real], "xp.sin(a)"),
         row("int32 floor divide", [whole], "a // 3"),
-        row("argmax", [real], "xp.argmax(a)"),
         row("var", [real], "xp.var(a)", "a.var()", "a.var(correction=0)"),
-        row("var axis 0", [matrix], "xp.var(a, axis=0)", "a.var(0)", "a.var(0, correction=0)"),
         cast(real, "float64"),
-        cast(real, "int32"),
         cast(real, "float16"),
         cast(half, "float32"),
-        cast(indices, "float32"),
         Row("float32 to bfloat16", {"a": Input((n,))}, to_bfloat16, reference="a"),
-        row("float16 add", [half, half], "a + b"),
         row("float16 sum axis 1", [Input((side, side), "float16")], "xp.sum(a, axis=1)"),
         matmul((200, 200), (200, 200), "float16"),
         matmul((256, 256), (256, 256), "int32"),
