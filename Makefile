@@ -14,6 +14,8 @@ PACKAGES_TEST := $(PACKAGES_BUILD) g++ git libcmocka-dev libdlpack-dev pocl-open
 PACKAGES_CLANG := clang libclang-rt-dev llvm
 PACKAGES_LINT := clang-format clang-tidy shellcheck libeigen3-dev libomp-dev
 PACKAGES_AARCH64 := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+PACKAGES_WINDOWS := gcc-mingw-w64-x86-64-posix wine wine64 clang lld ccache bzip2 xz-utils \
+                    libdlpack-dev
 PACKAGES_RELEASE := abigail-tools
 
 WITH_PYTHON := -DTENON_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python
@@ -32,7 +34,7 @@ run_tests = ctest --test-dir $1 --parallel $(JOBS) --output-on-failure --no-test
 run_pytest = PYTHONPATH=build/python:tests/python $1 -m pytest -q -p torch_required tests/python -k $2
 
 .PHONY: all bench python compare test test-programs test-layers test-drivers test-sanitize \
-        test-races test-aarch64 test-fetch lint types format size abi abi-record gpu-check \
+        test-races test-aarch64 test-windows test-fetch lint types format size abi abi-record gpu-check \
         gpu-bundle packages torch clean
 .NOTPARALLEL:
 
@@ -88,6 +90,10 @@ test-aarch64: | .deps/arm64
 	$(call compile,build-aarch64)
 	TENON_TEST_SAMPLE=1 $(call run_tests,build-aarch64,-L neon -E 'large|soak|faults|sharing|fork')
 
+test-windows: $(VENV)/installed
+	@tools/require $(PACKAGES_BUILD) $(PACKAGES_WINDOWS)
+	JOBS=$(JOBS) tools/test-windows
+
 test-fetch:
 	@tools/require $(PACKAGES_TEST)
 	tests/install/check fetch build-fetch
@@ -129,7 +135,7 @@ gpu-check gpu-bundle:
 # All that any target needs, at once.
 packages: $(VENV)/installed torch | .deps/arm64
 	@tools/require $(PACKAGES_TEST) $(PACKAGES_CLANG) $(PACKAGES_LINT) $(PACKAGES_AARCH64) \
-	               $(PACKAGES_RELEASE)
+	               $(PACKAGES_WINDOWS) $(PACKAGES_RELEASE)
 
 torch: $(VENV)/installed
 	@tools/torch-python --install >/dev/null

@@ -18,7 +18,7 @@ static const cli_option *by_name(const cli_option *option, const char *name, siz
         found = option;
         matches++;
     }
-    return matches == 1 ? found : NULL;
+    return matches == 1 && length > 0 ? found : NULL;
 }
 
 static int read_option(cli_line *line, const char *word) {

@@ -309,14 +309,14 @@ def elementwise(header: str) -> tuple[list[str], list[str]]:
 
 def update(path: Path, text: str) -> None:
     """Leaves an unchanged file alone, so that nothing is rebuilt."""
-    if not path.exists() or path.read_text() != text:
-        path.write_text(text)
+    if not path.exists() or path.read_text("utf-8") != text:
+        path.write_text(text, "utf-8")
 
 
 def main() -> None:
     interface, header, folder, stub = map(Path, sys.argv[1:])
-    stubs, definitions = elementwise(header.read_text())
-    text = interface.read_text() + "\n# Element-wise operations\n" + "".join(stubs)
+    stubs, definitions = elementwise(header.read_text("utf-8"))
+    text = interface.read_text("utf-8") + "\n# Element-wise operations\n" + "".join(stubs)
     writer = Writer()
     writer.module(ast.parse(text))
     notice = "/* Written by generate.py. */"

@@ -2,10 +2,9 @@
 
 import json
 import os
-import pty
 import re
-import resource
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,8 @@ import safetensors.numpy
 import tenon
 
 COMMAND = Path(tenon.__file__).parents[2] / "bin" / "tenon"
+if sys.platform == "win32":
+    COMMAND = Path(tenon.__file__).with_name("tenon.exe")
 
 pytestmark = pytest.mark.skipif(not COMMAND.exists(), reason="needs a build folder's package")
 
@@ -65,6 +66,7 @@ def test_help_and_version():
         ("check scan", "unknown family 'scan'; the families are: copies maps"),
         ("check --device", "'--device' needs a value"),
         ("bench --fast", "unknown option '--fast'"),
+        ("bench --=1", "unknown option '--=1'"),
         ("bench con", "unknown workload 'con'"),
     ],
 )
@@ -119,6 +121,7 @@ def test_show_lists_everything_or_what_is_named():
 
 
 def test_concat_joins_thousands_of_files_with_few_descriptors():
+    resource = pytest.importorskip("resource")
     arrays = [np.full((i % 3, 2), i, np.int32) for i in range(2000)]
 
     def limit():
@@ -136,26 +139,36 @@ def test_concat_promotes_and_may_replace_an_input(flags, join):
     np.testing.assert_array_equal(np.load(paths[0]), join(arrays, axis=-1), strict=True)
 
 
+def test_options_may_be_joined_cut_short_and_ended():
+    np.save("-a.npy", [[1]])
+    for options in [["-ob.npy", "--ax=1"], ["--out", "b.npy", "--axis", "-1"]]:
+        run("concat", "./-a.npy", *options, "--", "-a.npy")
+        assert np.load("b.npy").tolist() == [[1, 1]]
+        os.remove("b.npy")
+
+
 def test_a_failed_concat_names_the_file_and_keeps_the_old_output():
     paths = save_all([np.ones((300, 4)), np.ones((2, 4)), np.ones((3, 5))])
     Path("out.npy").write_text("old")
     Path("text.npy").write_text("1,2,3")
     command = ["concat", "-o", "out.npy"]
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
     assert "'part 2.npy' has shape (3, 5)" in run(*command, *paths, status=1)
     assert "'part 1.npy' has shape (2, 4)" in run(*command, "--stack", *paths, status=1)
     assert "axis 2 is out of range" in run(*command, "--axis=2", *paths, status=1)
     assert "'text.npy': expected a .npy file" in run(*command, paths[0], "text.npy", status=1)
-    assert "too large" in run(*command, paths[0], status=1, preexec_fn=limit)
+    if sys.platform != "win32":
+        import resource
+
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        assert "too large" in run(*command, paths[0], status=1, preexec_fn=limit)
     assert Path("out.npy").read_text() == "old"
     assert len(list(Path().iterdir())) == 5
 
 
 def test_concat_shows_progress_on_a_terminal():
-    controller, terminal = pty.openpty()
+    controller, terminal = pytest.importorskip("pty", exc_type=ImportError).openpty()
     paths = save_all([np.ones(1)] * 3)
     subprocess.run([COMMAND, "concat", "-o", "out.npy", *paths], stderr=terminal, check=True)
     os.close(terminal)
@@ -225,6 +238,8 @@ def with_fault(tmp_path_factory):
     """Gives the environment in which OpenCL has one of the faults of faulty_opencl.c."""
     if not any(str(device).startswith("opencl") for device in tenon.devices()):
         pytest.skip("needs an OpenCL device")
+    if sys.platform == "win32":
+        pytest.skip("the faulty driver needs cc and dlopen")
     library = tmp_path_factory.mktemp("driver") / "faulty.so"
     source = Path(__file__).with_name("faulty_opencl.c")
     flags = ["-shared", "-fPIC", "-Wl,--no-as-needed", "-lOpenCL"]

@@ -31,6 +31,7 @@ def snippets(language):
     ]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs cc and run paths")
 @pytest.mark.parametrize("code", snippets("c"))
 def test_a_c_snippet_compiles_and_runs(code, tmp_path):
     (tmp_path / "snippet.c").write_text(code if "int main(" in code else FRAME % code)

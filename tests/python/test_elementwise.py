@@ -43,7 +43,7 @@ CLOSE = {"ulps": 16, "scale": 1}
 
 
 def test_the_tables_cover_the_headers_operations():
-    header = (Path(__file__).parents[2] / "include" / "tenon.h").read_text()
+    header = (Path(__file__).parents[2] / "include" / "tenon.h").read_text("utf-8")
     section = header.split("---- Element-wise operations")[1].split("/* ----")[0]
     names = set(re.findall(r"tn_array \*tn_(\w+)\(", section))
     assert names >= {*UNARY, *BINARY}

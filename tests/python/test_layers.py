@@ -14,5 +14,5 @@ LAYERS = ["base", "arguments", "import", "calls.h", "functions", "types", "compi
 def test_no_layer_includes_a_later_one():
     for path in SOURCES.glob("*/*.[ch]"):
         allowed = ["tenon.h", "shared", *LAYERS[: LAYERS.index(path.parent.name) + 1]]
-        included = re.findall(r'#include "([^/"]+)', path.read_text())
+        included = re.findall(r'#include "([^/"]+)', path.read_text("utf-8"))
         assert set(included) <= set(allowed), path

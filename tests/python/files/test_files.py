@@ -142,6 +142,7 @@ print(peak() - before)
 """
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.safetensors"])
 def test_a_load_needs_little_more_memory_than_its_result(tmp_path, name):
     x, path = np.zeros(48 << 20, np.uint8), tmp_path / name

@@ -199,6 +199,9 @@ import sys
 import tenon as tn
 
 def has_lapack():
+    if sys.platform == "win32":
+        import ctypes, tenon._lapack
+        return bool(ctypes.windll.kernel32.GetModuleHandleA(tenon._lapack.files()[0]))
     with open("/proc/self/maps") as maps:
         return "_flapack" in maps.read()
 
