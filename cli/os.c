@@ -4,10 +4,12 @@
 #ifdef _WIN32
 
 #define WIN32_LEAN_AND_MEAN
-#include <corecrt_startup.h>
 #include <io.h>
 #include <stdlib.h>
 #include <windows.h>
+
+/* The C runtime's own start-up calls this, and no header declares it. */
+int __wgetmainargs(int *argc, wchar_t ***argv, wchar_t ***environment, int expands, int *new_mode);
 
 static UINT code_page;
 
@@ -32,11 +34,11 @@ bool cli_prepare_process(int *argc, char ***argv) {
     if (GetConsoleMode(errors, &mode))
         SetConsoleMode(errors, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 
-    if (_configure_wide_argv(_crt_argv_expanded_arguments)) return false;
-    *argc = __argc;
+    wchar_t **wide, **environment;
+    if (__wgetmainargs(argc, &wide, &environment, true, &(int){0}) < 0) return false;
     *argv = calloc((size_t)*argc + 1, sizeof **argv);
     for (int i = 0; *argv && i < *argc; i++) {
-        if (!((*argv)[i] = narrowed(__wargv[i]))) return false;
+        if (!((*argv)[i] = narrowed(wide[i]))) return false;
     }
     return *argv != NULL;
 }

@@ -362,7 +362,7 @@ static tn_array *through_stream(tn_file_format format, const char *dtype,
         if (tn_error_code() == TN_ERROR_UNSUPPORTED && !heap_stop_failing()) skip();
         return NULL;
     }
-    *(char *)memmem(stream, sizeof stream, dtype, strlen(dtype)) = 'U';
+    *find_text(stream, sizeof stream, dtype) = 'U';
     size_t position = 0;
     file = (tn_file){.struct_size = sizeof file, .read = read_stream, .context = &position};
     tn_archive *archive = tn_file_load(&file, 0, NULL, test_device);

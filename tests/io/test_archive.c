@@ -146,8 +146,7 @@ CPU_TEST(a_file_cut_anywhere_is_refused) {
 static tn_archive *load_patched(int format, const char *signature, size_t offset, uint32_t value) {
     assert_ok(save_one(format, "x", test_vector(TN_INT32, 1, 2, 3)));
     content whole = read_file(formats[format].path);
-    char *record = memmem(whole.bytes, whole.size, signature, 4);
-    assert_non_null(record);
+    char *record = find_text(whole.bytes, whole.size, signature);
     memcpy(record + offset, &value, sizeof value);
     write_file(formats[format].path, whole.bytes, whole.size);
     return load(formats[format].path);

@@ -25,8 +25,7 @@ static tn_file saved(tn_file_format format, size_t spare, const char *const *met
 }
 
 static void patch(const tn_file *file, const char *from, const char *to) {
-    char *place = memmem(file->data, file->bytes, from, strlen(from));
-    assert_non_null(place);
+    char *place = find_text(file->data, file->bytes, from);
     memcpy(place, to, strlen(from));
 }
 

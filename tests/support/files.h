@@ -70,4 +70,12 @@ static inline content read_file(const char *path) {
     return whole;
 }
 
+/* Where a text, which must be there, first occurs among the bytes. */
+static inline char *find_text(void *bytes, size_t size, const char *text) {
+    size_t at = 0;
+    while (at + strlen(text) <= size && memcmp((char *)bytes + at, text, strlen(text)) != 0) at++;
+    assert_true(at + strlen(text) <= size);
+    return (char *)bytes + at;
+}
+
 #endif

@@ -3,11 +3,12 @@
 
 #include <stdlib.h>
 
-typedef struct {
+/* What is being sorted. qsort passes no context. */
+static struct sorting {
     const test_value *values;
     int64_t step;
     bool descending;
-} sorting;
+} how;
 
 bool test_is_nan(test_value value) { return isnan(value.re) || isnan(value.im); }
 
@@ -17,11 +18,10 @@ int test_compare(test_value a, test_value b, bool descending) {
     return descending ? -order : order;
 }
 
-static int compare_positions(const void *left, const void *right, void *context) {
-    const sorting *how = context;
+static int compare_positions(const void *left, const void *right) {
     const int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
     const int order =
-        test_compare(how->values[a * how->step], how->values[b * how->step], how->descending);
+        test_compare(how.values[a * how.step], how.values[b * how.step], how.descending);
     return order ? order : (a > b) - (a < b);
 }
 
@@ -29,7 +29,7 @@ int64_t *test_sorted_positions(const test_value *values, int64_t count, int64_t 
                                bool descending) {
     int64_t *positions = test_allocate(count, sizeof *positions);
     for (int64_t i = 0; i < count; i++) positions[i] = i;
-    qsort_r(positions, (size_t)count, sizeof *positions, compare_positions,
-            &(sorting){values, step, descending});
+    how = (struct sorting){values, step, descending};
+    qsort(positions, (size_t)count, sizeof *positions, compare_positions);
     return positions;
 }

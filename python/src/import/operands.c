@@ -169,7 +169,7 @@ static void name_item(py_call *call, const char *name, Py_ssize_t index, PyObjec
     /* Building each item's name beforehand would cost more than converting it, so the conversion
      * is repeated. */
     char label[64];
-    PyOS_snprintf(label, sizeof label, "%s[%zd]", name, index);
+    snprintf(label, sizeof label, "%s[%zd]", name, index);
     tn_array *x = NULL;
     if (outputs ? py_to_other_output(call, label, item, &x)
                 : py_to_other_operand(call, label, item, (const tn_array **)&x)) {
