@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include <complex.h>
+#include <string.h>
 
 typedef enum { FFT, IFFT, RFFT, IRFFT } kind;
 
@@ -45,9 +46,10 @@ static void check(const job *j) {
     test_mark_counters();
     const tn_array *result = transform(j, x);
     assert_counted(TN_COUNTER_TRANSFERS, 0);
-    /* A device with less local memory may take more. */
-    assert_true(test_counted(TN_COUNTER_LAUNCHES) == j->launches || j->n > 256);
-    assert_true(test_counted(TN_COUNTER_LAUNCHES) <= 2 * j->launches);
+    /* An OpenCL device may have less local memory, and take more. */
+    const bool exact = j->n <= 256 || strncmp(tn_device_name(test_device), "cuda", 4) == 0;
+    assert_in_range(test_counted(TN_COUNTER_LAUNCHES), j->launches,
+                    exact ? j->launches : 4 * j->launches);
     assert_same_bits(result, first);
     assert_equal_values(x, values);
 
