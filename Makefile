@@ -15,7 +15,7 @@ PACKAGES_CLANG := clang libclang-rt-dev llvm
 PACKAGES_LINT := clang-format clang-tidy shellcheck libeigen3-dev libomp-dev
 PACKAGES_AARCH64 := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 PACKAGES_WINDOWS := gcc-mingw-w64-x86-64-posix wine wine64 clang lld ccache bzip2 xz-utils \
-                    libdlpack-dev
+                    libdlpack-dev pocl-opencl-icd
 PACKAGES_RELEASE := abigail-tools
 
 WITH_PYTHON := -DTENON_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python

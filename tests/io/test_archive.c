@@ -124,6 +124,7 @@ CPU_TEST(a_failed_save_leaves_only_the_old_file) {
 CPU_TEST(other_kinds_of_file_are_refused_with_what_was_expected) {
     assert_ok(tn_save("a.npy", test_vector(TN_INT8, 1)));
     assert_fails(load("a.npy"), TN_ERROR_FORMAT, "expected a .npz or .safetensors file");
+    remove("a.npz");
     assert_int_equal(rename("a.npy", "a.npz"), 0);
     assert_fails(load("a.npz"), TN_ERROR_FORMAT, "but it is a .npy file");
     write_file("a.safetensors", "", 0);

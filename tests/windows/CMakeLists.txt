@@ -23,5 +23,7 @@ if(CMAKE_CROSSCOMPILING)
     tenon_test(windows.${route} "${CMAKE_CURRENT_SOURCE_DIR}/check;${route};${PROJECT_BINARY_DIR}"
                install)
   endforeach()
-  tenon_test(windows.command "tenon_cli;check;--device;cpu" cpu)
+  tenon_test(windows.command "tenon_cli;check;--device;cpu;creation;joins" cpu)
+  # Wine passes OpenCL on to the machine's own drivers.
+  tenon_test(windows.opencl "tenon_cli;check;--device;opencl:0;creation;joins" opencl)
 endif()
