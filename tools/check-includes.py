@@ -53,8 +53,8 @@ def system_faults(path: Path, home: str, portable: str) -> list[str]:
     found = [f"<{name}.h>" for name in headers if not re.fullmatch(portable, name)]
     found += re.findall(r'^\s*#\s*include\s*"(os/\w+/.+?)"', text, re.M)
     found += re.findall(rf"\b(pthread_\w+|{UNPORTABLE})\(", text)
-    # See src/os/thread_local.h, and for __printf__ cmake/systems/Windows.cmake.
-    found += re.findall(r"\b_Thread_local\b|\bformat\(printf\b", text)
+    # See thread_local.h and sanitizer.h in src/os, and for __printf__ cmake/systems/Windows.cmake.
+    found += re.findall(r"\b_Thread_local\b|\bformat\(printf\b|\(\(weak\)\)", text)
     return [f"{path.relative_to(ROOT)} uses {name}, which only {home} may" for name in found]
 
 

@@ -13,6 +13,7 @@
 #include "core/mapping.h"
 #include "core/settings.h"
 #include "os/memory.h"
+#include "os/sanitizer.h"
 #include "os/threads.h"
 
 #include <stdlib.h>
@@ -55,8 +56,7 @@ static struct {
 /* With AddressSanitizer in the process, every block is exact and new, and is really freed, so the
  * pool hides nothing from it, even in a library that was built without it. The lists then hold bare
  * nodes, which keep the counters as they would be without it. */
-extern void __asan_init(void) __attribute__((weak)); /* NOLINT(*-reserved-identifier,cert-*) */
-static bool sanitized(void) { return __asan_init != NULL; }
+static bool sanitized(void) { return os_is_sanitized(); }
 
 static bool is_mapped(unsigned size_class) {
     return size_class >= CORE_FIRST_LARGE_CLASS && !sanitized();

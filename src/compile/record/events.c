@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/header.h"
+#include "core/stack.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -48,16 +49,8 @@ static void note_constant(compile_recorder *recorder, const core_event *event) {
     recorder->constants[event->number] = 1 + trace->conversions.items[number].base;
 }
 
-/* AddressSanitizer may keep a function's variables away from the stack. */
-extern void *__asan_get_current_fake_stack(void) __attribute__((weak));
-extern void *__asan_addr_is_in_fake_stack(void *, void *, void **, void **) __attribute__((weak));
-
 static bool is_local_to_body(const compile_recorder *recorder, void *variable) {
-    void *real =
-        __asan_addr_is_in_fake_stack
-            ? __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), variable, NULL, NULL)
-            : NULL;
-    const uintptr_t address = (uintptr_t)(real ? real : variable);
+    const uintptr_t address = core_stack_place(variable);
     return address > (uintptr_t)__builtin_frame_address(0) &&
            address < (uintptr_t)recorder->stack_start;
 }
