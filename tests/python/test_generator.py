@@ -174,3 +174,19 @@ def test_a_refused_draw_does_not_advance(call, kind):
     with pytest.raises(kind):
         eval(call, {"g": generator, "Generator": Generator, "tn": tn})
     assert is_at(generator, 4, 0)
+
+
+@pytest.mark.parametrize(
+    ("call", "text"),
+    [
+        ("g.uniform(3, low=2, high=1)", r"uniform: \[2, 1\)"),
+        ("g.normal(3, std=-1)", "normal: mean is 0 and std is -1"),
+        ("g.integers(0)", r"integers: \[0, 0\)"),
+        ("g.permutation(-1)", "permutation: x is -1"),
+        ("g.choice(-1)", "choice: x is -1"),
+        ("g.choice(2, p=[1, -1])", r"choice: p\[1\] is -1"),
+    ],
+)
+def test_an_error_names_the_method_and_its_argument(call, text):
+    with pytest.raises(ValueError, match=f"^{text}"):
+        eval(call, {"g": Generator(4)})

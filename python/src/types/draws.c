@@ -152,7 +152,10 @@ static bool to_population(py_call *call, PyObject *object, population *from) {
                        "x must be an integer or have an axis, but it is one %s",
                        tn_dtype_name(tn_dtype_of(from->x)));
     from->x = NULL;
-    return py_to_integer(call, "x", object, &from->count);
+    if (!py_to_integer(call, "x", object, &from->count)) return false;
+    return from->count >= 0 ||
+           py_fail(call, PyExc_ValueError, "x is %lld, but must not be negative",
+                   (long long)from->count);
 }
 
 /* Settles the device, by default the usual one, and brings x there. */
