@@ -38,6 +38,13 @@ def _is_index_array(item: Any) -> bool:
     return _is_array(item) and item.dtype.kind in "iu" and item.ndim > 0
 
 
+def _survives_cast(values: Any, dtype: Any) -> bool:
+    """Whether a floating dtype holds the values to its precision."""
+    wide = np.asarray(values)
+    with np.errstate(all="ignore"):
+        return np.allclose(wide.astype(dtype), wide, np.finfo(dtype).eps, 0, equal_nan=True)
+
+
 def at_agrees(ufunc: Any, a: Array, subscript: Any, values: Any) -> bool:
     """Whether the twin gives NumPy's values. NumPy computes each step in the dtype that a and the
     values promote to, a number counting as an array, and casts it back whatever is lost."""
@@ -53,8 +60,12 @@ def at_agrees(ufunc: Any, a: Array, subscript: Any, values: Any) -> bool:
         return False
     dtype = values.dtype if _is_array(values) else np.asarray(values).dtype
     common = np.result_type(a.dtype, dtype)
-    if common == a.dtype or (a.dtype.kind in "fc" and common.kind == a.dtype.kind):
+    if common == a.dtype:
         return True
+    if a.dtype.kind in "fc" and common.kind == a.dtype.kind:
+        # A product may fit where its factor does not. A recording cannot look at the factors.
+        must_fit = ufunc is np.multiply and not tn._is_recording()
+        return not must_fit or _survives_cast(values, np.dtype(a.dtype))
     # A sum or product wraps alike early or late. A number that does not fit is refused.
     wraps_alike = ufunc in (np.add, np.multiply) or type(values) is int
     return common.kind in "iu" and wraps_alike

@@ -148,6 +148,21 @@ def test_at_takes_any_subscript_without_numpys_help(device, subscript, monkeypat
         assert got is expected if isinstance(expected, type) else got.tolist() == expected.tolist()
 
 
+@pytest.mark.parametrize(
+    ("dtype", "start", "factor"),
+    [
+        ("float16", 2.0**-10, 2.0**16),
+        ("float16", 2.0**15, 2.0**-26),
+        ("float32", 2.0**-100, np.array([2.0**150])),
+        ("complex64", 2.0**100, [2.0**-160]),
+    ],
+)
+def test_multiply_at_takes_a_factor_beyond_the_arrays_dtype(dtype, start, factor):
+    a = tn.full(2, start, dtype=dtype)
+    np.multiply.at(a, [0], factor)
+    assert a.tolist() == [start * np.ravel(factor)[0], start]
+
+
 def test_numpys_add_at_and_bincount_run_in_tenon(device):
     counts = tn.zeros(2, dtype=tn.float16, device=device)
     np.add.at(counts, np.zeros(4096, int), 1)  # NumPy's own stalls at 2048
