@@ -30,6 +30,7 @@ CONVERTERS = {
     "ArrayLike": OPERAND,
     "Output": Converter("py_to_output", "tn_array *", "NULL"),
     "Sequence[ArrayLike]": Converter("py_to_operands", "py_list", by_address=True),
+    "RaggedArrays": Converter("py_to_ragged_operands", "py_list", by_address=True),
     "Sequence[Output]": Converter("py_to_outputs", "py_list", by_address=True),
     "Shape": Converter("py_to_shape", "py_shape", by_address=True),
     "Axes": Converter("py_to_axes", "py_axes", by_address=True),

@@ -35,6 +35,7 @@ from ._typing import (
     PaddedLength,
     Pieces,
     Placement,
+    RaggedArrays,
     Shape,
     Subscript,
 )
@@ -725,7 +726,7 @@ def split_into(outs: Sequence[Output], x: ArrayLike, axis: Axis | None = 0) -> N
     """The inverse of concat: fills existing arrays, whose extents along axis say where to cut."""
 
 def stack_padded(
-    arrays: Sequence[ArrayLike],
+    arrays: RaggedArrays,
     *,
     fill: ArrayLike = 0,
     out: Output | None = None,

@@ -53,6 +53,7 @@ ArrayLike: TypeAlias = (
 # These two have no conversion: the function makes Python's own values into arrays on the host.
 Numbers: TypeAlias = ArrayLike | Sequence[Any]
 Pieces: TypeAlias = Sequence[ArrayLike]
+RaggedArrays: TypeAlias = Sequence[ArrayLike]
 Axis: TypeAlias = SupportsIndex
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]

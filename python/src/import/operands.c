@@ -209,6 +209,20 @@ static bool agree(py_call *call, PyObject *items, py_list *list) {
     return true;
 }
 
+/* An empty list has no shape either, so among ragged pieces it takes the rows of the others. */
+static bool shape_blanks(py_call *call, PyObject *items, py_list *list) {
+    size_t first = 0;
+    while (first < list->count && py_is_blank(PyTuple_GetItem(items, (Py_ssize_t)first))) first++;
+    if (first == list->count || tn_ndim(list->arrays[first]) < 2) return true;
+    for (size_t i = 0; i < list->count; i++) {
+        if (tn_ndim(list->arrays[i]) != 1 || !py_is_blank(PyTuple_GetItem(items, (Py_ssize_t)i)))
+            continue;
+        list->arrays[i] = py_hold(call, tn_slice(list->arrays[first], 0, 0, 0, 1));
+        if (!list->arrays[i]) return false;
+    }
+    return true;
+}
+
 /* The dtype of the call's `out` if that is an integer one. It was the last operand before the list.
  */
 static tn_dtype stored_integers(const py_call *call) {
@@ -216,8 +230,11 @@ static tn_dtype stored_integers(const py_call *call) {
     return tn_isdtype(dtype, TN_KIND_INTEGRAL) ? dtype : TN_DEFAULT_DTYPE;
 }
 
+typedef enum { OPERANDS, RAGGED_OPERANDS, OUTPUTS } list_kind;
+
 static bool to_list(py_call *call, const char *name, PyObject *object, py_list *list,
-                    bool outputs) {
+                    list_kind kind) {
+    const bool outputs = kind == OUTPUTS;
     if (PyList_CheckExact(object) || PyTuple_CheckExact(object)) {
         if (!make_room(call, list, Py_SIZE(object))) return false;
         if (borrow(call, object, list)) return true;
@@ -250,15 +267,20 @@ static bool to_list(py_call *call, const char *name, PyObject *object, py_list *
             return py_fail(call, PyExc_OverflowError, "%s[%zd] does not fit 64 bits", name, i);
     }
     call->bound = bound; /* pieces do not broadcast */
-    return !has_lists || agree(call, items, list);
+    if (!has_lists) return true;
+    return agree(call, items, list) && (kind != RAGGED_OPERANDS || shape_blanks(call, items, list));
 }
 
 bool py_to_operands(py_call *call, const char *name, PyObject *object, py_list *list) {
-    return to_list(call, name, object, list, false);
+    return to_list(call, name, object, list, OPERANDS);
+}
+
+bool py_to_ragged_operands(py_call *call, const char *name, PyObject *object, py_list *list) {
+    return to_list(call, name, object, list, RAGGED_OPERANDS);
 }
 
 bool py_to_outputs(py_call *call, const char *name, PyObject *object, py_list *list) {
-    return to_list(call, name, object, list, true);
+    return to_list(call, name, object, list, OUTPUTS);
 }
 
 bool py_to_dtype_of(py_call *call, const char *name, PyObject *object, tn_dtype *dtype) {

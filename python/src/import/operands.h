@@ -40,6 +40,8 @@ static inline bool py_to_output(py_call *call, const char *name, PyObject *objec
  * and the last use of the list. */
 bool py_to_operands(py_call *call, const char *name, PyObject *object, py_list *list);
 bool py_to_outputs(py_call *call, const char *name, PyObject *object, py_list *list);
+/* Operands whose first extents may differ, so that `[]` can stand for one without rows. */
+bool py_to_ragged_operands(py_call *call, const char *name, PyObject *object, py_list *list);
 
 /* An operand that may be any sequence, such as a range. Python's own values become an array on the
  * host, and *listed says whether they were such. */

@@ -2,7 +2,6 @@
 #include "types/segments.h"
 
 #include "calls.h"
-#include "import/nested.h"
 #include "types/slots.h"
 
 /* Of a pickle's state, which is the lengths as a host array and the device's name. */
@@ -101,24 +100,6 @@ static bool are_all_lists(PyObject *items) {
     return true;
 }
 
-/* An empty list has no shape either, so it takes the rows of the other pieces. */
-static bool shape_blanks(py_call *call, PyObject *items, py_list *pieces) {
-    size_t first = 0;
-    while (first < pieces->count && py_is_blank(PyTuple_GetItem(items, (Py_ssize_t)first))) first++;
-    if (first == pieces->count || tn_ndim(pieces->arrays[first]) == 1) return true;
-    const tn_array *model = pieces->arrays[first];
-    if (tn_ndim(model) == 0)
-        return py_fail(call, PyExc_ValueError, "arrays[%zu] is one number, but needs an axis",
-                       first);
-    for (size_t i = 0; i < pieces->count; i++) {
-        if (tn_ndim(pieces->arrays[i]) != 1 || !py_is_blank(PyTuple_GetItem(items, (Py_ssize_t)i)))
-            continue;
-        pieces->arrays[i] = py_hold(call, tn_slice(model, 0, 0, 0, 1));
-        if (!pieces->arrays[i]) return false;
-    }
-    return true;
-}
-
 PyObject *py_pack(py_call *call, PyObject *arrays, tn_device *device) {
     if (!PySequence_Check(arrays) || PySequence_Size(arrays) < 0) {
         py_fail_type(call, "arrays", "a sequence of arrays", arrays);
@@ -135,8 +116,11 @@ PyObject *py_pack(py_call *call, PyObject *arrays, tn_device *device) {
         if (!call->latest) return NULL;
     }
     py_list pieces;
-    if (!py_to_operands(call, "arrays", items, &pieces) || !shape_blanks(call, items, &pieces))
+    if (!py_to_ragged_operands(call, "arrays", items, &pieces)) return NULL;
+    if (pieces.count > 0 && tn_ndim(pieces.arrays[0]) == 0) {
+        py_fail(call, PyExc_ValueError, "arrays[0] is one number, but needs an axis");
         return NULL;
+    }
     if (!device) device = pieces.count > 0 ? tn_device_of(pieces.arrays[0]) : py_cpu;
     tn_array *values = NULL;
     tn_segments *segments = NULL;

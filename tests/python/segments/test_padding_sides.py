@@ -90,6 +90,15 @@ def test_bad_options_are_refused(options, kind, text):
     assert out.tolist() == [[9] * 6] * 2
 
 
+def test_an_empty_list_is_a_piece_without_rows_of_any_shape(device):
+    for piece in [[1, 2]], tn.asarray([[1, 2]], device=device):
+        batch = tn.stack_padded([[], piece, ()], fill=9)
+        assert batch.dtype == tn.int64
+        assert batch.tolist() == [[[9, 9]], [[1, 2]], [[9, 9]]]
+    with pytest.raises(ValueError, match="as many axes"):
+        tn.stack_padded([tn.zeros(0), [[1, 2]]])
+
+
 def test_integers_are_not_padded_with_nan():
     with pytest.raises((ValueError, OverflowError), match="fill"):
         tn.Segments([1, 2]).pad([1, 2, 3], fill=float("nan"))
