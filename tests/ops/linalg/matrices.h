@@ -120,8 +120,10 @@ static const char *const kind_names[] = {"random", "graded",         "ill-condit
 static inline matrix random_matrix(int64_t rows, int64_t columns, tn_dtype dtype) {
     const matrix x = zeros(rows, columns);
     FOR_EACH_ELEMENT (i, j, x) {
-        const double re = (double)test_random_between(-(1L << 52), 1L << 52) * 0x1p-52;
-        const double im = (double)test_random_between(-(1L << 52), 1L << 52) * 0x1p-52;
+        const double re =
+            (double)test_random_between(-(INT64_C(1) << 52), INT64_C(1) << 52) * 0x1p-52;
+        const double im =
+            (double)test_random_between(-(INT64_C(1) << 52), INT64_C(1) << 52) * 0x1p-52;
         AT(x, i, j) = is_complex(dtype) ? __builtin_complex(re, im) : re;
     }
     return x;

@@ -223,7 +223,8 @@ CPU_TEST(bad_arguments_are_refused_by_name) {
     const tn_array *square = keep(tn_eye(2, 2, 0, TN_FLOAT32, test_device));
     const tn_array *wide = keep(tn_eye(2, 3, 0, TN_FLOAT32, test_device));
     const tn_array *list = test_vector(TN_FLOAT32, 1, 2, 3);
-    const tn_array *vast = keep(tn_broadcast_to(test_vector(TN_FLOAT32, 1), TN_DIMS(1L << 31, 1)));
+    const tn_array *vast =
+        keep(tn_broadcast_to(test_vector(TN_FLOAT32, 1), TN_DIMS(INT64_C(1) << 31, 1)));
     tn_array *r[MOST_RESULTS] = {0};
     FOR_EACH_FUNCTION (f) {
         test_case("%s", functions[f].name);
