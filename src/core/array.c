@@ -38,19 +38,25 @@ tn_status core_check_shape(const char *function, int ndim, const int64_t *shape,
     return TN_OK;
 }
 
+enum { MOST_CODED_AXES = 26 }; /* with CORE_LOOP_LIMIT elements, more could overflow the code */
+
 /* After a leading 1, each extent of n bits is written in 2n - 1, so no two shapes give one code. */
+static uint64_t code_with(uint64_t code, uint64_t extent) {
+    return code << (2 * (63 - __builtin_clzll(extent)) + 1) | extent;
+}
+
+static uint64_t likeness_from(uint64_t code, unsigned flags, tn_dtype dtype) {
+    return code << CORE_LIKENESS_SHAPE_SHIFT |
+           (uint64_t)(flags & CORE_DENSE) << CORE_LIKENESS_ORDER_SHIFT | (uint64_t)dtype;
+}
+
 static uint64_t likeness_of(const tn_array *x) {
-    enum { MOST_AXES = 26 }; /* with CORE_LOOP_LIMIT elements, more could overflow the code */
     if (!(x->flags & CORE_HOST) || !(x->flags & CORE_DENSE) || x->size == 0 ||
-        x->size > CORE_LOOP_LIMIT || x->ndim > MOST_AXES)
+        x->size > CORE_LOOP_LIMIT || x->ndim > MOST_CODED_AXES)
         return 0;
     uint64_t code = 1;
-    for (int axis = 0; axis < x->ndim; axis++) {
-        const uint64_t extent = (uint64_t)x->dims[axis];
-        code = code << (2 * (63 - __builtin_clzll(extent)) + 1) | extent;
-    }
-    return code << CORE_LIKENESS_SHAPE_SHIFT |
-           (uint64_t)(x->flags & CORE_DENSE) << CORE_LIKENESS_ORDER_SHIFT | x->dtype;
+    for (int axis = 0; axis < x->ndim; axis++) code = code_with(code, (uint64_t)x->dims[axis]);
+    return likeness_from(code, x->flags, x->dtype);
 }
 
 /* Fills the header from a layout, but for what depends on where the elements are. */
@@ -151,8 +157,46 @@ void core_layout_dense(core_layout *layout, int ndim, const int64_t *shape, tn_d
     }
 }
 
-tn_array *core_array_new(const char *function, int ndim, const int64_t *shape, tn_dtype dtype,
-                         const int *axes, tn_device *device) {
+/* A row-major CPU array that is small enough for a likeness, if this thread has a block for it at
+ * hand; otherwise NULL, which is no failure. The arguments may be anything. */
+CORE_INLINE tn_array *try_small(int ndim, const int64_t *shape, tn_dtype dtype) {
+    if (ndim < 0 || ndim > MOST_CODED_AXES || (ndim > 0 && !shape) || !core_dtype_valid(dtype))
+        return NULL;
+    int64_t size = 1, longest = 1;
+    uint64_t code = 1;
+    for (int axis = 0; axis < ndim; axis++) {
+        const int64_t extent = shape[axis];
+        if (extent < 1 || extent > CORE_LOOP_LIMIT || size * extent > CORE_LOOP_LIMIT) return NULL;
+        size *= extent;
+        longest = core_max(longest, extent);
+        code = code_with(code, (uint64_t)extent);
+    }
+    const size_t offset = core_elements_offset(ndim),
+                 bytes = (size_t)(size * core_item_size(dtype));
+    const unsigned size_class = core_class_of(offset + bytes);
+    tn_array *x = core_cache_try(size_class, bytes);
+    if (!x) return NULL;
+    const unsigned order = longest == size ? CORE_DENSE : CORE_ROW_MAJOR;
+    atomic_init(&x->references, 1);
+    x->dtype = (uint8_t)dtype;
+    x->ndim = (uint8_t)ndim;
+    x->flags = (uint8_t)(order | CORE_HOST);
+    x->block_class = (uint8_t)size_class;
+    x->device = &core_host;
+    x->data = (char *)x + offset;
+    x->size = size;
+    x->owner = NULL;
+    x->likeness = likeness_from(code, order, dtype);
+    int64_t stride = 1;
+    for (int axis = ndim - 1; axis >= 0; stride *= shape[axis--]) {
+        x->dims[axis] = shape[axis];
+        x->dims[ndim + axis] = stride;
+    }
+    return x;
+}
+
+static CORE_NOINLINE tn_array *check_and_make(const char *function, int ndim, const int64_t *shape,
+                                              tn_dtype dtype, const int *axes, tn_device *device) {
     if (!device) {
         core_fail_null(function, "device");
         return NULL;
@@ -165,6 +209,13 @@ tn_array *core_array_new(const char *function, int ndim, const int64_t *shape, t
     core_layout layout;
     core_layout_dense(&layout, ndim, shape, dtype, axes);
     return new_dense(function, &layout, size, device);
+}
+
+tn_array *core_array_new(const char *function, int ndim, const int64_t *shape, tn_dtype dtype,
+                         const int *axes, tn_device *device) {
+    tn_array *x =
+        !axes && device == &core_host && !core_recording() ? try_small(ndim, shape, dtype) : NULL;
+    return x ? x : check_and_make(function, ndim, shape, dtype, axes, device);
 }
 
 tn_array *core_array_like(const char *function, const tn_array *x) {

@@ -39,6 +39,14 @@ static void store_floating(void *to, tn_dtype to_dtype, scalar_c128 x) {
 }
 
 void scalar_convert(void *to, tn_dtype to_dtype, const void *from, tn_dtype from_dtype) {
+    /* The commonest cast, that of a weak float, is spared the way through a complex number. */
+    if (from_dtype == TN_FLOAT64 && to_dtype == TN_FLOAT32) {
+        double x;
+        memcpy(&x, from, sizeof x);
+        const float rounded = (float)x;
+        memcpy(to, &rounded, sizeof rounded);
+        return;
+    }
     switch (from_dtype) {
 #define SCALAR_DTYPE(dtype, suffix)                                                                \
     case dtype: {                                                                                  \

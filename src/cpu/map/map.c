@@ -6,6 +6,7 @@
 #include "core/pool.h"
 #include "cpu/copy/copy.h"
 #include "cpu/copy/moves.h"
+#include "cpu/map/direct.h"
 #include "cpu/map/table.h"
 #include "cpu/map/tiling.h"
 #include "cpu/runtime/threads.h"
@@ -236,5 +237,6 @@ static CORE_NOINLINE tn_status run_point(const plan_map *plan) {
 
 tn_status cpu_map(tn_device *device, const plan_map *plan) {
     (void)device;
+    if (cpu_map_directly(plan)) return TN_OK;
     return plan->space.ndim > 0 ? run(plan) : run_point(plan);
 }

@@ -17,6 +17,7 @@
 #include "plan/simplify.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* Holds the states of a small job, which then needs no allocation. */
@@ -30,6 +31,7 @@ typedef struct {
     int64_t groups, group_leaves;
     int64_t state_bytes, partial_bytes, buffer_bytes, worker_bytes;
     char *memory, *results;
+    atomic_bool *settled; /* if set, a group that settles the one result says so to the others */
 } reduction;
 
 /* One thread's walk over the tree of a tile. */
@@ -110,8 +112,9 @@ static void mend_products(const climb *walk, char *state, char *spare) {
     cpu_mend_products(&walk->work->job, walk->tile, state, extremes[0], extremes[1]);
 }
 
-/* Folds a whole tree of `count` leaves, and writes the tile's results. */
-static void fold_tile(const climb *walk, int64_t count) {
+/* Folds a tree of the first `count` leaves, and writes the tile's results. Returns whether they are
+ * settled. */
+static bool fold_tile(const climb *walk, int64_t count) {
     const cpu_reduction *job = &walk->work->job;
     const plan_reduce *plan = job->plan;
     const plan_view *out = &plan->out;
@@ -126,9 +129,10 @@ static void fold_tile(const climb *walk, int64_t count) {
     cpu_finish_fold(plan->kind, plan->dtype, plan->divisor, plan->root, state, walk->tile.width);
     if (may_need_mending(plan) && !cpu_products_are_normal(state, plan->dtype, walk->tile.width))
         mend_products(walk, state, spare);
-    if (direct) return;
-    cpu_copy_run(to, out->dtype, stride, job->indexed ? state + job->index_offset : state,
-                 job->indexed ? TN_INT64 : job->state_dtype, 1, walk->tile.width);
+    if (!direct)
+        cpu_copy_run(to, out->dtype, stride, job->indexed ? state + job->index_offset : state,
+                     job->indexed ? TN_INT64 : job->state_dtype, 1, walk->tile.width);
+    return is_settled(walk, state);
 }
 
 static void fold_tiles(void *context, int64_t task, int worker) {
@@ -148,8 +152,22 @@ static void fold_group(void *context, int64_t task, int worker) {
     const int64_t first = group * work->group_leaves;
     climb walk = start_climb(work, worker);
     walk.tile = cpu_tile_at(&work->tiling, tile);
-    fold_tree(&walk, first, core_min(work->group_leaves, work->job.leaves - first),
-              work->results + (tile * work->groups + group) * work->state_bytes, walk.states);
+    char *state = work->results + (tile * work->groups + group) * work->state_bytes;
+    if (work->settled && atomic_load_explicit(work->settled, memory_order_relaxed)) {
+        *state = (char)(work->job.plan->kind == PLAN_MAX);
+        return;
+    }
+    fold_tree(&walk, first, core_min(work->group_leaves, work->job.leaves - first), state,
+              walk.states);
+    if (work->settled && is_settled(&walk, state))
+        atomic_store_explicit(work->settled, true, memory_order_relaxed);
+}
+
+/* The first leaf often decides an `any` or an `all`, in less time than a thread takes to wake. */
+static bool settle_by_first_leaf(const reduction *work) {
+    climb walk = start_climb(work, 0);
+    walk.tile = cpu_tile_at(&work->tiling, 0);
+    return fold_tile(&walk, 1);
 }
 
 static void fold_results(const reduction *work) {
@@ -189,12 +207,52 @@ static int divide_work(reduction *work) {
     return (int)core_min(threads, work->tasks);
 }
 
+/* Whether the job is one leaf of one tile, which a kernel can take where it lies. */
+static bool is_one_block(const cpu_reduction *job) {
+    const plan_reduce *plan = job->plan;
+    const int64_t width = plan->kept.size;
+    return job->leaves == 1 && plan->kept.ndim <= 1 && plan->reduced.ndim == 1 && !job->buffered &&
+           (job->walk == CPU_WALK_ALONG || job->walk == CPU_WALK_ACROSS) && width <= job->widest &&
+           (!job->indexed || width * job->size <= STACK_BYTES) && !may_need_mending(plan) &&
+           cpu_is_direct(plan->out.dtype, cpu_kept_stride(plan, &plan->out),
+                         job->indexed ? TN_INT64 : job->state_dtype) &&
+           cpu_threads_for(width * job->extent) == 1;
+}
+
+/* `extremes` has room for a state. */
+static void fold_block(const cpu_reduction *job, char *extremes) {
+    const plan_reduce *plan = job->plan;
+    const bool along = job->walk == CPU_WALK_ALONG;
+    const int64_t width = plan->kept.size;
+    cpu_fold_block block = {.x = plan->x.data,
+                            .y = job->has_y ? plan->y.data : plan->x.data,
+                            .rows = along ? width : job->extent,
+                            .length = along ? job->extent : width};
+    block.x_pitch = (along ? cpu_kept_stride(plan, &plan->x) : plan->x_reduced[0]) * job->size;
+    if (job->has_y)
+        block.y_pitch = (along ? cpu_kept_stride(plan, &plan->y) : plan->y_reduced[0]) * job->size;
+    char *state = job->indexed ? extremes : plan->out.data;
+    if (along)
+        job->fold->along(state, &block);
+    else
+        job->fold->across(state, &block, false);
+    if (job->indexed)
+        (along ? job->kernels->find_along : job->kernels->find_across)((int64_t *)plan->out.data,
+                                                                       &block, state);
+    cpu_finish_fold(plan->kind, plan->dtype, plan->divisor, plan->root, state, width);
+}
+
 tn_status cpu_reduce(tn_device *device, const plan_reduce *plan) {
     (void)device;
     reduction work;
     cpu_reduction *job = &work.job;
     plan_reduce rearranged;
     cpu_reduction_start(job, plan, &rearranged);
+    _Alignas(CORE_CACHE_LINE) char stack[STACK_BYTES];
+    if (is_one_block(job)) {
+        fold_block(job, stack);
+        return TN_OK;
+    }
     const int threads = divide_work(&work);
 
     const int64_t width = work.tiling.width;
@@ -210,13 +268,17 @@ tn_status cpu_reduce(tn_device *device, const plan_reduce *plan) {
     work.worker_bytes = 2 * work.buffer_bytes + work.partial_bytes + levels * work.state_bytes;
     const size_t bytes =
         (size_t)(threads * work.worker_bytes + work.groups * work.tiling.count * work.state_bytes);
-    _Alignas(CORE_CACHE_LINE) char stack[STACK_BYTES];
     work.memory = bytes <= sizeof stack ? stack : core_allocate(bytes);
     if (!work.memory) return core_failed();
     work.results = work.memory + threads * work.worker_bytes;
 
-    cpu_share(threads, work.tasks, work.groups ? fold_group : fold_tiles, &work);
-    if (work.groups) fold_results(&work);
+    const bool may_settle = work.groups && plan->kept.size == 1 && job->state_dtype == TN_BOOL;
+    atomic_bool settled = false;
+    work.settled = may_settle && !job->indexed ? &settled : NULL;
+    if (!may_settle || !settle_by_first_leaf(&work)) {
+        cpu_share(threads, work.tasks, work.groups ? fold_group : fold_tiles, &work);
+        if (work.groups) fold_results(&work);
+    }
     if (work.memory != stack) core_free(work.memory, bytes);
     return TN_OK;
 }

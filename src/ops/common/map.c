@@ -18,26 +18,59 @@ static void set_constant(plan_input *input, const void *value, tn_dtype from, tn
     scalar_convert(&input->value, computed, &rounded, dtype);
 }
 
-/* A constant is rounded to `dtype`, and passed as `computed`. */
-static void set_input(plan_input *input, const ops_input *given, const tn_array *x, int ndim,
-                      tn_dtype dtype, tn_dtype computed) {
-    if (x && !ops_is_weak(x)) {
+static bool is_in_memory(const tn_array *x) { return x && !ops_is_weak(x); }
+
+/* All but the strides. A constant is rounded to `dtype`, and passed in the plan's. */
+static void set_input(plan_map *plan, int i, const ops_input *given, const tn_array *x,
+                      tn_dtype dtype) {
+    plan_input *input = &plan->inputs[i];
+    if (is_in_memory(x)) {
         input->source = PLAN_MEMORY;
         input->view.data = x->data;
         input->view.dtype = x->dtype;
-        ops_broadcast_strides(input->view.strides, ndim, x, x->ndim);
-        return;
-    }
-    for (int axis = 0; axis < ndim; axis++)
-        input->view.strides[axis] = given->strides ? given->strides[axis] : 0;
-    if (given->strides) {
+    } else if (given->strides) {
         input->source = PLAN_INDEX;
         input->view.data = NULL;
         input->view.dtype = TN_INT64;
         input->value = given->value;
     } else {
+        const tn_dtype rounded = scalar_input_dtype(plan->op, dtype, i);
         set_constant(input, x ? (const void *)x->data : &given->value, x ? x->dtype : given->dtype,
-                     dtype, computed);
+                     rounded,
+                     dtype == plan->dtype ? rounded : scalar_input_dtype(plan->op, plan->dtype, i));
+    }
+}
+
+/* Whether an input goes through a dense out's elements in their order, or is one for all. */
+static bool is_flat(const tn_array *out, const ops_input *given, const tn_array *x) {
+    if (!x) return !given->strides;
+    return x->size == 1 || (x->size == out->size && x->flags & out->flags & CORE_DENSE);
+}
+
+/* What `simplify` would make of such inputs. */
+static void set_flat_space(plan_map *plan, const tn_array *out, const tn_array *const *arrays) {
+    plan->space.ndim = out->size > 1;
+    plan->space.size = plan->space.shape[0] = out->size;
+    plan->out.strides[0] = 1;
+    for (int i = 0; i < plan->input_count; i++)
+        plan->inputs[i].view.strides[0] = arrays[i] && arrays[i]->size > 1;
+}
+
+static void set_space(plan_map *plan, const tn_array *out, const ops_input *inputs,
+                      const tn_array *const *arrays) {
+    const int ndim = plan->space.ndim = out->ndim;
+    for (int axis = 0; axis < ndim; axis++) {
+        plan->space.shape[axis] = core_shape(out)[axis];
+        plan->out.strides[axis] = core_strides(out)[axis];
+    }
+    for (int i = 0; i < plan->input_count; i++) {
+        int64_t *strides = plan->inputs[i].view.strides;
+        if (is_in_memory(arrays[i])) {
+            ops_broadcast_strides(strides, ndim, arrays[i], arrays[i]->ndim);
+            continue;
+        }
+        for (int axis = 0; axis < ndim; axis++)
+            strides[axis] = inputs[i].strides ? inputs[i].strides[axis] : 0;
     }
 }
 
@@ -74,32 +107,33 @@ tn_status ops_map(const char *function, scalar_op op, tn_dtype dtype, tn_array *
     plan.op = op;
     plan.dtype = op == SCALAR_OP_COPY ? dtype : core_compute_dtype(dtype);
     plan.input_count = scalar_input_count(op);
-    plan.space.ndim = out->ndim;
     plan.out.data = out->data;
     plan.out.dtype = out->dtype;
-    for (int axis = 0; axis < out->ndim; axis++) {
-        plan.space.shape[axis] = core_shape(out)[axis];
-        plan.out.strides[axis] = core_strides(out)[axis];
-    }
 
     const tn_array *arrays[SCALAR_MAX_INPUTS] = {NULL};
     tn_array *copies[SCALAR_MAX_INPUTS];
     int copy_count = 0;
     tn_status status = TN_OK;
-    for (int i = 0; i < plan.input_count && !status; i++) {
+    bool flat = out->flags & CORE_DENSE;
+    for (int i = 0; i < plan.input_count; i++) {
         const tn_array *x = inputs[i].array;
         if (x && plan_hazard(out, x)) {
             x = copies[copy_count++] = ops_copy(function, x, x->dtype, x->device);
             status = ops_status(x);
+            if (status) break;
         }
         arrays[i] = x;
-        if (!status)
-            set_input(&plan.inputs[i], &inputs[i], x, out->ndim, scalar_input_dtype(op, dtype, i),
-                      scalar_input_dtype(op, plan.dtype, i));
+        set_input(&plan, i, &inputs[i], x, dtype);
+        flat &= is_flat(out, &inputs[i], x);
     }
     if (!status) {
         if (core_recording()) note_operands(&plan, dtype, out, arrays);
-        simplify(&plan);
+        if (flat) {
+            set_flat_space(&plan, out, arrays);
+        } else {
+            set_space(&plan, out, inputs, arrays);
+            simplify(&plan);
+        }
         status = plan_run_map(out->device, &plan);
     }
     while (copy_count > 0) tn_release(copies[--copy_count]);

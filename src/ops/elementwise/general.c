@@ -15,6 +15,7 @@ typedef struct {
     ops_input inputs[3];
     ops_operands operands;
     ops_shape shape;
+    bool row_major; /* every input is */
     ops_order order;
 } job;
 
@@ -24,13 +25,21 @@ static void begin(job *work, const char *function, tn_array *out) {
     work->count = 0;
     work->operands = (ops_operands){0};
     work->shape.ndim = 0;
+    work->row_major = true;
     work->order.found = false;
 }
 
 static tn_status add(job *work, const char *argument, const tn_array *x) {
     if (ops_add_operand(work->function, &work->operands, argument, x)) return core_failed();
-    work->inputs[work->count++] = ops_array(x);
-    return ops_broadcast(work->function, &work->shape, argument, x->ndim, core_shape(x));
+    /* All that is read of an array's input. Copying a whole one would stall on its fresh parts. */
+    work->inputs[work->count].array = x;
+    work->inputs[work->count++].strides = NULL;
+    work->row_major &= (x->flags & CORE_ROW_MAJOR) != 0;
+    if (work->shape.ndim == 0)
+        ops_shape_of(&work->shape, x);
+    else if (x->ndim > 0 && !ops_has_shape(x, work->shape.ndim, work->shape.extents))
+        return ops_broadcast(work->function, &work->shape, argument, x->ndim, core_shape(x));
+    return TN_OK;
 }
 
 /* As in NumPy, the inputs may also broadcast to a larger out. */
@@ -38,7 +47,7 @@ static tn_array *target(job *work, tn_dtype result, bool indirect) {
     const tn_array *out = work->out;
     if (out && ops_broadcasts_to(work->shape.ndim, work->shape.extents, out->ndim, core_shape(out)))
         ops_shape_of(&work->shape, out);
-    for (int i = 0; !out && i < work->count; i++)
+    for (int i = 0; !out && !work->row_major && i < work->count; i++)
         ops_order_like(&work->order, work->shape.ndim, work->inputs[i].array);
     return ops_target(work->function, work->out, &work->shape, result, &work->order,
                       ops_device(&work->operands, out),

@@ -29,10 +29,42 @@ static void move_start(plan_reduce *plan, const int64_t *shifts) {
     if (plan->y.data) plan->y.data += shifts[1] * core_item_size(plan->y.dtype);
 }
 
-static tn_status run(const ops_reduction *job, tn_array *out) {
+static void set_spaces(plan_reduce *plan, const ops_reduction *job, const tn_array *out) {
     const tn_array *x = job->x, *y = job->y;
     int64_t y_strides[TN_MAX_DIMS];
     ops_broadcast_strides(y_strides, x->ndim, y, y ? y->ndim : 0);
+    plan->kept.ndim = plan->reduced.ndim = 0;
+    for (int axis = 0; axis < x->ndim; axis++) {
+        const bool reduced = ops_has_axis(job->axes, axis);
+        plan_space *space = reduced ? &plan->reduced : &plan->kept;
+        const int at = space->ndim++;
+        space->shape[at] = core_shape(x)[axis];
+        (reduced ? plan->x_reduced : plan->x.strides)[at] = core_strides(x)[axis];
+        (reduced ? plan->y_reduced : plan->y.strides)[at] = y_strides[axis];
+        if (!reduced) plan->out.strides[at] = core_strides(out)[job->keepdims ? axis : at];
+    }
+    int64_t shifts[3];
+    plan_simplify(&plan->kept, 3,
+                  (int64_t *[]){plan->x.strides, plan->y.strides, plan->out.strides}, shifts);
+    move_start(plan, shifts);
+    plan->out.data += shifts[2] * core_item_size(out->dtype);
+    plan_simplify(&plan->reduced, 2, (int64_t *[]){plan->x_reduced, plan->y_reduced},
+                  finds_index(job->kind) ? NULL : shifts);
+    if (!finds_index(job->kind)) move_start(plan, shifts);
+}
+
+/* What set_spaces would make of one result from a dense x, and from at most one element of y. */
+static void set_one_row(plan_reduce *plan, int64_t length) {
+    plan->kept.ndim = 0;
+    plan->kept.size = 1;
+    plan->reduced.ndim = length > 1;
+    plan->reduced.size = plan->reduced.shape[0] = length;
+    plan->x_reduced[0] = 1;
+    plan->y_reduced[0] = 0;
+}
+
+static tn_status run(const ops_reduction *job, tn_array *out) {
+    const tn_array *x = job->x, *y = job->y;
     plan_reduce plan;
     plan.kind = job->kind;
     plan.dtype = core_compute_dtype(job->dtype);
@@ -43,24 +75,10 @@ static tn_status run(const ops_reduction *job, tn_array *out) {
     plan.x.dtype = x->dtype;
     plan.y.data = y ? y->data : NULL;
     plan.y.dtype = y ? y->dtype : x->dtype;
-    plan.kept.ndim = plan.reduced.ndim = 0;
-    for (int axis = 0; axis < x->ndim; axis++) {
-        const bool reduced = ops_has_axis(job->axes, axis);
-        plan_space *space = reduced ? &plan.reduced : &plan.kept;
-        const int at = space->ndim++;
-        space->shape[at] = core_shape(x)[axis];
-        (reduced ? plan.x_reduced : plan.x.strides)[at] = core_strides(x)[axis];
-        (reduced ? plan.y_reduced : plan.y.strides)[at] = y_strides[axis];
-        if (!reduced) plan.out.strides[at] = core_strides(out)[job->keepdims ? axis : at];
-    }
-    int64_t shifts[3];
-    plan_simplify(&plan.kept, 3, (int64_t *[]){plan.x.strides, plan.y.strides, plan.out.strides},
-                  shifts);
-    move_start(&plan, shifts);
-    plan.out.data += shifts[2] * core_item_size(out->dtype);
-    plan_simplify(&plan.reduced, 2, (int64_t *[]){plan.x_reduced, plan.y_reduced},
-                  finds_index(job->kind) ? NULL : shifts);
-    if (!finds_index(job->kind)) move_start(&plan, shifts);
+    if (out->size == 1 && x->flags & CORE_DENSE && (!y || y->size == 1))
+        set_one_row(&plan, x->size);
+    else
+        set_spaces(&plan, job, out);
     plan.divisor = divisor_of(job, plan.reduced.size);
     core_note_operand(out), core_note_operand(x), core_note_operand(y);
     return plan_run_reduce(out->device, &plan);

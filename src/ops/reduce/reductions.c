@@ -222,7 +222,7 @@ static tn_array *locate(const char *function, plan_reduction kind, tn_array *out
         check_extreme(&job))
         return NULL;
     job.result = TN_INT64;
-    if (axis != TN_FLAT || x->ndim < 2) return ops_reduce(&job, out);
+    if (axis != TN_FLAT || x->ndim < 2 || x->flags & CORE_ROW_MAJOR) return ops_reduce(&job, out);
     tn_array *ordered = ops_contiguous(function, x, x->dtype, x->device);
     job.x = ordered;
     tn_array *result = ordered ? ops_reduce(&job, out) : NULL;

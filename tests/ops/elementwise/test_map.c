@@ -78,6 +78,33 @@ TEST(a_difference_is_the_same_in_any_layouts_and_dtypes) {
     }
 }
 
+/* Up to 12 rows and 32,768 elements, one thread computes a map without cutting it into tiles. */
+CPU_TEST(rows_and_columns_broadcast_on_both_sides_of_the_limits_of_direct_maps) {
+    const int64_t shapes[][2] = {{1, 1}, {2, 3}, {12, 5}, {13, 5}, {8, 4096}, {8, 4097}};
+    test_use_threads(1);
+    for (int trial = 0; trial < 4 * TEST_COUNT(shapes); trial++) {
+        test_case("trial %d", trial);
+        const int64_t *shape = shapes[trial / 4], size = shape[0] * shape[1];
+        const int64_t own[] = {trial & 1 ? 1 : shape[0], trial & 2 ? 1 : shape[1]};
+        const tn_dtype dtype = random_dtype();
+        tn_array *a = test_random(2, shape, dtype, TEST_OFFSET, TEST_SMALL);
+        const tn_array *b = test_random(2, own, dtype, TEST_ROW_MAJOR, TEST_SMALL);
+        const tn_array *mask = test_random(2, own, TN_BOOL, TEST_ROW_MAJOR, TEST_SMALL);
+        test_value *chosen = test_read(a), *difference = test_read(a);
+        const test_value *other = spread(b, 2, shape, size), *picks = spread(mask, 2, shape, size);
+        for (int64_t i = 0; i < size; i++) {
+            difference[i] = (test_value){other[i].re - chosen[i].re, other[i].im - chosen[i].im};
+            if (picks[i].re != 0) chosen[i] = other[i];
+        }
+        assert_equal_values(keep(tn_where(mask, b, a)), chosen);
+        assert_ok(tn_subtract_into(a, b, a));
+        assert_equal_values(a, difference);
+        assert_ok(tn_assign(a, b));
+        assert_equal_values(a, other);
+        test_clear();
+    }
+}
+
 TEST(a_copy_is_the_same_in_any_layouts_and_dtypes) {
     for (int trial = 0; trial < trials(400); trial++) {
         name_trial(trial);

@@ -252,6 +252,26 @@ CPU_TEST(one_element_anywhere_decides_any_and_all) {
     }
 }
 
+/* The first leaf has 16,384 bools, and is folded before threads are started on the others. */
+CPU_TEST(the_first_leaf_or_any_thread_settles_any_and_all) {
+    enum { LENGTH = 400003 };
+    const int64_t places[] = {0, 16383, 16384, 65536, 200000, LENGTH - 1};
+    tn_array *x = keep(tn_zeros(TN_DIMS(LENGTH), TN_BOOL, test_device));
+    tn_array *number = test_output(0, NULL, TN_FLOAT32, TEST_ROW_MAJOR);
+    unsigned char *bytes = tn_data(x);
+    for (int i = 0; i < 2 * TEST_COUNT(places); i++) {
+        const bool any = i % 2;
+        test_use_threads(2 + i % 3);
+        memset(bytes, !any, LENGTH);
+        assert_values(keep((any ? tn_any : tn_all)(x, TN_ALL_AXES, false)), !any);
+        bytes[places[i / 2]] = bytes[LENGTH - 1] = any;
+        assert_values(keep((any ? tn_any : tn_all)(x, TN_ALL_AXES, false)), any);
+        assert_ok((any ? tn_any_into : tn_all_into)(number, x, TN_ALL_AXES, false));
+        assert_values(number, any);
+        assert_values(keep((any ? tn_argmax : tn_argmin)(x, 0, false)), places[i / 2]);
+    }
+}
+
 TEST(long_sums_do_not_stall_along_any_axis) {
     tn_array *tall = repeated(1, TN_FLOAT32, TN_DIMS(1 << 25, 2));
     assert_values(keep(tn_sum(tall, TN_AXES(0), TN_DEFAULT_DTYPE, false)), 1 << 25, 1 << 25);

@@ -67,6 +67,28 @@ CPU_TEST(small_calls_give_the_bits_of_the_plan) {
     }
 }
 
+/* One thread folds a small dense block in one call. Several threads go through tiles. The shapes
+ * lie round the limits of a leaf and of a tile. */
+CPU_TEST(one_block_gives_the_bits_of_the_tiles) {
+    const int64_t shapes[][3] = {{1, 5, 1},   {5, 5, 1},    {1, 5, 5},    {64, 64, 1},
+                                 {65, 64, 1}, {1, 32, 9},   {1, 33, 9},   {1, 64, 37},
+                                 {1, 65, 37}, {1, 4096, 1}, {1, 4097, 1}, {1, 3, 512},
+                                 {1, 3, 513}, {1, 2, 2048}, {1, 2, 2049}};
+    for (int index = 0; index < 2 * TEST_COUNT(shapes); index++) {
+        const tn_dtype dtype = index % 2 ? TN_FLOAT64 : TN_FLOAT32;
+        const tn_array *x = test_random(3, shapes[index / 2], dtype, TEST_ROW_MAJOR, TEST_FINITE);
+        for (int which = 0; which < FOLD_COUNT; which++) {
+            test_case("fold %d of shape %d, %s", which, index / 2, tn_dtype_name(dtype));
+            check_thread_counts(x, which);
+        }
+        test_use_threads(1);
+        const tn_array *places = keep(tn_argmin(x, 1, false));
+        test_use_threads(2);
+        assert_same_bits(keep(tn_argmin(x, 1, false)), places);
+        test_clear();
+    }
+}
+
 CPU_TEST(workers_round_as_the_caller_does) {
     const tn_array *x = test_random(TN_DIMS(64, 4000, 1), TN_FLOAT32, TEST_ROW_MAJOR, TEST_FINITE);
     test_use_threads(2);
