@@ -139,12 +139,33 @@ static const tn_array *to_value(py_call *call, const tn_array *x, PyObject *obje
     return import.array;
 }
 
+/* A Python float or int that needs no check here before it is stored in x: the library checks an
+ * integer's range. NULL, without an error, for anything else or if there is no memory. */
+static tn_array *plain_number(const tn_array *x, PyObject *object) {
+    if (PyFloat_CheckExact(object)) {
+        const tn_dtype dtype = tn_dtype_of(x);
+        return dtype == TN_FLOAT32 || dtype == TN_FLOAT64 ? tn_scalar(PyFloat_AsDouble(object))
+                                                          : NULL;
+    }
+    int beyond = 1;
+    const long long value =
+        PyLong_CheckExact(object) ? PyLong_AsLongLongAndOverflow(object, &beyond) : 0;
+    return beyond ? NULL : tn_scalar_int(value);
+}
+
 static PyObject *assign(py_call *call, PyObject *self, PyObject *key, PyObject *object) {
     tn_array *x = py_array_of(self);
     subscript s;
     if (!object) return py_fail(call, PyExc_ValueError, "an array's elements cannot be deleted");
     if (!to_subscript(call, x, key, &s)) return NULL;
-    if (!is_one_element(x, &s) || tn_device_of(x) != py_cpu) py_operand(call, self);
+    const bool quick = is_one_element(x, &s) && tn_device_of(x) == py_cpu;
+    tn_array *number = quick ? plain_number(x, object) : NULL;
+    if (number) {
+        PyObject *none = PY_DO(call, tn_setitem(x, s.count, s.entries, number));
+        tn_release(number);
+        return none;
+    }
+    if (!quick) py_operand(call, self);
     const tn_array *value = to_value(call, x, object);
     if (!value) return NULL;
     /* The library checks a Python integer, and an Array is cast. */

@@ -55,6 +55,16 @@ CORE_INLINE void move(char *dense, char *indexed, size_t bytes, bool scatter) {
     memcpy(scatter ? indexed : dense, scatter ? dense : indexed, bytes);
 }
 
+/* The usual row, in a loop with little else to compute: adjacent indices into adjacent elements.
+ */
+CORE_INLINE void move_listed(char *dense, int64_t dense_step, char *indexed, const int64_t *index,
+                             int64_t length, int64_t extent, size_t size, bool scatter) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < length; i++)
+        move(dense + i * dense_step, indexed + from_start(index[i], extent) * (int64_t)size, size,
+             scatter);
+}
+
 CORE_INLINE void move_block(const indexed_job *job, indexed_block block, size_t size,
                             bool scatter) {
     const axis_steps outer = job->axes[job->ndim - 2], inner = job->axes[job->ndim - 1];
@@ -66,6 +76,10 @@ CORE_INLINE void move_block(const indexed_job *job, indexed_block block, size_t 
         char *dense = block.dense + row * outer.dense;
         char *indexed = block.indexed + row * outer.indexed;
         const int64_t *index = block.index + row * outer.index;
+        if (inner.index == 1 && inner.indexed == 0 && step == (int64_t)size) {
+            move_listed(dense, inner.dense, indexed, index, block.length, extent, size, scatter);
+            continue;
+        }
         if (inner.index != 0) {
             for (int64_t i = 0; i < block.length; i++)
                 move(dense + i * inner.dense,
@@ -99,6 +113,13 @@ CORE_INLINE void move_block_by_size(const indexed_job *job, indexed_block block,
     }
 }
 
+static CORE_NOINLINE void run_block(const indexed_job *job, const indexed_block *block) {
+    if (job->scatter)
+        move_block_by_size(job, *block, true);
+    else
+        move_block_by_size(job, *block, false);
+}
+
 static void run_task(void *context, int64_t task, int worker) {
     (void)worker;
     const indexed_job *job = context;
@@ -124,10 +145,7 @@ static void run_task(void *context, int64_t task, int worker) {
         block.rows = block.length < length
                          ? 1
                          : core_min(rows - position / length % rows, (end - position) / length);
-        if (job->scatter)
-            move_block_by_size(job, block, true);
-        else
-            move_block_by_size(job, block, false);
+        run_block(job, &block);
         position += block.rows * block.length;
     }
 }
@@ -148,7 +166,14 @@ static void describe(indexed_job *job, const plan_indexed *plan, bool scatter) {
 
 /* Divides the space at multiples of `unit`. */
 static tn_status run(indexed_job *job, int threads, int64_t unit) {
-    const int64_t size = job->plan->space.size;
+    const plan_indexed *plan = job->plan;
+    if (threads == 1 && job->ndim == 2) {
+        run_block(job, &(indexed_block){plan->dense.data, plan->indexed.data,
+                                        (const int64_t *)plan->index.data, job->axes[0].extent,
+                                        job->axes[1].extent, 0});
+        return TN_OK;
+    }
+    const int64_t size = plan->space.size;
     job->share = core_divide_up(size / unit, threads > 1 ? threads * TASKS_PER_THREAD : 1) * unit;
     cpu_share(threads, core_divide_up(size, job->share) * job->owners, run_task, job);
     return TN_OK;

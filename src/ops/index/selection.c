@@ -147,13 +147,20 @@ tn_status ops_check_indices(const ops_selection *selection, tn_scope *scope) {
         device, &(plan_host){function, check_extremes, &limits, sizeof limits, {bounds}, false});
 }
 
+/* x in a dtype on a device, which lasts as long as both x and the scope. */
+static const tn_array *converted(const char *function, const tn_array *x, tn_dtype dtype,
+                                 tn_device *device, tn_scope *scope) {
+    if (x->dtype == dtype && x->device == device && !ops_is_weak(x)) return x;
+    return tn_defer(scope, ops_convert(function, x, dtype, device));
+}
+
 /* One term of int64 indices that stands for all of them. Its indices are NULL on failure. */
 static ops_term combine(const ops_selection *selection, tn_scope *scope) {
     const char *function = selection->function;
     tn_device *device = selection->x->device;
     ops_term only = selection->terms[0];
     if (selection->count == 1) {
-        only.indices = tn_defer(scope, ops_convert(function, only.indices, TN_INT64, device));
+        only.indices = converted(function, only.indices, TN_INT64, device, scope);
         return only;
     }
     ops_shape shape = {0};
@@ -250,8 +257,8 @@ tn_status ops_scatter(const ops_selection *selection, const tn_array *value) {
     if (!failed && size > 0) {
         ops_term term = combine(selection, &scope);
         term.indices = detached(selection, term.indices, &scope);
-        value = detached(
-            selection, tn_defer(&scope, ops_convert(function, value, x->dtype, x->device)), &scope);
+        value =
+            detached(selection, converted(function, value, x->dtype, x->device, &scope), &scope);
         failed = !term.indices || !value || run(selection, &term, value, true);
     }
     core_scope_end(&scope);
@@ -286,19 +293,33 @@ tn_array *ops_take_trusted(const char *function, const tn_array *x, const tn_arr
                : ops_gather(&selection);
 }
 
+/* Of a contiguous mask. */
+static tn_status count_true(const char *function, int64_t *count, const tn_array *mask) {
+    *count = 0;
+    if (mask->flags & CORE_HOST && mask->size <= FEW_INDICES && !core_recording()) {
+        for (int64_t i = 0; i < mask->size; i++) *count += mask->data[i] != 0;
+        return TN_OK;
+    }
+    tn_array *counted = tn_count_nonzero(mask, TN_ALL_AXES, false);
+    scalar_value value;
+    const bool failed = !counted || ops_read(function, &value, TN_INT64, counted);
+    tn_release(counted);
+    if (failed) return core_failed();
+    *count = value.i64;
+    return TN_OK;
+}
+
 tn_array *ops_positions(const char *function, const tn_array *x) {
     tn_array *mask = ops_contiguous(function, x, TN_BOOL, x->device);
-    tn_array *counted = tn_count_nonzero(mask, TN_ALL_AXES, false);
-    scalar_value count;
-    tn_array *result = !counted || ops_read(function, &count, TN_INT64, counted)
+    int64_t count;
+    tn_array *result = !mask || count_true(function, &count, mask)
                            ? NULL
-                           : core_array_new(function, 1, &count.i64, TN_INT64, NULL, x->device);
+                           : core_array_new(function, 1, &count, TN_INT64, NULL, x->device);
     if (result && result->size > 0) {
         core_note_operand(mask), core_note_operand(result);
         const plan_compact plan = {mask->data, mask->size, result->data, result->size};
         result = ops_finish(function, plan_run_compact(x->device, &plan), result, NULL);
     }
-    tn_release(counted);
     tn_release(mask);
     return result;
 }

@@ -176,7 +176,7 @@ static tn_status parse(subscript *work, const char *function, const tn_array *x,
     work->selection.count = 0;
     work->has_arrays = work->ended = work->apart = false;
     work->place = -1;
-    if (ops_check(function, "x", x) || count_axes(work, count, indices)) return core_failed();
+    if (count_axes(work, count, indices)) return core_failed();
     ops_layout_begin(&work->selection.space, x);
     int axis = 0;
     for (int i = 0; i < count; i++) {
@@ -186,8 +186,41 @@ static tn_status parse(subscript *work, const char *function, const tn_array *x,
     return work->has_arrays ? widen(work) : TN_OK;
 }
 
+/* The address that one integer in range for each axis names; NULL for any other subscript. */
+static char *element_at(const tn_array *x, int count, const tn_index *indices) {
+    if (count != x->ndim || count == 0 || !indices || x->size == 0) return NULL;
+    int64_t offset = 0;
+    for (int axis = 0; axis < count; axis++) {
+        if (indices[axis].kind != TN_INDEX_INTEGER) return NULL;
+        const int64_t extent = core_shape(x)[axis], index = indices[axis].start;
+        if (index < -extent || index >= extent) return NULL;
+        offset += (index < 0 ? index + extent : index) * core_strides(x)[axis];
+    }
+    return x->data + offset * core_item_size(x->dtype);
+}
+
+/* Whether the subscript is one array of integers that can select along x's first axis as it is. */
+static bool is_take(const tn_array *x, int count, const tn_index *indices) {
+    const tn_array *array =
+        count == 1 && indices && indices->kind == TN_INDEX_ARRAY ? indices->array : NULL;
+    return array && array->device == x->device && !ops_is_weak(array) &&
+           core_is(array->dtype, TN_KIND_INTEGRAL) && x->ndim > 0 &&
+           x->ndim + array->ndim <= TN_MAX_DIMS;
+}
+
 tn_array *tn_getitem(const tn_array *x, int count, const tn_index *indices) {
+    if (ops_check("getitem", "x", x)) return NULL;
     subscript work;
+    char *element = element_at(x, count, indices);
+    if (element) {
+        ops_layout_begin(&work.selection.space, x);
+        work.selection.space.data = element;
+        return core_view(x, &work.selection.space);
+    }
+    if (is_take(x, count, indices))
+        return ops_select_along(&work.selection, "getitem", x, indices->array, 0, false)
+                   ? NULL
+                   : ops_gather(&work.selection);
     tn_array *result = NULL;
     if (!parse(&work, "getitem", x, count, indices))
         result =
@@ -249,10 +282,22 @@ static tn_status fill_masked(tn_array *x, const tn_array *mask, const tn_array *
     return status;
 }
 
+/* One number into one element on the CPU needs no plan. Is false if that is not what is asked. */
+static bool try_store_element(tn_array *x, int count, const tn_index *indices,
+                              const tn_array *value) {
+    const bool ready = ops_is_weak(value) ||
+                       (value->ndim == 0 && value->flags & CORE_HOST && value->dtype == x->dtype);
+    char *element =
+        ready && x->flags & CORE_HOST && !core_recording() ? element_at(x, count, indices) : NULL;
+    if (element) scalar_convert(element, x->dtype, value->data, value->dtype);
+    return element;
+}
+
 tn_status tn_setitem(tn_array *x, int count, const tn_index *indices, const tn_array *value) {
     if (ops_check("setitem", "value", value) || ops_check_writable("setitem", "x", x) ||
         ops_check_cast("setitem", value, x->dtype))
         return core_failed();
+    if (try_store_element(x, count, indices, value)) return TN_OK;
     if (is_masked_fill(x, count, indices, value)) return fill_masked(x, indices->array, value);
     subscript work;
     const bool failed = parse(&work, "setitem", x, count, indices) || store(&work, value);

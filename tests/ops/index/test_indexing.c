@@ -222,3 +222,52 @@ TEST(repeat_takes_one_count_or_one_for_each) {
                   6);
     assert_fails(tn_repeat(x, test_vector(TN_INT64, 2, -1, 1), 1), TN_ERROR_VALUE, "repeat");
 }
+
+TEST(integers_alone_name_one_element) {
+    FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
+        FOR_EACH_LAYOUT (layout) {
+            if (!test_sample(16)) continue;
+            test_case("%s, %s", tn_dtype_name(dtype), test_layout_name(layout));
+            tn_array *x = test_random(TN_DIMS(3, 4), dtype, layout, TEST_SPECIAL);
+            test_value *expected = test_read(x);
+            const int64_t i = test_random_between(-3, 2), j = test_random_between(-4, 3);
+            const int64_t at = (i + 3) % 3 * 4 + (j + 4) % 4;
+            tn_index place[] = {{.kind = TN_INDEX_INTEGER, .start = i},
+                                {.kind = TN_INDEX_INTEGER, .start = j}};
+            const tn_array *element = keep(tn_getitem(x, 2, place));
+            assert_shape(element, 0, NULL);
+            assert_equal_values(element, expected + at);
+
+            assert_ok(tn_setitem(x, 2, place, keep(tn_scalar(2.7))));
+            expected[at] = test_cast((test_value){2.7, 0}, TN_FLOAT64, dtype);
+            assert_equal_values(x, expected);
+            const tn_array *value = test_random(0, NULL, dtype, TEST_ROW_MAJOR, TEST_SPECIAL);
+            assert_ok(tn_setitem(x, 2, place, value));
+            assert_same_bits(element, value);
+            assert_ok(tn_setitem(x, 2, place, element));
+            expected[at] = *test_read(value);
+
+            place[1].start = j < 0 ? -5 : 4;
+            assert_fails(tn_getitem(x, 2, place), TN_ERROR_INDEX, "out of range");
+            assert_fails(tn_setitem(x, 2, place, value), TN_ERROR_INDEX, "out of range");
+            assert_equal_values(x, expected);
+            test_clear();
+        }
+    }
+}
+
+CPU_TEST(a_mask_is_counted_alike_on_both_sides_of_128_elements) {
+    for (int64_t length = 127; length <= 130; length++) {
+        const tn_array *x = test_random(1, &length, TN_INT16, TEST_ROW_MAJOR, TEST_FINITE);
+        const tn_array *mask = test_random(1, &length, TN_BOOL, test_random_layout(), TEST_SMALL);
+        const test_value *picks = test_read(mask);
+        test_value *expected = test_read(x);
+        int64_t count = 0;
+        for (int64_t i = 0; i < length; i++)
+            if (picks[i].re != 0) expected[count++] = expected[i];
+        const tn_array *result =
+            keep(tn_getitem(x, 1, &(tn_index){.kind = TN_INDEX_ARRAY, .array = mask}));
+        assert_shape(result, 1, &count);
+        assert_equal_values(result, expected);
+    }
+}
