@@ -7,6 +7,8 @@
 
 #include "import/nested.h"
 
+#include <stdio.h>
+
 /* Elements per piece that a list may have before they count towards a long call. Holding a piece
  * while the GIL is let go costs about as much as copying this many. */
 enum { PIECE_ALLOWANCE = 128 };

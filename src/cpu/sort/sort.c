@@ -3,7 +3,8 @@
  * Real values are sorted as bare keys: equal keys are equal bits, except for zeros and NaNs, which
  * are put back afterwards. For indices, each element becomes an item: the leading bits of its key
  * above its index. No two items are equal, and ties come out in order. Runs of items whose leading
- * bits agree are then sorted again by the bits that follow. */
+ * bits agree are then sorted again by the bits that follow. Long rows of bytes are sorted by
+ * counting instead. */
 #include "cpu/sort/sort.h"
 
 #include "core/error.h"
@@ -17,7 +18,11 @@
 enum {
     /* Parts of a row, or groups of rows, for each thread; they even out uneven splits. */
     TASKS_PER_THREAD = 4,
-    MOST_PARTS = 128
+    MOST_PARTS = 128,
+    /* From these lengths a row of bytes repays a pass over 256 counters: if indices are wanted, and
+     * if only values are, which the quicksort moves twice as many of at once. */
+    COUNTED_INDICES = 48,
+    COUNTED_VALUES = 512
 };
 
 typedef struct {
@@ -28,6 +33,7 @@ typedef struct {
     int64_t item_size, key_size;
     int words;      /* in an element's key: 2 if it is complex */
     bool by_items;  /* else by bare keys */
+    bool by_counts; /* and then by neither */
     int index_bits; /* of an item */
     bool exact;     /* an item holds the whole key */
     int row_threads;
@@ -236,12 +242,53 @@ static void sort_by_items(sort_row *row) {
     for_each_part(row, finish_part);
 }
 
+/* ---- By counts */
+
+/* Either of values and indices may be NULL. Without indices, truths come out as their bare keys do.
+ */
+CORE_INLINE void count_and_place(uint8_t *restrict values, int64_t *restrict indices,
+                                 const uint8_t *x, int64_t length, uint8_t flip, bool truths) {
+    int64_t places[UINT8_MAX + 1] = {0};
+    for (int64_t i = 0; i < length; i++) places[truths ? x[i] != 0 : x[i]]++;
+    int64_t place = 0;
+#pragma GCC unroll 4
+    for (int rank = 0; rank <= UINT8_MAX; rank++) {
+        const int64_t count = places[rank ^ flip];
+        places[rank ^ flip] = place;
+        place += count;
+    }
+    for (int64_t i = 0; i < length; i++) {
+        const int64_t to = places[truths ? x[i] != 0 : x[i]]++;
+        if (values) values[to] = truths && !indices ? x[i] != 0 : x[i];
+        if (indices) indices[to] = i;
+    }
+}
+
+static void count_rows(const sort_job *job, int64_t start, int64_t end) {
+    const plan_sort *plan = job->plan;
+    /* Keys are signed, and ranks are not. */
+    const uint8_t flip = (uint8_t)(job->order.flip ^ INT8_MIN);
+    for (int64_t first = start; first < end; first += plan->length) {
+        uint8_t *values = plan->values ? (uint8_t *)plan->values + first : NULL;
+        int64_t *indices = plan->indices ? (int64_t *)plan->indices + first : NULL;
+        const uint8_t *x = (const uint8_t *)plan->x + first;
+        if (plan->dtype == TN_BOOL)
+            count_and_place(values, indices, x, plan->length, flip, true);
+        else
+            count_and_place(values, indices, x, plan->length, flip, false);
+    }
+}
+
 /* ---- Rows */
 
 static void sort_rows(void *context, int64_t task, int worker) {
     const sort_job *job = context;
     const plan_sort *plan = job->plan;
     const int64_t length = plan->length, end = core_min((task + 1) * job->task_rows, plan->rows);
+    if (job->by_counts) {
+        count_rows(job, task * job->task_rows * length, end * length);
+        return;
+    }
     const int64_t parts = job->row_threads > 1 ? job->row_threads * TASKS_PER_THREAD : 1;
     const int64_t part_length = core_divide_up(length, core_min(parts, MOST_PARTS));
     sort_row row;
@@ -278,6 +325,9 @@ CORE_INLINE sort_job job_of(const plan_sort *plan) {
                     .index_bits = bit_length((uint64_t)plan->length - 1),
                     .row_threads = 1,
                     .task_rows = plan->rows};
+    job.by_counts =
+        job.item_size == 1 && plan->length >= (plan->indices ? COUNTED_INDICES : COUNTED_VALUES);
+    if (job.by_counts) return job;
     const cpu_order_kernels *table = CPU_ISA_PICK(cpu_order_table);
     job.key_size = job.by_items || job.item_size == 8 ? 8 : 4;
     job.quicksort = job.key_size == 8 ? &table->keys64 : &table->keys32;
@@ -306,7 +356,7 @@ tn_status cpu_sort(tn_device *device, const plan_sort *plan) {
     /* Threads take whole rows, unless too few long ones would leave some of them idle. */
     int threads = cpu_threads_for(plan->rows * plan->length * CPU_SORT_COST);
     const int row_threads = cpu_threads_for(plan->length * CPU_SORT_COST);
-    const bool share_rows = row_threads > plan->rows;
+    const bool share_rows = row_threads > plan->rows && !job.by_counts;
     job.row_threads = share_rows ? row_threads : 1;
     threads = share_rows ? 1 : (int)core_min(threads, plan->rows);
     job.task_rows = core_divide_up(plan->rows, threads > 1 ? threads * TASKS_PER_THREAD : 1);

@@ -6,6 +6,7 @@
 #include "ops/join/concat.h"
 #include "ops/sort/sort.h"
 #include "ops/view/layout.h"
+#include "plan/run.h"
 
 /* (so_far + shift) modulo extent, in [0, extent). */
 static int64_t add_shift(int64_t so_far, int64_t shift, int64_t extent) {
@@ -120,6 +121,68 @@ tn_array *tn_tile(const tn_array *x, int count, const int64_t *repetitions) {
     return multiply_out("tile", x, ndim, times, false);
 }
 
+static tn_array *refuse_counts(const tn_array *repeats, int64_t least) {
+    if (least < 0 && repeats->dtype != TN_UINT64)
+        return ops_refuse(TN_ERROR_VALUE,
+                          "repeat: a count is %" PRId64 ", but must not be negative", least);
+    return ops_refuse(TN_ERROR_SHAPE, "repeat: the result's extents overflow 64 bits");
+}
+
+/* Each slice of a row-major x over its run. The axes before `axis` have extent 1. */
+static tn_array *expand(const tn_array *x, int axis, const plan_runs *runs) {
+    if (!x) return NULL;
+    ops_shape shape;
+    ops_shape_of(&shape, x);
+    shape.extents[axis] = runs->total;
+    tn_array *result = ops_new_shaped_like("repeat", x, shape.extents, x->dtype, x->device);
+    if (!result || result->size == 0) return result;
+    const int64_t width = x->size / runs->count;
+    const plan_segments plan = {.routine = PLAN_SEGMENTS_EXPAND,
+                                .dtype = x->dtype,
+                                .x_dtype = x->dtype,
+                                .out_dtype = x->dtype,
+                                .runs = *runs,
+                                .width = width,
+                                .pitch = width,
+                                .x = x->data,
+                                .out = result->data};
+    return ops_finish("repeat", plan_run_segments(x->device, &plan), result, NULL);
+}
+
+/* One pass over the counts checks them and makes them the lengths of segments. Over those, either
+ * the slices are expanded, or their indices. */
+static tn_array *repeat_on_host(const tn_array *x, const tn_array *repeats, int axis,
+                                tn_scope *scope) {
+    const tn_array *counts =
+        tn_defer(scope, ops_contiguous("repeat", repeats, TN_INT64, x->device));
+    const tn_array *offsets =
+        counts ? tn_defer(scope, core_array_new("repeat", TN_DIMS(counts->size + 1), TN_INT64, NULL,
+                                                x->device))
+               : NULL;
+    if (!offsets) return NULL;
+    const int64_t *lengths = (const int64_t *)counts->data, count = counts->size;
+    uint64_t *ends = (uint64_t *)offsets->data, total = 0, all_totals = 0, longest = 0;
+    *ends++ = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t length = (uint64_t)lengths[i];
+        ends[i] = total += length;
+        all_totals |= total;
+        longest = length > longest ? length : longest;
+    }
+    if ((all_totals | longest) > INT64_MAX) {
+        int64_t least = 0;
+        for (int64_t i = 0; i < count; i++) least = core_min(least, lengths[i]);
+        return refuse_counts(repeats, least);
+    }
+    const plan_runs runs = {offsets->data, count, (int64_t)total, (int64_t)longest};
+    bool whole_rows = x->flags & CORE_ROW_MAJOR;
+    for (int i = 0; i < axis; i++) whole_rows &= core_shape(x)[i] == 1;
+    if (whole_rows) return expand(x, axis, &runs);
+    const tn_array *places = tn_defer(scope, tn_arange(tn_defer(scope, tn_scalar_int(count)),
+                                                       tn_none(), tn_none(), TN_INT64, x->device));
+    return ops_take_trusted("repeat", x, tn_defer(scope, expand(places, 0, &runs)), axis);
+}
+
 /* Element i of the result comes from the first slice whose running count passes i. */
 static tn_array *repeat_each(const tn_array *x, const tn_array *repeats, int axis,
                              tn_scope *scope) {
@@ -133,11 +196,7 @@ static tn_array *repeat_each(const tn_array *x, const tn_array *repeats, int axi
     if (tn_to_host(facts, sizeof facts,
                    tn_defer(scope, tn_stack(TN_ARRAYS(least, least_end, total), 0)), TN_ROW_MAJOR))
         return NULL;
-    if (facts[0] < 0 && repeats->dtype != TN_UINT64)
-        return ops_refuse(TN_ERROR_VALUE,
-                          "repeat: a count is %" PRId64 ", but must not be negative", facts[0]);
-    if (facts[0] < 0 || facts[1] < 0)
-        return ops_refuse(TN_ERROR_SHAPE, "repeat: the result's extents overflow 64 bits");
+    if (facts[0] < 0 || facts[1] < 0) return refuse_counts(repeats, facts[0]);
     const tn_array *places = tn_defer(scope, tn_arange(tn_defer(scope, tn_scalar_int(facts[2])),
                                                        tn_none(), tn_none(), TN_INT64, x->device));
     return ops_take_trusted(
@@ -152,7 +211,9 @@ static tn_array *repeat(const tn_array *x, const tn_array *repeats, int axis, tn
                           "repeat: repeats has shape %s, but must be one count, or %" PRId64,
                           OPS_SHAPE(repeats), core_shape(x)[axis]);
     }
-    if (repeats->size > 1) return repeat_each(x, repeats, axis, scope);
+    if (repeats->size > 1)
+        return x->flags & CORE_HOST && !core_recording() ? repeat_on_host(x, repeats, axis, scope)
+                                                         : repeat_each(x, repeats, axis, scope);
     scalar_value count = {0};
     if (repeats->size == 1 && ops_read("repeat", &count, TN_INT64, repeats)) return NULL;
     int64_t times[TN_MAX_DIMS];

@@ -1,18 +1,72 @@
-/* isin and the unique functions, from a sort. */
+/* isin and the unique functions, from a sort. On the CPU, isin looks integers up in a table if the
+ * set's range is narrow. */
+#include "core/recorder.h"
 #include "ops/common/assign.h"
 #include "ops/common/map.h"
 #include "ops/index/selection.h"
 #include "ops/sort/sort.h"
 #include "ops/view/layout.h"
 
+enum {
+    /* With fewer elements in both arrays, a table's several plans cost more than the search. */
+    LEAST_FOR_TABLE = 256,
+    /* A table may have this many entries for each of those elements: no more bytes than the
+     * positions and keys of a search take. */
+    ENTRIES_PER_ELEMENT = 8
+};
+
+/* How far each of x lies above `least`, modulo 2^64, and `limit` if that is less. */
+static tn_array *distances(const tn_array *x, int64_t least, int64_t limit, tn_scope *scope) {
+    tn_array *found = tn_defer(scope, ops_new_like("isin", x, TN_UINT64, x->device));
+    if (!found ||
+        (least != 0 && ops_map("isin", SCALAR_OP_SUBTRACT, TN_UINT64, found,
+                               OPS_INPUTS(ops_array(x), ops_integer(least)))) ||
+        ops_map("isin", SCALAR_OP_MINIMUM, TN_UINT64, found,
+                OPS_INPUTS(ops_array(least != 0 ? found : x), ops_integer(limit))))
+        return NULL;
+    core_layout layout;
+    core_layout_of(&layout, found);
+    layout.dtype = TN_INT64;
+    return tn_defer(scope, core_view(found, &layout));
+}
+
+/* The set lies in `span` values from `least` on. One more entry stands for all others. */
+static tn_status look_up(tn_array *result, const tn_array *a, const tn_array *set, bool invert,
+                         int64_t least, int64_t span, tn_scope *scope) {
+    tn_array *table =
+        tn_defer(scope, core_array_new("isin", TN_DIMS(span + 1), TN_BOOL, NULL, result->device));
+    const tn_array *members = table ? distances(set, least, span, scope) : NULL;
+    const tn_array *mark = members ? tn_defer(scope, tn_scalar_bool(!invert)) : NULL;
+    ops_selection selection;
+    if (!mark || ops_fill("isin", table, ops_integer(invert)) ||
+        ops_select_along(&selection, "isin", table, members, 0, true) ||
+        ops_scatter(&selection, mark))
+        return core_failed();
+    const tn_array *found =
+        tn_defer(scope, ops_take_trusted("isin", table, distances(a, least, span, scope), 0));
+    return found ? ops_assign("isin", result, found) : core_failed();
+}
+
 static tn_status find_members(tn_array *result, const tn_array *a, const tn_array *b, bool invert,
                               tn_dtype dtype, tn_scope *scope) {
     if (b->size == 0) return ops_fill("isin", result, ops_integer(invert));
+    const tn_array *set = tn_defer(scope, ops_convert("isin", b, dtype, result->device));
+    if (!set) return core_failed();
+    /* Reading the set's range would make a GPU wait, and a compiled function could not repeat it.
+     */
+    if (core_is(dtype, TN_KIND_INTEGRAL) && a->size >= LEAST_FOR_TABLE - b->size &&
+        !ops_is_weak(a) && result->flags & CORE_HOST && !core_recording()) {
+        int64_t least, most;
+        if (ops_read_extreme("isin", &least, PLAN_MIN, set) ||
+            ops_read_extreme("isin", &most, PLAN_MAX, set))
+            return core_failed();
+        const uint64_t range = (uint64_t)most - (uint64_t)least;
+        if (range < INT32_MAX &&
+            range / ENTRIES_PER_ELEMENT < (uint64_t)a->size + (uint64_t)b->size)
+            return look_up(result, a, set, invert, least, (int64_t)range + 1, scope);
+    }
     tn_array *sorted;
-    if (ops_sort("isin", &sorted, NULL,
-                 tn_defer(scope, ops_flatten(tn_defer(
-                                     scope, ops_convert("isin", b, dtype, result->device)))),
-                 false, scope))
+    if (ops_sort("isin", &sorted, NULL, tn_defer(scope, ops_flatten(set)), false, scope))
         return core_failed();
     /* Searching all but the last keeps every position in range. */
     const tn_array *positions = tn_defer(

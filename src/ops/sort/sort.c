@@ -32,12 +32,12 @@ static tn_array *sort(const char *function, const tn_array *x, int axis, bool de
     const int last = x->ndim - 1;
     tn_scope scope;
     core_scope_begin(&scope);
-    const tn_array *rows = tn_defer(&scope, tn_moveaxis(x, 1, &axis, &last));
+    const tn_array *rows = axis == last ? x : tn_defer(&scope, tn_moveaxis(x, 1, &axis, &last));
     tn_array *sorted = NULL, *result = NULL;
     if (!ops_sort(function, wants_indices ? NULL : &sorted, wants_indices ? &sorted : NULL, rows,
                   descending, &scope)) {
         /* If the rows were x's own, the result already has x's layout. */
-        result = tn_moveaxis(sorted, 1, &last, &axis);
+        result = axis == last ? tn_retain(sorted) : tn_moveaxis(sorted, 1, &last, &axis);
         if (!(rows->flags & CORE_ROW_MAJOR) && result) {
             const tn_array *moved = tn_defer(&scope, result);
             result = moved ? ops_filled(function,

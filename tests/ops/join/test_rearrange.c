@@ -34,6 +34,55 @@ TEST(repeat_copies_each_slice_and_tile_the_whole) {
     assert_fails(tn_tile(x, TN_DIMS(-2)), TN_ERROR_VALUE, "a count is -2");
 }
 
+static void check_repeat(const tn_array *x, int axis, int64_t most) {
+    int64_t shape[3] = {tn_shape(x)[0], tn_shape(x)[1], tn_shape(x)[2]}, inner = 1;
+    const int64_t extent = shape[axis];
+    for (int later = axis + 1; later < 3; later++) inner *= shape[later];
+    test_value *counts = test_allocate(extent, sizeof *counts);
+    shape[axis] = 0;
+    for (int64_t i = 0; i < extent; i++) {
+        counts[i].re = test_random_between(0, most);
+        shape[axis] += (int64_t)counts[i].re;
+    }
+    const test_value *values = test_read(x);
+    test_value *expected = test_allocate(shape[0] * shape[1] * shape[2], sizeof *expected),
+               *next = expected;
+    for (int64_t slice = 0; slice * inner < tn_size(x); slice++) {
+        for (int64_t i = 0; i < (int64_t)counts[slice % extent].re * inner; i++)
+            *next++ = values[slice * inner + i % inner];
+    }
+    const tn_dtype dtype = most < 100 && test_random_bits() & 1 ? TN_UINT8 : TN_INT64;
+    const tn_array *result =
+        keep(tn_repeat(x, test_array(counts, 1, &extent, dtype, test_random_layout()), axis));
+    assert_shape(result, 3, shape);
+    assert_equal_values(result, expected);
+}
+
+CPU_TEST(repeat_follows_each_count_along_any_axis) {
+    const int64_t shapes[][3] = {{300, 1, 1}, {1, 7, 5}, {4, 3, 6}, {2, 0, 3}};
+    const int64_t greatest[] = {0, 3, 3, 150};
+    FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
+        for (int i = 0; i < 3 * TEST_COUNT(shapes); i++) {
+            test_case("%s, shape %d, axis %d", tn_dtype_name(dtype), i / 3, i % 3);
+            test_use_threads((int)test_random_between(1, 3));
+            const test_layout layout =
+                test_random_bits() & 1 ? TEST_ROW_MAJOR : test_random_layout();
+            check_repeat(test_random(3, shapes[i / 3], dtype, layout, TEST_SPECIAL), i % 3,
+                         greatest[test_random_between(0, 3)]);
+            test_clear();
+        }
+    }
+}
+
+TEST(repeat_refuses_counts_that_overflow) {
+    const tn_array *x = matrix(TEST_ROW_MAJOR);
+    assert_fails(tn_repeat(x, test_vector(TN_INT64, 0x1p63L - 1, 0x1p63L - 1, 3), 1),
+                 TN_ERROR_SHAPE, "overflow");
+    assert_fails(tn_repeat(x, test_vector(TN_UINT64, 1, 0x1p64L - 1), 0), TN_ERROR_SHAPE,
+                 "overflow");
+    assert_fails(tn_repeat(x, test_vector(TN_INT8, 9, -2, -5), 1), TN_ERROR_VALUE, "a count is -5");
+}
+
 TEST(diff_takes_differences_of_differences) {
     tn_array *x = matrix(TEST_COLUMN_MAJOR);
     const tn_array *none = tn_none();

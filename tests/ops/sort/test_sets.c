@@ -88,6 +88,38 @@ TEST(isin_finds_what_is_equal_and_never_nan) {
     }
 }
 
+/* Integers from `least` to `least + range`, both among them, wrapped into the dtype. */
+static tn_array *integers_within(int64_t count, tn_dtype dtype, uint64_t least, int64_t range) {
+    test_value *values = test_allocate(2 * count, sizeof *values);
+    for (int64_t i = 0; i < 2 * count; i++)
+        values[i] =
+            test_wrap(least + (uint64_t)(i < 2 ? i * range : test_random_between(0, range)), dtype);
+    return test_array(values, TN_DIMS(count, 2), dtype, test_random_layout());
+}
+
+/* A table takes 256 elements in all or more, and a range of less than 8 times their number. */
+CPU_TEST(isin_of_integers_is_the_same_by_table_and_by_search) {
+    const int64_t cases[][2] = {{107, 30}, {108, 0}, {108, 30}, {108, 2047}, {108, 2048}};
+    const uint64_t starts[] = {
+        0, 5, (uint64_t)-9, (uint64_t)INT64_MIN, INT64_MAX - 30, UINT64_MAX - 30};
+    FOR_EACH_DTYPE (dtype, TN_KIND_INTEGRAL) {
+        for (int i = 0; i < TEST_COUNT(cases); i++) {
+            for (int j = 0; j < TEST_COUNT(starts); j++) {
+                const tn_dtype other =
+                    j % 2 ? dtype : (tn_dtype)test_random_between(TN_INT8, TN_UINT64);
+                test_case("%s in %s, case %d, start %d", tn_dtype_name(other), tn_dtype_name(dtype),
+                          i, j);
+                check_isin(integers_within(cases[i][0], other, starts[j] - 3, cases[i][1] + 6),
+                           integers_within(20, dtype, starts[j], cases[i][1]),
+                           test_random_bits() & 1);
+                test_clear();
+            }
+        }
+    }
+    check_isin(test_random(TN_DIMS(0), TN_INT8, TEST_ROW_MAJOR, TEST_SMALL),
+               integers_within(200, TN_INT8, 0, 9), false);
+}
+
 CPU_TEST(isin_promotes_before_it_compares) {
     check_isin(test_vector(TN_UINT8, 200, 3), test_vector(TN_INT8, -56, 3), false);
     check_isin(test_vector(TN_INT32, 1, 2), test_vector(TN_FLOAT32, 1.5, 2), false);

@@ -172,3 +172,39 @@ TEST(a_search_follows_its_sorter_and_promotes) {
     assert_fails(tn_searchsorted(x, values, TN_SIDE_LEFT, test_vector(TN_INT64, 1, 3, 2, 4)),
                  TN_ERROR_INDEX, "4");
 }
+
+CPU_TEST(rows_of_bytes_sort_stably_on_both_sides_of_counting) {
+    const int64_t lengths[] = {47, 48, 511, 512, 3000};
+    const tn_dtype dtypes[] = {TN_BOOL, TN_INT8, TN_UINT8};
+    for (int i = 0; i < TEST_COUNT(lengths); i++) {
+        for (int j = 0; j < 2 * TEST_COUNT(dtypes); j++) {
+            test_case("%s, length %lld", tn_dtype_name(dtypes[j / 2]), (long long)lengths[i]);
+            test_use_threads((int)test_random_between(1, 4));
+            check_sort(test_random(TN_DIMS(test_random_between(1, 5), lengths[i]), dtypes[j / 2],
+                                   test_random_layout(), TEST_FINITE),
+                       1, j % 2);
+            test_clear();
+        }
+    }
+}
+
+CPU_TEST(a_search_is_the_same_with_and_without_keys_made_beforehand) {
+    const int64_t sizes[][2] = {{5, 63}, {5, 64}, {130, 129}, {130, 130}};
+    FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
+        for (int i = 0; i < TEST_COUNT(sizes); i++) {
+            test_case("%s, case %d", tn_dtype_name(dtype), i);
+            check_search(random_sorted(sizes[i][0], dtype, TEST_ROW_MAJOR),
+                         test_random(1, &sizes[i][1], dtype, TEST_ROW_MAJOR, TEST_SPECIAL),
+                         tn_none());
+            test_clear();
+        }
+    }
+    for (int64_t length = 1 << 15; length <= (1 << 15) + 1; length++) {
+        test_value *places = test_allocate(length, sizeof *places);
+        for (int64_t i = 0; i < length; i++) places[i].re = test_random_between(0, length - 1);
+        const tn_array *x = keep(
+            tn_arange(keep(tn_scalar_int(length)), tn_none(), tn_none(), TN_FLOAT32, test_device));
+        const tn_array *values = test_array(places, 1, &length, TN_FLOAT32, TEST_ROW_MAJOR);
+        assert_equal_values(keep(tn_searchsorted(x, values, TN_SIDE_LEFT, tn_none())), places);
+    }
+}
