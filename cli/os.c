@@ -72,8 +72,7 @@ double cli_now(void) {
 /* GetVersionEx tells a program without a manifest that this is Windows 8. */
 void cli_describe_system(char *text, size_t size) {
     HMODULE kernel = GetModuleHandleW(L"ntdll");
-    LONG(WINAPI * get_version)(OSVERSIONINFOW *);
-    *(FARPROC *)&get_version = GetProcAddress(kernel, "RtlGetVersion");
+    LONG (*get_version)(OSVERSIONINFOW *) = (void *)GetProcAddress(kernel, "RtlGetVersion");
     OSVERSIONINFOW version = {.dwOSVersionInfoSize = sizeof version};
     if (get_version) get_version(&version);
     snprintf(text, size, "Windows %lu.%lu.%lu%s", version.dwMajorVersion, version.dwMinorVersion,

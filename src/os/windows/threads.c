@@ -73,8 +73,9 @@ static unsigned __stdcall begin(void *given) {
 
 /* The function came with version 1607 of Windows 10. */
 static void name_thread(HANDLE thread, const char *name) {
-    HRESULT(WINAPI * describe)(HANDLE, const wchar_t *);
-    *(FARPROC *)&describe = GetProcAddress(GetModuleHandleW(L"kernel32"), "SetThreadDescription");
+    HRESULT (*describe)
+    (HANDLE, const wchar_t *) =
+        (void *)GetProcAddress(GetModuleHandleW(L"kernel32"), "SetThreadDescription");
     wchar_t wide[16];
     if (describe && os_widen(wide, ARRAYSIZE(wide), name)) describe(thread, wide);
 }
