@@ -20,11 +20,10 @@ if(NOT EXISTS ${specs})
   file(WRITE ${specs} "${text}")
 endif()
 set(CMAKE_C_FLAGS_INIT "-D_UCRT -D__MSVCRT_VERSION__=0xE00")
-foreach(kind EXE SHARED MODULE)
-  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-specs=\"${specs}\"")
-endforeach()
 # The tests use Debian's POSIX threads, which were compiled for msvcrt.dll's name of this function.
-string(APPEND CMAKE_EXE_LINKER_FLAGS_INIT
-       " -Wl,-u,__intrinsic_setjmp,--defsym,_setjmp=__intrinsic_setjmp")
+set(alias -Wl,-u,__intrinsic_setjmp,--defsym,_setjmp=__intrinsic_setjmp)
+foreach(kind EXE SHARED MODULE)
+  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-specs=\"${specs}\" ${alias}")
+endforeach()
 
 set(CMAKE_CROSSCOMPILING_EMULATOR ${project}/tools/wine)

@@ -6,8 +6,6 @@ add_library(lapack_standin SHARED lapack_standin.c)
 target_include_directories(lapack_standin PRIVATE ${PROJECT_SOURCE_DIR}/include
                                                   ${PROJECT_SOURCE_DIR}/src)
 
-target_link_libraries(lapack_standin PRIVATE Threads::Threads)
-
 add_executable(test_lapack test_lapack.c)
 target_link_libraries(test_lapack PRIVATE test_support tenon lapack_standin)
 target_compile_definitions(test_lapack PRIVATE STANDIN_FILE="$<TARGET_FILE:lapack_standin>")

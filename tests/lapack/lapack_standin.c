@@ -3,8 +3,8 @@
 
 #include "cpu/linalg/lapack.h"
 
-#include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -16,7 +16,7 @@ lapack_standin_state *lapack_standin(void) { return &state; }
 static void fail(void *a, const cpu_lapack_int *lwork, cpu_lapack_int *info) {
     if (*lwork == -1) return;
     state.begun++;
-    while (state.held) sched_yield();
+    while (state.held) usleep(1000);
     memset(a, 0xff, 16);
     *info = 1;
     state.ended++;
