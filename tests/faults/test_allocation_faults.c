@@ -229,6 +229,7 @@ FAMILY(nonzero) {
 FAMILY(sort) { return tn_sort(narrow, 1, true, true); }
 CPU_FAMILY(searchsorted) { return tn_searchsorted(indices, x, TN_SIDE_LEFT, indices); }
 CPU_FAMILY(isin) { return tn_isin(x, indices, false); }
+CPU_FAMILY(isin_by_table) { return tn_isin(narrow, indices, false); }
 CPU_FAMILY(unique) {
     tn_array *results[4] = {0};
     return first_of(tn_unique_all(results + 1, results + 2, results, results + 3, x), 4, results);

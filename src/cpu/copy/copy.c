@@ -5,6 +5,8 @@
 #include "cpu/map/table.h"
 #include "plan/simplify.h"
 
+#include <string.h>
+
 enum {
     /* What passes between two stages at a time: small beside any first-level cache, and long enough
      * to hide the calls. */
@@ -18,7 +20,10 @@ enum {
     /* Up to this many, repeating a column is quicker column by column than row by row. */
     FEW_COLUMNS = 3,
     /* Rows that are walked column by column, few enough to stay in the first-level cache. */
-    BAND_ROWS = 128
+    BAND_ROWS = 128,
+    /* Zeros that overflow the first-level cache go to memset, which need not read the lines first.
+     */
+    CLEARED_BYTES = 1 << 16
 };
 
 /* One side of a copy of rows; strides are in elements. */
@@ -62,6 +67,12 @@ static CORE_NOINLINE void cast_in_stages(char *to, tn_dtype to_dtype, int64_t to
     }
 }
 
+static bool is_zero(const char *element, int64_t size) {
+    char bits = 0;
+    for (int64_t i = 0; i < size; i++) bits |= element[i];
+    return bits == 0;
+}
+
 void cpu_copy_run(char *to, tn_dtype to_dtype, int64_t to_stride, const char *from,
                   tn_dtype from_dtype, int64_t from_stride, int64_t count) {
     if (count <= 0) return;
@@ -71,8 +82,12 @@ void cpu_copy_run(char *to, tn_dtype to_dtype, int64_t to_stride, const char *fr
         cast(to, from, NULL, count, CORE_NO_CONSTANT);
     } else if (to_dtype == from_dtype) {
         const int64_t size = core_item_size(to_dtype);
-        cpu_moves.strided[cpu_size_class(to_dtype)](to, to_stride * size, from, from_stride * size,
-                                                    count);
+        if (from_stride == 0 && to_stride == 1 && count * size >= CLEARED_BYTES &&
+            is_zero(from, size))
+            memset(to, 0, (size_t)(count * size));
+        else
+            cpu_moves.strided[cpu_size_class(to_dtype)](to, to_stride * size, from,
+                                                        from_stride * size, count);
     } else {
         cast_in_stages(to, to_dtype, to_stride, from, from_dtype, from_stride, count);
     }

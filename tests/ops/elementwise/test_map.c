@@ -105,6 +105,19 @@ CPU_TEST(rows_and_columns_broadcast_on_both_sides_of_the_limits_of_direct_maps) 
     }
 }
 
+/* From 64 KiB on, zeros are written by memset, which must not take -0 for one. */
+CPU_TEST(long_fills_keep_the_sign_of_zero_and_stay_in_bounds) {
+    test_use_threads(1);
+    for (int trial = 0; trial < 4; trial++) {
+        const int64_t length = 16383 + trial / 2;
+        const float zero = trial % 2 ? -0.0F : 0.0F;
+        tn_array *out = test_output(1, &length, TN_FLOAT32, TEST_OFFSET);
+        assert_ok(tn_assign(out, keep(tn_scalar(zero))));
+        const float *found = test_read_bytes(out);
+        for (int64_t i = 0; i < length; i++) assert_memory_equal(found + i, &zero, sizeof zero);
+    }
+}
+
 TEST(a_copy_is_the_same_in_any_layouts_and_dtypes) {
     for (int trial = 0; trial < trials(400); trial++) {
         name_trial(trial);
