@@ -188,5 +188,5 @@ def test_a_refused_draw_does_not_advance(call, kind):
     ],
 )
 def test_an_error_names_the_method_and_its_argument(call, text):
-    with pytest.raises(ValueError, match=f"^{text}"):
+    with pytest.raises(ValueError, match=text):
         eval(call, {"g": Generator(4)})

@@ -48,7 +48,7 @@ static tn_status keep_below(tn_array *result, double low, double high) {
     const tn_array *below = tn_defer(&scope, tn_nextafter(bound, tn_defer(&scope, tn_scalar(low))));
     double top;
     const bool failed =
-        tn_item(&top, below) || ops_map("uniform", SCALAR_OP_MINIMUM, result->dtype, result,
+        tn_item(&top, below) || ops_map("random_uniform", SCALAR_OP_MINIMUM, result->dtype, result,
                                         OPS_INPUTS(ops_array(result), ops_real(top)));
     core_scope_end(&scope);
     return failed ? core_failed() : TN_OK;
@@ -58,11 +58,11 @@ static tn_status draw_uniform(const tn_rng *rng, double low, double high, tn_arr
     const tn_dtype dtype = result->dtype;
     const double least = rounded(low, dtype), most = rounded(high, dtype);
     if (!(low <= high) || !isfinite(rounded(most - least, core_compute_dtype(dtype)))) {
-        return core_fail(TN_ERROR_VALUE, "uniform: [%g, %g) is not a finite range of %s", low, high,
-                         core_dtype_name(dtype));
+        return core_fail(TN_ERROR_VALUE, "random_uniform: [%g, %g) is not a finite range of %s",
+                         low, high, core_dtype_name(dtype));
     }
-    if (least == most) return ops_fill("uniform", result, ops_real(low));
-    if (draw("uniform", SCALAR_OP_UNIFORM, rng, ops_real(low), ops_real(high), result))
+    if (least == most) return ops_fill("random_uniform", result, ops_real(low));
+    if (draw("random_uniform", SCALAR_OP_UNIFORM, rng, ops_real(low), ops_real(high), result))
         return core_failed();
     return core_is_half(dtype) ? keep_below(result, low, high) : TN_OK;
 }
@@ -70,8 +70,9 @@ static tn_status draw_uniform(const tn_rng *rng, double low, double high, tn_arr
 tn_array *tn_random_uniform(tn_rng *rng, double low, double high, int ndim, const int64_t *shape,
                             tn_dtype dtype, tn_device *device) {
     tn_array *result =
-        new_sample("uniform", rng, ndim, shape, dtype, TN_KIND_REAL_FLOATING, device);
-    return result ? finish("uniform", draw_uniform(rng, low, high, result), result, rng) : NULL;
+        new_sample("random_uniform", rng, ndim, shape, dtype, TN_KIND_REAL_FLOATING, device);
+    return result ? finish("random_uniform", draw_uniform(rng, low, high, result), result, rng)
+                  : NULL;
 }
 
 tn_array *tn_random_normal(tn_rng *rng, double mean, double std, int ndim, const int64_t *shape,
@@ -79,13 +80,14 @@ tn_array *tn_random_normal(tn_rng *rng, double mean, double std, int ndim, const
     if (device && (!isfinite(mean) || !isfinite(std) || std < 0)) {
         return ops_refuse(
             TN_ERROR_VALUE,
-            "normal: mean is %g and std is %g, but both must be finite and std not negative", mean,
-            std);
+            "random_normal: mean is %g and std is %g, but both must be finite and std not negative",
+            mean, std);
     }
-    tn_array *result = new_sample("normal", rng, ndim, shape, dtype, TN_KIND_REAL_FLOATING, device);
-    return result ? finish("normal",
-                           draw("normal", SCALAR_OP_NORMAL, rng, ops_real(mean), ops_real(std),
-                                result),
+    tn_array *result =
+        new_sample("random_normal", rng, ndim, shape, dtype, TN_KIND_REAL_FLOATING, device);
+    return result ? finish("random_normal",
+                           draw("random_normal", SCALAR_OP_NORMAL, rng, ops_real(mean),
+                                ops_real(std), result),
                            result, rng)
                   : NULL;
 }
@@ -115,5 +117,5 @@ tn_array *ops_random_integers(const char *function, tn_rng *rng, int64_t low, in
 
 tn_array *tn_random_integers(tn_rng *rng, int64_t low, int64_t high, int ndim, const int64_t *shape,
                              tn_dtype dtype, tn_device *device) {
-    return ops_random_integers("integers", rng, low, high, ndim, shape, dtype, device);
+    return ops_random_integers("random_integers", rng, low, high, ndim, shape, dtype, device);
 }

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-static const char choice[] = "choice";
+static const char choice[] = "random_choice";
 
 static tn_status check_population(const char *function, const tn_rng *rng, int64_t n,
                                   const tn_device *device) {
@@ -25,9 +25,9 @@ static tn_array *draw_keys(const char *function, tn_rng *rng, int64_t count, tn_
 }
 
 tn_array *tn_random_permutation(tn_rng *rng, int64_t n, tn_device *device) {
-    if (check_population("permutation", rng, n, device)) return NULL;
+    if (check_population("random_permutation", rng, n, device)) return NULL;
     const tn_rng before = *rng;
-    tn_array *keys = draw_keys("permutation", rng, n, device);
+    tn_array *keys = draw_keys("random_permutation", rng, n, device);
     tn_array *order = tn_argsort(keys, 0, false, true);
     tn_release(keys);
     if (!order) *rng = before;
