@@ -43,6 +43,13 @@ tn_array *ops_offsets_new(const char *function, int64_t count) {
 tn_segments *ops_segments_new(const char *function, const tn_array *on_host, const tn_array *there,
                               tn_device *device) {
     const int64_t *offsets = (const int64_t *)on_host->data, count = on_host->size - 1;
+    /* More than any memory holds, and few enough for a back end to add its costs to. */
+    if (offsets[count] > INT64_C(1) << 56) {
+        core_fail_because(TN_ERROR_VALUE, TN_CAUSE_OVERFLOW,
+                          "%s: the total is %" PRId64 ", but must be at most 2^56", function,
+                          offsets[count]);
+        return NULL;
+    }
     int64_t longest = 0;
     for (int64_t i = 0; i < count; i++) longest = core_max(longest, offsets[i + 1] - offsets[i]);
     core_recorder *recorder = core_pause();

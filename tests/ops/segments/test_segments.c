@@ -69,6 +69,7 @@ TEST(bad_lengths_and_offsets_are_refused) {
     assert_fails(NEW(TN_BOOL, 1), TN_ERROR_DTYPE, "lengths is bool");
     assert_fails(FROM_OFFSETS(TN_INT32, 1, 2), TN_ERROR_VALUE, "offsets[0] is 1, but must be 0");
     assert_fails(FROM_OFFSETS(TN_INT32, 0, 3, 2), TN_ERROR_VALUE, "offsets[2] is 2 after 3");
+    assert_fails(FROM_OFFSETS(TN_INT64, 0, INT64_MAX), TN_ERROR_VALUE, "at most 2^56");
     assert_fails(FROM_OFFSETS(TN_UINT64, 0, UINT64_MAX), TN_ERROR_VALUE, "does not fit int64");
     const tn_array *empty = test_output(TN_DIMS(0), TN_INT64, TEST_ROW_MAJOR);
     assert_fails(tn_segments_from_offsets(empty, test_device), TN_ERROR_SHAPE, "offsets is empty");
@@ -131,7 +132,7 @@ TEST(padding_that_would_lose_or_invent_data_is_refused) {
 }
 
 TEST(a_refused_take_or_pack_sets_no_result) {
-    const ragged r = RAGGED(2, 1), huge = RAGGED(INT64_MAX / 2 + 1);
+    const ragged r = RAGGED(2, 1), huge = RAGGED(INT64_C(1) << 56);
     tn_array *x = test_vector(TN_FLOAT32, 1, 2, 3), *values = NULL;
     tn_segments *made = NULL;
 #define TAKE(...) tn_segments_take(&values, &made, r.segments, x, test_vector(__VA_ARGS__))
@@ -142,7 +143,7 @@ TEST(a_refused_take_or_pack_sets_no_result) {
     assert_fails(TAKE(TN_FLOAT32, 0), TN_ERROR_DTYPE, "indices is float32");
     assert_fails(tn_segments_take(&values, &made, huge.segments,
                                   repeated(1, TN_INT8, TN_DIMS(huge.total)),
-                                  test_vector(TN_INT8, 0, 0)),
+                                  keep(tn_zeros(TN_DIMS(128), TN_INT8, tn_cpu()))),
                  TN_ERROR_SHAPE, "overflows 64 bits");
     tn_array *matrix = test_output(TN_DIMS(1, 2), TN_FLOAT32, TEST_ROW_MAJOR);
     assert_fails(tn_pack(&values, &made, TN_ARRAYS(x, matrix), test_device), TN_ERROR_SHAPE,
