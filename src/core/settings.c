@@ -14,7 +14,9 @@ enum {
     /* About 4 microseconds of float32 additions, several times a hand-off to a spinning worker. */
     DEFAULT_ELEMENT_THRESHOLD = 32768,
     /* Few enough that a handful of long rows is still shared out. */
-    DEFAULT_SLICE_THRESHOLD = 4
+    DEFAULT_SLICE_THRESHOLD = 4,
+    /* NumPy's. */
+    DEFAULT_PRINT_THRESHOLD = 1000
 };
 
 /* Holds a few results of 16384 x 8192 float32; a process that may not have eight times as much gets
@@ -29,6 +31,8 @@ static const struct {
     [TN_SETTING_ELEMENT_THRESHOLD] = {"element_threshold", "TENON_ELEMENT_THRESHOLD", 1, INT64_MAX},
     [TN_SETTING_SLICE_THRESHOLD] = {"slice_threshold", "TENON_SLICE_THRESHOLD", 1, INT64_MAX},
     [TN_SETTING_CACHE_BYTES] = {"cache_bytes", "TENON_CACHE_BYTES", 0, INT64_MAX},
+    [TN_SETTING_PRINT_PRECISION] = {"print_precision", "TENON_PRINT_PRECISION", -1, INT32_MAX},
+    [TN_SETTING_PRINT_THRESHOLD] = {"print_threshold", "TENON_PRINT_THRESHOLD", 0, INT64_MAX},
 };
 
 _Atomic int64_t core_settings[CORE_SETTING_COUNT];
@@ -85,6 +89,8 @@ tn_status core_settings_start(void) {
     store(TN_SETTING_THREADS, default_threads());
     store(TN_SETTING_ELEMENT_THRESHOLD, DEFAULT_ELEMENT_THRESHOLD);
     store(TN_SETTING_SLICE_THRESHOLD, DEFAULT_SLICE_THRESHOLD);
+    store(TN_SETTING_PRINT_PRECISION, -1);
+    store(TN_SETTING_PRINT_THRESHOLD, DEFAULT_PRINT_THRESHOLD);
     roomy_cache_bytes = core_min(DEFAULT_CACHE_BYTES, os_memory_limit() / 8);
     core_settings_follow_limits();
     for (tn_setting setting = 0; setting < CORE_SETTING_COUNT; setting++) {

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum { CORE_SETTING_COUNT = TN_SETTING_CACHE_BYTES + 1, CORE_MAX_THREADS = 1024 };
+enum { CORE_SETTING_COUNT = TN_SETTING_PRINT_THRESHOLD + 1, CORE_MAX_THREADS = 1024 };
 
 extern CORE_HIDDEN _Atomic int64_t core_settings[CORE_SETTING_COUNT];
 

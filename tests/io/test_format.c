@@ -93,3 +93,36 @@ CPU_TEST(a_short_buffer_is_filled_as_by_snprintf) {
     assert_int_equal(tn_format(NULL, 5, x), -1);
     assert_int_equal(tn_format(buffer, 5, NULL), -1);
 }
+
+CPU_TEST(the_precision_rounds_the_value_and_adds_no_digits) {
+    static const struct {
+        double value;
+        int precision;
+        const char *text;
+    } cases[] = {{3.14159, 3, "3.142"}, {0.5, 8, "0.5"},
+                 {0.1, 40, "0.1"},      {9.996, 2, "10.0"},
+                 {2.675, 2, "2.67"},    {1.20001, 3, "1.2"},
+                 {2.5, 0, "2."},        {0.6, 0, "1."},
+                 {1200, 0, "1200."},    {0.0006, 3, "0.001"},
+                 {-0.0004, 3, "-0.0"},  {0.0009, 1, "0.0"},
+                 {0.05, 1, "0.1"},      {1.2345e-7, 1, "1.2e-07"},
+                 {9.99e20, 1, "1e+21"}, {1.6e20, 0, "2e+20"},
+                 {0, 0, "0."},          {INFINITY, 0, "inf"}};
+    for (int i = 0; i < TEST_COUNT(cases); i++) {
+        assert_ok(tn_configure(TN_SETTING_PRINT_PRECISION, cases[i].precision));
+        assert_string_equal(text_of(keep(tn_scalar(cases[i].value))), cases[i].text);
+    }
+    assert_ok(tn_configure(TN_SETTING_PRINT_PRECISION, 1));
+    assert_string_equal(text_of(keep(tn_scalar_complex(1.26, -0.04))), "1.3-0.0j");
+    assert_fails(tn_configure(TN_SETTING_PRINT_PRECISION, -2), TN_ERROR_VALUE, "print_precision");
+}
+
+TEST(the_threshold_is_the_most_elements_shown_in_full) {
+    const tn_array *few = counting(TN_DIMS(8), TEST_ROW_MAJOR);
+    assert_ok(tn_configure(TN_SETTING_PRINT_THRESHOLD, 8));
+    assert_string_equal(text_of(few), "[0, 1, 2, 3, 4, 5, 6, 7]");
+    assert_ok(tn_configure(TN_SETTING_PRINT_THRESHOLD, 7));
+    assert_string_equal(text_of(few), "[0, 1, 2, ..., 5, 6, 7]");
+    assert_ok(tn_configure(TN_SETTING_PRINT_THRESHOLD, 2000));
+    assert_null(strstr(text_of(counting(TN_DIMS(5, 4, 10, 10), TEST_ROW_MAJOR)), "..."));
+}

@@ -2,13 +2,17 @@
  * only those leave its device. */
 #include "core/array.h"
 #include "core/error.h"
+#include "core/pool.h"
 #include "core/recorder.h"
+#include "core/settings.h"
 #include "io/text/number.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
-/* The first two are NumPy's. With MAX_SHOWN, up to four axes keep their full edges. */
-enum { MAX_WHOLE = 1000, EDGE = 3, MAX_SHOWN = 1296, LINE_WIDTH = 80 };
+/* EDGE is NumPy's. With MAX_SHOWN, up to four axes keep their full edges. */
+enum { EDGE = 3, MAX_SHOWN = 1296, LINE_WIDTH = 80 };
 
 typedef struct {
     const tn_array *x;
@@ -17,6 +21,7 @@ typedef struct {
     tn_array *values; /* what is shown, row-major on the host */
     int64_t next;     /* among them */
     size_t width;     /* of the widest */
+    int64_t precision;
     char *buffer;
     size_t size, length, column;
 } printer;
@@ -36,11 +41,12 @@ static void cut_axis(printer *p, int axis, int64_t head, int64_t tail) {
 /* Edges alone do not bound an array of many axes, whose outer axes then show less. */
 static void choose_edges(printer *p) {
     int ndim = p->x->ndim;
+    const bool cuts = p->x->size > core_setting(TN_SETTING_PRINT_THRESHOLD);
     for (int axis = 0; axis < ndim; axis++) {
         p->head[axis] = p->shown[axis] = core_shape(p->x)[axis];
-        if (p->x->size > MAX_WHOLE) cut_axis(p, axis, EDGE, EDGE);
+        if (cuts) cut_axis(p, axis, EDGE, EDGE);
     }
-    for (int tail = 1; tail >= 0; tail--)
+    for (int tail = 1; cuts && tail >= 0; tail--)
         for (int axis = 0; axis < ndim - 2 && count_shown(p) > MAX_SHOWN; axis++)
             cut_axis(p, axis, 1, tail);
 }
@@ -82,7 +88,8 @@ static void put_spaces(printer *p, size_t count) {
 }
 
 static io_number number_at(const printer *p, int64_t index) {
-    return io_number_of(p->values->data + index * core_item_size(p->x->dtype), p->x->dtype);
+    return io_number_of(p->values->data + index * core_item_size(p->x->dtype), p->x->dtype,
+                        p->precision);
 }
 
 /* What goes before the next item of an axis, which is `width` wide if it is a number. */
@@ -135,11 +142,36 @@ int64_t tn_format(char *buffer, size_t size, const tn_array *x) {
         core_fail(TN_ERROR_VALUE, "format: buffer is NULL, but size is %zu", size);
         return -1;
     }
-    printer p = {.x = x, .buffer = buffer, .size = size};
+    printer p = {.x = x,
+                 .precision = core_setting(TN_SETTING_PRINT_PRECISION),
+                 .buffer = buffer,
+                 .size = size};
     if (x->size == 0)
         put(&p, "[]");
     else if (put_array(&p))
         return -1;
     if (size) buffer[p.length < size ? p.length : size - 1] = '\0';
     return (int64_t)p.length;
+}
+
+/* The text goes out in one call, so that the lines of two threads do not mix. */
+tn_status tn_print(const tn_array *x) {
+    enum { USUAL_BYTES = 4096 };
+    if (core_check_array("print", "x", x)) return core_failed();
+    /* Another thread may change the settings, and so the length, between two tries. */
+    for (size_t room = USUAL_BYTES;;) {
+        char *text = core_allocate(room);
+        if (!text) return core_failed();
+        const int64_t length = tn_format(text, room, x);
+        const size_t needed = (size_t)length + 1;
+        tn_status status = length < 0 ? core_failed() : TN_OK;
+        if (!status && needed <= room) {
+            text[length] = '\n';
+            if (fwrite(text, 1, needed, stdout) < needed)
+                status = core_fail_io(errno, "print: cannot write to the standard output");
+        }
+        core_free(text, room);
+        if (status || needed <= room) return status;
+        room = needed;
+    }
 }
