@@ -193,7 +193,7 @@ typedef struct plan_sort {
 
 typedef struct plan_top {
     plan_sort sort; /* the rows of its outputs have `kept` elements */
-    int64_t kept;   /* from 1 to sort.length */
+    int64_t kept;   /* from 1 to sort.length, or else see plan/middle.h */
 } plan_top;
 
 /* ---- search: out[i] = how many of `sorted` come before values[i], in a sort's ascending order */

@@ -376,6 +376,13 @@ CPU_FAMILY(safetensors_stream) {
     return through_stream(TN_FILE_SAFETENSORS, "F32", (const char *[]){"key", "value", NULL});
 }
 
+FAMILY(einsum) { return tn_einsum("ij,jk,kl,lm,mn->ni", TN_ARRAYS(x, narrow, x, narrow, narrow)); }
+FAMILY(median) { return tn_median(x, TN_AXES(0), false); }
+FAMILY(allclose) { return tn_allclose(x, narrow, 0.5, 1, true); }
+FAMILY(nan_to_num) { return tn_nan_to_num(x, two, tn_none(), narrow); }
+FAMILY(pad) { return tn_pad(x, TN_DIMS(2), TN_PAD_CONSTANT, two); }
+FAMILY(pad_reflecting) { return tn_pad(x, TN_DIMS(2), TN_PAD_REFLECT, tn_none()); }
+
 CPU_FAMILY(format) {
     char text[256] = {0};
     if (tn_format(text, sizeof text, x) < 0) return NULL;

@@ -13,6 +13,7 @@
 #include "cpu/reduce/slices.h"
 #include "cpu/runtime/threads.h"
 #include "cpu/sort/kernels.h"
+#include "cpu/sort/middle.h"
 #include "cpu/sort/sort.h"
 
 #include <string.h>
@@ -280,6 +281,7 @@ static tn_status sort_whole_rows(tn_device *device, const top_job *job) {
 tn_status cpu_top(tn_device *device, const plan_top *plan) {
     const plan_sort *sort = &plan->sort;
     const int64_t k = plan->kept;
+    if (k == PLAN_MIDDLE) return cpu_middle(device, sort);
     if (k == sort->length) return cpu_sort(device, sort);
     top_job job = {.plan = plan,
                    .kernels = cpu_key_kernels_for(sort->dtype),

@@ -7,6 +7,7 @@
 #include "gpu/runtime/memory.h"
 
 #include "gpu/kernels/sort/top_job.h"
+#include "plan/middle.h"
 
 enum {
     /* Of a lane's records. Half a group's then take 16 KiB of local memory. */
@@ -109,6 +110,7 @@ static tn_status by_tiles(tn_device *device, const plan_top *plan) {
 }
 
 tn_status gpu_top(tn_device *device, const struct plan_top *plan) {
+    if (plan->kept == PLAN_MIDDLE) return gpu_sort(device, &plan->sort);
     const gpu_limits *limits = gpu_limits_of(device);
     const int64_t most = limits->cpu_like ? GPU_MOST_KEPT : gpu_group_size(limits) / 2;
     const bool selects =

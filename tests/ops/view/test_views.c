@@ -152,3 +152,39 @@ CPU_TEST(small_arrays_of_one_size_but_two_shapes_are_told_apart) {
     assert_shape(keep(tn_add(x, keep(tn_reshape(x, TN_DIMS(1, 12))))), TN_DIMS(1, 12));
     assert_shape(keep(tn_add(x, keep(tn_reshape(x, TN_DIMS(12, 1))))), TN_DIMS(12, 12));
 }
+
+TEST(the_parts_of_complex_numbers_are_writable_views) {
+    FOR_EACH_DTYPE (dtype, TN_KIND_COMPLEX_FLOATING) {
+        FOR_EACH_LAYOUT (layout) {
+            if (!test_sample(4)) continue;
+            test_case("%s, %s", tn_dtype_name(dtype), test_layout_name(layout));
+            tn_array *z = test_random(TN_DIMS(5, 67), dtype, layout, TEST_SMALL);
+            test_value *expected = test_read(z);
+            tn_array *real = keep(tn_real_view(z)), *imag = keep(tn_imag_view(z));
+            assert_dtype(imag, dtype == TN_COMPLEX64 ? TN_FLOAT32 : TN_FLOAT64);
+            /* Each step reads what it writes, in elements of another size or at another offset. */
+            assert_ok(tn_subtract_into(imag, real, imag));
+            assert_ok(tn_multiply_into(z, z, real));
+            assert_ok(tn_imag_into(real, keep(tn_flip(z, TN_ALL_AXES))));
+            const int64_t size = tn_size(z);
+            for (int64_t i = 0; i < size; i++)
+                expected[i].im = (expected[i].re - expected[i].im) * expected[i].re;
+            for (int64_t i = 0; i < size; i++) expected[i].re = expected[size - 1 - i].im;
+            assert_equal_values(z, expected);
+        }
+    }
+}
+
+TEST(a_real_array_is_its_own_real_part_and_has_read_only_zeros_as_the_other) {
+    tn_array *x = test_vector(TN_INT16, 1, 2, 3), *zeros = keep(tn_imag_view(x));
+    assert_dtype(zeros, TN_INT16);
+    assert_values(zeros, 0, 0, 0);
+    assert_fails(tn_assign(zeros, x), TN_ERROR_VALUE, "read-only");
+    assert_ok(tn_assign(keep(tn_real_view(x)), zeros));
+    assert_values(x, 0, 0, 0);
+
+    tn_array *wide = keep(tn_broadcast_to(test_vector(TN_COMPLEX64, 1, 2), TN_DIMS(3)));
+    assert_values(keep(tn_imag_view(wide)), 2, 2, 2);
+    assert_fails(tn_assign(keep(tn_real_view(wide)), x), TN_ERROR_VALUE, "read-only");
+    assert_shape(keep(tn_imag_view(keep(tn_slice(wide, 0, 0, 0, 1)))), TN_DIMS(0));
+}
