@@ -1,4 +1,4 @@
-# Installs the header, both libraries, the pkg-config file and the CMake package. Nothing that is
+# Installs the headers, both libraries, the pkg-config file and the CMake package. Nothing that is
 # installed names the prefix, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
@@ -18,7 +18,8 @@ endforeach()
 target_link_libraries(tenon_sealed INTERFACE "$<INSTALL_INTERFACE:${link_flags}>")
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tenon)
-install(FILES ${PROJECT_SOURCE_DIR}/include/tenon.h TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/include/tenon.h ${PROJECT_SOURCE_DIR}/include/tenon_scoped.h
+        TYPE INCLUDE)
 install(TARGETS tenon tenon_sealed EXPORT tenon INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT tenon NAMESPACE tenon:: FILE tenon-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(tenon-config-version.cmake COMPATIBILITY SameMajorVersion)
