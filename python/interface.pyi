@@ -464,6 +464,14 @@ def configure(
     threads per call, the fewest elements per thread, the fewest slices per thread in a reduction
     or scan along an axis, and the most freed memory kept per device. None changes a result."""
 
+def set_printoptions(precision: int | None = None, threshold: float | None = None) -> None:
+    """Sets, for the whole process, the most digits after the point that text shows, and the most
+    elements that it shows in full. A precision of -1, the default, is as many digits as tell a
+    value from its neighbours. The threshold is 1000 by default, and may be inf."""
+
+def get_printoptions() -> dict[str, int]:
+    """The precision and the threshold, as set_printoptions takes them."""
+
 # Dtypes
 
 def astype(
@@ -762,6 +770,15 @@ def roll(x: ArrayLike, /, shift: Shape, *, axis: Axes | None = None) -> Array:
 def tile(x: ArrayLike, repetitions: Shape, /) -> Array:
     """x as a whole repeated along each axis."""
 
+def _pad(
+    x: ArrayLike,
+    widths: tuple[SupportsIndex, ...],
+    mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"],
+    fill: ArrayLike | None = None,
+    /,
+) -> Array:
+    """tn_pad, on which tenon/_pad.py builds NumPy's forms."""
+
 def take(x: ArrayLike, indices: ArrayLike, /, *, axis: Axis | None = None) -> Array:
     """The slices of x at these indices along an axis, or the elements of the flattened x."""
 
@@ -793,6 +810,28 @@ def clip(
     out: Output | None = None,
 ) -> Array:
     """x limited to [min, max], in x's dtype. NaN propagates."""
+
+def nan_to_num(
+    x: ArrayLike | Array,
+    /,
+    copy: bool = True,
+    nan: ArrayLike | float = 0.0,
+    posinf: ArrayLike | float | None = None,
+    neginf: ArrayLike | float | None = None,
+) -> Array:
+    """x with each NaN and infinity replaced: by default with 0 and the dtype's finite limits.
+    Without copy, an array x is itself changed and returned."""
+
+def isclose(
+    a: ArrayLike, b: ArrayLike, rtol: float = 1e-05, atol: float = 1e-08, equal_nan: bool = False
+) -> Array:
+    """Whether a equals b, or b is finite and abs(a - b) <= atol + rtol * abs(b); with equal_nan,
+    also whether both are NaN. Integers are subtracted exactly."""
+
+def allclose(
+    a: ArrayLike, b: ArrayLike, rtol: float = 1e-05, atol: float = 1e-08, equal_nan: bool = False
+) -> Array:
+    """Whether isclose holds everywhere, as a 0-d array, which serves in `if` and `assert`."""
 
 def where(
     condition: ArrayLike, a: ArrayLike, b: ArrayLike, /, *, out: Output | None = None
@@ -837,6 +876,10 @@ def mean(
     x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, out: Output | None = None
 ) -> Array:
     """The arithmetic mean."""
+
+def median(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    """The middle element in order, or the mean of the two. It is NaN if any element is, or if
+    there are none."""
 
 def var(
     x: ArrayLike,
@@ -999,6 +1042,11 @@ def vecdot(a: ArrayLike, b: ArrayLike, /, *, axis: Axis = -1, out: Output | None
 def tensordot(a: ArrayLike, b: ArrayLike, /, *, axes: int | tuple[Axes, Axes] = 2) -> Array:
     """The sum of products over pairs of axes: the last of a and the first of b if axes is a
     count."""
+
+def einsum(*operands: object, optimize: object = None) -> Array:
+    """The sum of products that NumPy's subscripts describe, as in einsum("bij,bjk->bik", a, b) or
+    einsum(a, [0, 1], b, [1, 2], [0, 2]). The result is never a view. The operands are always
+    multiplied in an order that keeps the work small, so optimize is ignored."""
 
 # Linear algebra, which tenon/linalg.py publishes
 

@@ -2,7 +2,18 @@
 
 from functools import partial
 
-from . import fft, inference, linalg, programs, recording, segments, solo, survey, workloads
+from . import (
+    everyday,
+    fft,
+    inference,
+    linalg,
+    programs,
+    recording,
+    segments,
+    solo,
+    survey,
+    workloads,
+)
 from .contestants import BOUND
 from .model import Group, Target
 
@@ -38,6 +49,7 @@ GROUPS = {
     "inference-rest": inference.rest(),
     "fft": fft.transforms(),
     "survey": survey.everyday(),
+    "everyday-functions": everyday.functions(),
     "rest": workloads.rest(),
     "scaling": Group(measure=solo.scaling),
     "opencl-bounds": Group(targets=BOUNDS, measure=partial(solo.bounds, device="opencl")),

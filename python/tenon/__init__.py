@@ -5,6 +5,8 @@ from . import linalg as linalg
 from . import random as random
 from ._compile import compile as compile
 from ._info import __array_namespace_info__ as __array_namespace_info__
+from ._pad import pad as pad
+from ._printing import printoptions as printoptions
 from ._tenon import *  # noqa: F403
 from ._tenon import DType as DType
 from ._tenon import __version__ as __version__

@@ -19,6 +19,7 @@ from ._agreement import LISTS, NDARRAYS, function_agrees, is_importable, leaves,
 from ._tenon import Array, Device
 from ._twins import FUNCTIONS, UFUNC_NAMES
 from ._twins_at import COMBINERS, at_agrees, combine_at
+from ._twins_composed import COMPOSED, composed_agrees, with_scalar
 from ._twins_fft import FFT, fft_agrees
 from ._twins_linalg import LINALG, LINALG_OPERANDS, linalg_agrees, with_scalars
 
@@ -162,6 +163,8 @@ def serve_function(
         return NotImplemented
     if function in LINALG:
         return _serve_linalg(function, x.device, args, kwargs)
+    if function in COMPOSED and not foreign:
+        return _serve_composed(function, x.device, args, kwargs)
     if function is np.result_type:
         return function(*(np.dtype(x.dtype) if isinstance(x, Array) else x for x in args))
     if foreign or not twin:
@@ -210,6 +213,27 @@ def _serve_linalg(
                     arguments[name] = tn.asarray(arguments[name], device=device)
             result = twin(**arguments)
             return with_scalars(function, result) if has_choice else result
+    except _REFUSALS as error:
+        if not has_choice and isinstance(error, tn.AxisError):
+            raise AxisError(str(error)) from None
+        if not has_choice:
+            raise
+    return _run_in_numpy(function, device, args, kwargs)
+
+
+def _serve_composed(
+    function: Callable[..., Any], device: Device, args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> Any:
+    """These too give NumPy's scalar for a single number, if NumPy could run."""
+    twin = COMPOSED[function]
+    has_choice = _suits_numpy([*args, *kwargs.values()]) and not tn._is_recording()
+    try:
+        if not has_choice:
+            return twin(device, *args, **kwargs)
+        if not traps() and composed_agrees(function, args, kwargs):
+            return with_scalar(function, twin(device, *args, **kwargs))
+    except NotImplementedError:
+        pass  # an option that the twin lacks
     except _REFUSALS as error:
         if not has_choice and isinstance(error, tn.AxisError):
             raise AxisError(str(error)) from None

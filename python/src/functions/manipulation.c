@@ -129,6 +129,24 @@ PyObject *py_tile(py_call *call, const tn_array *x, const py_shape *repetitions)
     return PY_NEW(call, tn_tile(x, repetitions->count, repetitions->values));
 }
 
+PyObject *py_pad(py_call *call, const tn_array *x, PyObject *widths, int mode,
+                 const tn_array *fill) {
+    int64_t values[2 * TN_MAX_DIMS];
+    const Py_ssize_t count = PyTuple_Size(widths);
+    if (count < 0) return NULL;
+    if (count > (Py_ssize_t)2 * TN_MAX_DIMS)
+        return py_fail(call, PyExc_ValueError, "%zd widths are more than any array takes", count);
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!py_to_integer(call, "pad_width", PyTuple_GetItem(widths, i), &values[i])) return NULL;
+    }
+    double elements = 1;
+    for (Py_ssize_t axis = 0; count > 0 && axis < tn_ndim(x); axis++)
+        elements *= (double)tn_shape(x)[axis] + (double)values[2 * axis % count] +
+                    (double)values[(2 * axis + 1) % count];
+    py_expect(call, elements);
+    return PY_NEW(call, tn_pad(x, (int)count, values, mode, fill));
+}
+
 PyObject *py_take(py_call *call, const tn_array *x, const tn_array *indices, int axis) {
     indices = py_as_integers(call, indices);
     return indices ? PY_NEW(call, tn_take(x, indices, axis)) : NULL;

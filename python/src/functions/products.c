@@ -2,6 +2,7 @@
 #include "calls.h"
 
 #include <math.h>
+#include <string.h>
 
 PyObject *py_matmul(py_call *call, const tn_array *a, const tn_array *b, tn_array *out) {
     return PY_EITHER(call, out, tn_matmul, tn_matmul_into, a, b);
@@ -63,4 +64,28 @@ PyObject *py_tensordot(py_call *call, const tn_array *a, const tn_array *b, PyOb
         return py_fail(call, PyExc_ValueError, "axes names %d axes of a, but %d of b", of_a.count,
                        of_b.count);
     return PY_NEW(call, tn_tensordot(a, b, of_a.count, of_a.values, of_b.values));
+}
+
+PyObject *py_einsum(py_call *call, PyObject *operands, PyObject *optimize) {
+    PyObject *subscripts = Py_SIZE(operands) > 0 ? PyTuple_GetItem(operands, 0) : NULL;
+    if (subscripts && PyUnicode_Check(subscripts)) {
+        operands = py_hold_object(call, PyTuple_GetSlice(operands, 1, Py_SIZE(operands)));
+        if (!operands) return NULL;
+    } else {
+        PyObject *spelt =
+            py_hold_object(call, py_call_python("tenon._subscripts", "spell", "(O)", operands));
+        if (!spelt || !PyArg_ParseTuple(spelt, "UO", &subscripts, &operands)) return NULL;
+    }
+    Py_ssize_t length = 0;
+    const char *text = PyUnicode_AsUTF8AndSize(subscripts, &length);
+    if (!text) return NULL;
+    if (strlen(text) != (size_t)length)
+        return py_fail(call, PyExc_ValueError, "the subscripts %.80R have a null character",
+                       subscripts);
+    py_list list;
+    if (!py_to_operands(call, "arrays", operands, &list)) return NULL;
+    double bound = 1;
+    for (size_t i = 0; i < list.count; i++) bound *= (double)tn_size(list.arrays[i]);
+    py_expect(call, bound / PY_LONG_BOUND * PY_LONG_WORK);
+    return PY_NEW(call, tn_einsum(text, list.count, list.arrays));
 }

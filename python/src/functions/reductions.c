@@ -59,6 +59,10 @@ PyObject *py_count_nonzero(py_call *call, const tn_array *x, const py_axes *axis
                      keepdims);
 }
 
+PyObject *py_median(py_call *call, const tn_array *x, const py_axes *axis, bool keepdims) {
+    return PY_NEW(call, tn_median(x, PY_AXES(axis), keepdims));
+}
+
 PyObject *py_var(py_call *call, const tn_array *x, const py_axes *axis, double correction,
                  bool keepdims, tn_array *out) {
     return PY_EITHER(call, out, tn_var, tn_var_into, x, PY_AXES(axis), correction, keepdims);

@@ -1,6 +1,8 @@
 /* The list of devices, the default one, and the process-wide settings. */
 #include "calls.h"
 
+#include <math.h>
+
 PyObject *py_default_device(py_call *call) {
     tn_device *device = NULL;
     return py_to_placement(call, "device", Py_None, &device) ? py_device_object(device) : NULL;
@@ -37,4 +39,30 @@ PyObject *py_configure(py_call *call, PyObject *threads, PyObject *element_thres
         return NULL;
     }
     return py_named_values(COUNT, names, after);
+}
+
+PyObject *py_set_printoptions(py_call *call, PyObject *precision, PyObject *threshold) {
+    int64_t digits = 0, elements = INT64_MAX;
+    const bool all =
+        threshold && PyFloat_Check(threshold) && PyFloat_AsDouble(threshold) == (double)INFINITY;
+    if ((precision && !py_to_integer(call, "precision", precision, &digits)) ||
+        (threshold && !all && !py_to_integer(call, "threshold", threshold, &elements)))
+        return NULL;
+    if (digits < -1 || digits > INT32_MAX)
+        return py_fail(call, PyExc_ValueError, "precision is %S, but must be from -1 to %d",
+                       precision, INT32_MAX);
+    if (elements < 0)
+        return py_fail(call, PyExc_ValueError, "threshold is %S, but must not be negative",
+                       threshold);
+    if ((precision && tn_configure(TN_SETTING_PRINT_PRECISION, digits) != TN_OK) ||
+        (threshold && tn_configure(TN_SETTING_PRINT_THRESHOLD, elements) != TN_OK))
+        return py_raise();
+    return py_share(Py_None);
+}
+
+PyObject *py_get_printoptions(py_call *call) {
+    static const char *const names[] = {"precision", "threshold"};
+    const int64_t values[] = {tn_configured(TN_SETTING_PRINT_PRECISION),
+                              tn_configured(TN_SETTING_PRINT_THRESHOLD)};
+    return py_named_values(2, names, values);
 }

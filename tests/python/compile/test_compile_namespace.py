@@ -22,6 +22,11 @@ CALLS = {
     "cumulative_prod": lambda x, y, i: tn.cumulative_prod(x, axis=0, include_initial=True),
     "cumulative_sum": lambda x, y, i: tn.cumulative_sum(x + y, axis=1),
     "diff": lambda x, y, i: tn.diff(x, n=2, prepend=y),
+    "einsum": lambda x, y, i: [
+        tn.einsum("ij,kj,kl->li", x, y + 1, y),
+        tn.einsum("ij,ij->j", x, y) * 2,
+        tn.einsum("ii,jk->ki", x[:, :4] * 2, y),
+    ],
     "empty": lambda x, y, i: tn.add(x, y, out=tn.empty((4, 6), dtype=x.dtype, device=x.device)),
     "empty_like": lambda x, y, i: tn.add(x, y, out=tn.empty_like(x)),
     "expand_dims": lambda x, y, i: tn.expand_dims(x, axis=1) * y,
@@ -36,12 +41,22 @@ CALLS = {
         x.__setitem__(x[:, 0] > y[0, 0], v) for v in (0.5, y[1], x[0, :1], y[:1])
     ],
     "isin": lambda x, y, i: tn.isin(tn.round(x), tn.round(y[0])),
+    "isclose": lambda x, y, i: (tn.isclose(x, y, 0.5, 1.0, True), tn.isclose(i, i[0], atol=1)),
     "linspace": lambda x, y, i: x + tn.linspace(0, 1, 6, dtype=x.dtype, device=x.device),
     "matmul": lambda x, y, i: (tn.matmul(x, y.mT + 1), x[0] @ y[0]),
+    "median": lambda x, y, i: (tn.median(x + y, 0), tn.median(x[:, :5], 1), tn.median(i)),
     "meshgrid": lambda x, y, i: [a * 2 for a in tn.meshgrid(x[0], y[:, 0])],
     "moveaxis": lambda x, y, i: tn.moveaxis(x, 0, 1) + 1,
+    "nan_to_num": lambda x, y, i: tn.nan_to_num(tn.log(tn.round(x)), nan=y),
     "ones": lambda x, y, i: tn.ones(3, dtype=i.dtype, device=x.device) + i,
     "pack": lambda x, y, i: tn.pack([x, y[:1] * 2, x[:0]]),
+    "pad": lambda x, y, i: [
+        tn.pad(x + 1, 1) * 2,
+        tn.pad(x[0] + 1, 0) * 2,
+        tn.pad(x, (1, 2), constant_values=y[0, 0]),
+        tn.pad(x, 1, constant_values=(2, y[1, 1])),
+        *(tn.pad(x * 2, (2, 9), mode) + 1 for mode in ("edge", "reflect", "wrap")),
+    ],
     "permute_dims": lambda x, y, i: tn.permute_dims(x + y, (1, 0)),
     "repeat": lambda x, y, i: tn.repeat(x, 2, axis=1),
     "reshape": lambda x, y, i: tn.reshape(x.mT, (3, 8)) + tn.reshape(y, (3, 8)),
@@ -69,7 +84,7 @@ CALLS = {
 }
 NO_ARRAYS = """Array AxisError DType Device Joint Segments broadcast_shapes can_cast compile
     configure counters default_device devices finfo iinfo isdtype load result_type save synchronize
-    trim"""
+    trim get_printoptions printoptions set_printoptions"""
 SIZED_BY_DATA = "bincount nonzero unique_all unique_counts unique_inverse unique_values"
 
 
@@ -91,7 +106,7 @@ CALLS |= {
 # A GPU compiles each kernel first, and the element-wise functions have tests of their own there.
 ON_GPUS = """asarray assignment concat cumulative_sum eye gemm indexing isin linspace masks matmul
     mean pack scatter_reduce_into searchsorted softmax split_into stack_padded to_device top_k var
-    zeros"""
+    zeros einsum median pad"""
 
 
 def check(name, device):

@@ -139,7 +139,7 @@ READS = {
     "dlpack": np.from_dlpack,
     "buffer": memoryview,
     "asarray|__array__|buffer": np.asarray,
-    "median": np.median,
+    "percentile": lambda x: np.percentile(x, 30),
     "floor_divide": lambda x: np.floor_divide(x, 2),
     "full": lambda x: tn.full(2, x[0], dtype=tn.int8),
     "pickle": pickle.dumps,
