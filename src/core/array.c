@@ -1,7 +1,7 @@
 /* Making arrays and views, and counting their references. */
 #include "core/error.h"
 #include "core/header.h"
-#include "core/loops.h"
+#include "core/likeness.h"
 #include "core/recorder.h"
 
 static tn_array none = {.references = 1, .flags = CORE_NONE};
@@ -38,27 +38,6 @@ tn_status core_check_shape(const char *function, int ndim, const int64_t *shape,
     return TN_OK;
 }
 
-enum { MOST_CODED_AXES = 26 }; /* with CORE_LOOP_LIMIT elements, more could overflow the code */
-
-/* After a leading 1, each extent of n bits is written in 2n - 1, so no two shapes give one code. */
-static uint64_t code_with(uint64_t code, uint64_t extent) {
-    return code << (2 * (63 - __builtin_clzll(extent)) + 1) | extent;
-}
-
-static uint64_t likeness_from(uint64_t code, unsigned flags, tn_dtype dtype) {
-    return code << CORE_LIKENESS_SHAPE_SHIFT |
-           (uint64_t)(flags & CORE_DENSE) << CORE_LIKENESS_ORDER_SHIFT | (uint64_t)dtype;
-}
-
-static uint64_t likeness_of(const tn_array *x) {
-    if (!(x->flags & CORE_HOST) || !(x->flags & CORE_DENSE) || x->size == 0 ||
-        x->size > CORE_LOOP_LIMIT || x->ndim > MOST_CODED_AXES)
-        return 0;
-    uint64_t code = 1;
-    for (int axis = 0; axis < x->ndim; axis++) code = code_with(code, (uint64_t)x->dims[axis]);
-    return likeness_from(code, x->flags, x->dtype);
-}
-
 /* Fills the header from a layout, but for what depends on where the elements are. */
 CORE_INLINE void describe(tn_array *x, const core_layout *layout, tn_device *device,
                           unsigned size_class) {
@@ -83,7 +62,7 @@ CORE_INLINE void describe(tn_array *x, const core_layout *layout, tn_device *dev
     x->data = layout->data;
     x->size = size;
     x->owner = NULL;
-    x->likeness = likeness_of(x);
+    x->likeness = core_likeness_of(x);
 }
 
 tn_array *core_header_new(const core_layout *layout, tn_device *device, bool external) {
@@ -160,7 +139,7 @@ void core_layout_dense(core_layout *layout, int ndim, const int64_t *shape, tn_d
 /* A row-major CPU array that is small enough for a likeness, if this thread has a block for it at
  * hand; otherwise NULL, which is no failure. The arguments may be anything. */
 CORE_INLINE tn_array *try_small(int ndim, const int64_t *shape, tn_dtype dtype) {
-    if (ndim < 0 || ndim > MOST_CODED_AXES || (ndim > 0 && !shape) || !core_dtype_valid(dtype))
+    if (ndim < 0 || ndim > CORE_MOST_CODED_AXES || (ndim > 0 && !shape) || !core_dtype_valid(dtype))
         return NULL;
     int64_t size = 1, longest = 1;
     uint64_t code = 1;
@@ -169,7 +148,7 @@ CORE_INLINE tn_array *try_small(int ndim, const int64_t *shape, tn_dtype dtype) 
         if (extent < 1 || extent > CORE_LOOP_LIMIT || size * extent > CORE_LOOP_LIMIT) return NULL;
         size *= extent;
         longest = core_max(longest, extent);
-        code = code_with(code, (uint64_t)extent);
+        code = core_code_with(code, (uint64_t)extent);
     }
     const size_t offset = core_elements_offset(ndim),
                  bytes = (size_t)(size * core_item_size(dtype));
@@ -186,7 +165,7 @@ CORE_INLINE tn_array *try_small(int ndim, const int64_t *shape, tn_dtype dtype) 
     x->data = (char *)x + offset;
     x->size = size;
     x->owner = NULL;
-    x->likeness = likeness_from(code, order, dtype);
+    x->likeness = core_likeness_from(code, order, dtype);
     int64_t stride = 1;
     for (int axis = ndim - 1; axis >= 0; stride *= shape[axis--]) {
         x->dims[axis] = shape[axis];
@@ -306,7 +285,7 @@ tn_array *tn_retain(const tn_array *x) {
     return shared;
 }
 
-static void free_external(tn_array *x) {
+static CORE_NOINLINE void free_external(tn_array *x) {
     const core_memory memory = *core_header_memory(x);
     tn_device *device = x->device;
     core_header_free(x);
@@ -320,7 +299,7 @@ static void free_external(tn_array *x) {
 
 /* A release callback may release another wrapped array, and so on without limit. Those wait in a
  * list, linked through `owner`, for the outermost call, so that the stack stays shallow. */
-static void free_wrapped(tn_array *x) {
+static CORE_NOINLINE void free_wrapped(tn_array *x) {
     core_thread *self = core_thread_own();
     if (!self) {
         free_external(x);
@@ -343,8 +322,14 @@ static CORE_NOINLINE void destroy(tn_array *x) {
     if (owner) {
         core_header_free(x);
         tn_release(owner);
-    } else if (x != &none) {
-        (core_header_memory(x)->release ? free_wrapped : free_external)(x);
+    } else if (x == &none) {
+        return;
+    } else if (core_header_memory(x)->release) {
+        free_wrapped(x);
+    } else if (x->flags & CORE_HOST) {
+        core_header_free(x);
+    } else {
+        free_external(x);
     }
 }
 

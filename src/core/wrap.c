@@ -1,6 +1,6 @@
 /* Arrays on other owners' memory, and describing an array's memory to others. */
 #include "core/error.h"
-#include "core/header.h"
+#include "core/likeness.h"
 #include "core/recorder.h"
 
 #include <inttypes.h>
@@ -61,8 +61,8 @@ static void lay_out(core_layout *layout, const int64_t *shape, const int64_t *st
     }
 }
 
-tn_array *tn_wrap(const tn_memory *memory, int ndim, const int64_t *shape, const int64_t *strides,
-                  tn_dtype dtype) {
+static CORE_NOINLINE tn_array *wrap_any(const tn_memory *memory, int ndim, const int64_t *shape,
+                                        const int64_t *strides, tn_dtype dtype) {
     if (check_struct("wrap", memory)) return NULL;
     tn_device *device = memory->device;
     if (!device) {
@@ -102,6 +102,64 @@ tn_array *tn_wrap(const tn_memory *memory, int ndim, const int64_t *shape, const
     core_device_retain(device);
     core_note_wrapped(x);
     return x;
+}
+
+/* The same for row-major elements at the start of host memory, of which a binding wraps thousands
+ * for one join. Anything else, and so every error, gives NULL, as does an empty cache. ndim is a
+ * constant where this is inlined for the usual ranks. */
+CORE_INLINE tn_array *try_dense(const tn_memory *memory, int ndim, const int64_t *shape,
+                                tn_dtype dtype) {
+    int64_t size = 1, bytes;
+    int long_axes = 0;
+    for (int axis = 0; axis < ndim; axis++) {
+        if (shape[axis] < 1 || __builtin_mul_overflow(size, shape[axis], &size)) return NULL;
+        long_axes += shape[axis] > 1;
+    }
+    if (__builtin_mul_overflow(size, core_item_size(dtype), &bytes) ||
+        (uint64_t)bytes > memory->bytes ||
+        (uintptr_t)memory->handle & (core_dtypes[dtype].alignment - 1U))
+        return NULL;
+    const unsigned size_class = core_class_of(core_header_bytes(ndim) + sizeof(core_memory));
+    tn_array *x = core_cache_try(size_class, 0);
+    if (!x) return NULL;
+    atomic_init(&x->references, 1);
+    x->dtype = (uint8_t)dtype;
+    x->ndim = (uint8_t)ndim;
+    x->flags = CORE_HOST | CORE_EXTERNAL | (long_axes > 1 ? CORE_ROW_MAJOR : CORE_DENSE) |
+               (memory->flags ? CORE_READ_ONLY : 0);
+    x->block_class = (uint8_t)size_class;
+    x->device = &core_host;
+    x->data = memory->handle;
+    x->size = size;
+    x->owner = NULL;
+    int64_t stride = 1;
+    for (int axis = ndim - 1; axis >= 0; axis--) {
+        x->dims[axis] = shape[axis];
+        x->dims[ndim + axis] = stride;
+        stride *= shape[axis];
+    }
+    x->likeness = core_likeness_of(x);
+    *core_header_memory(x) = (core_memory){.address = memory->handle,
+                                           .bytes = memory->bytes,
+                                           .release = memory->release,
+                                           .context = memory->context};
+    return x;
+}
+
+tn_array *tn_wrap(const tn_memory *memory, int ndim, const int64_t *shape, const int64_t *strides,
+                  tn_dtype dtype) {
+    tn_array *x = NULL;
+    if (!strides && shape && memory && memory->struct_size >= sizeof *memory &&
+        memory->device == &core_host && memory->handle && memory->byte_offset == 0 &&
+        memory->flags <= TN_MEMORY_READ_ONLY && core_dtype_valid(dtype) && !core_recording()) {
+        if (ndim == 1)
+            x = try_dense(memory, 1, shape, dtype);
+        else if (ndim == 2)
+            x = try_dense(memory, 2, shape, dtype);
+        else if (ndim >= 0 && ndim <= TN_MAX_DIMS)
+            x = try_dense(memory, ndim, shape, dtype);
+    }
+    return x ? x : wrap_any(memory, ndim, shape, strides, dtype);
 }
 
 tn_status tn_memory_of(tn_memory *memory, const tn_array *x) {
