@@ -32,10 +32,15 @@ configure = cmake -S . -B $1 -G Ninja --log-level=NOTICE $2
 compile = cmake --build $1 --parallel $(JOBS) $2
 run_tests = ctest --test-dir $1 --parallel $(JOBS) --output-on-failure --no-tests=error $2
 run_pytest = PYTHONPATH=build/python:tests/python $1 -m pytest -q -p torch_required tests/python -k $2
+# NumPy 1.26 has the older of the two ABIs that the extension reads, and no wheels past Python 3.12.
+OLD_NUMPY := $(shell python3 -c 'import sys; sys.exit(sys.version_info >= (3, 13))' 2>/dev/null && \
+                     echo .deps/numpy-1.26)
+run_old_numpy = PYTHONPATH=.deps/numpy-1.26:build/python python -m pytest -q \
+                tests/python/exchange/test_ndarrays.py
 
 .PHONY: all bench python compare test test-programs test-layers test-drivers test-sanitize \
-        test-races test-aarch64 test-windows test-fetch lint types format size abi abi-record gpu-check \
-        gpu-bundle packages torch clean
+        test-races test-aarch64 test-windows test-fetch test-old-numpy lint types format size abi \
+        abi-record gpu-check gpu-bundle packages torch clean
 .NOTPARALLEL:
 
 all:
@@ -58,10 +63,14 @@ test-programs: $(VENV)/installed
 	$(call configure,build,$(WITH_TESTS) $(WITH_PYTHON))
 	$(call compile,build)
 
-test: test-programs $(if $(CI),torch)
+test: test-programs $(OLD_NUMPY) $(if $(CI),torch)
 	$(call run_tests,build,-LE $(LAYERS))
 	$(call run_pytest,python,'not torch')
 	$(call run_pytest,"$$(tools/torch-python || echo python)",torch)
+	$(if $(OLD_NUMPY),$(run_old_numpy))
+
+test-old-numpy: python .deps/numpy-1.26
+	$(run_old_numpy)
 
 test-layers: test-programs
 	$(call run_tests,build,-L $(LAYERS))
@@ -145,6 +154,10 @@ $(VENV)/installed: tools/requirements.txt tests/python/requirements.txt
 	test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check $(addprefix -r ,$^)
 	@touch $@
+
+.deps/numpy-1.26: | $(VENV)/installed
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+	    --target $@ 'numpy==1.26.*'
 
 .deps/arm64:
 	tools/unpack arm64 $@ libcmocka-dev libcmocka0 libsleef-dev libsleef3

@@ -29,9 +29,9 @@ OPERAND = Converter("py_to_operand", "const tn_array *", "tn_none()")
 CONVERTERS = {
     "ArrayLike": OPERAND,
     "Output": Converter("py_to_output", "tn_array *", "NULL"),
-    "Sequence[ArrayLike]": Converter("py_to_operands", "py_list", by_address=True),
+    "Iterable[ArrayLike]": Converter("py_to_operands", "py_list", by_address=True),
     "RaggedArrays": Converter("py_to_ragged_operands", "py_list", by_address=True),
-    "Sequence[Output]": Converter("py_to_outputs", "py_list", by_address=True),
+    "Iterable[Output]": Converter("py_to_outputs", "py_list", by_address=True),
     "Shape": Converter("py_to_shape", "py_shape", by_address=True),
     "Axes": Converter("py_to_axes", "py_axes", by_address=True),
     "Axes | None": Converter("py_to_axes_or_all", "py_axes", by_address=True),
@@ -50,6 +50,8 @@ CONVERTERS = {
 # The types whose object counts as the first operand of its methods, so that a list among the
 # arguments goes to its device; and the function that counts it.
 RECEIVERS = {"Segments": "py_count_segments"}
+# The functions whose list is first offered as it is to py_try_f, which may decline.
+SHORTCUTS = {"concat", "stack", "split_into", "stack_padded", "unstack_padded_into"}
 FAST_PARAMETERS = "PyObject *self, PyObject *const *vector, Py_ssize_t count, PyObject *keywords"
 PLAIN_PARAMETERS = "PyObject *self, PyObject *args, PyObject *kwargs"
 
@@ -130,7 +132,7 @@ def parameters_of(arguments: ast.arguments, skip: int) -> list[Parameter]:
         assert argument.annotation is not None
         annotation = ast.unparse(argument.annotation)
         if argument is arguments.vararg:
-            annotation = f"Sequence[{annotation}]"
+            annotation = f"Iterable[{annotation}]"
         parameters.append(Parameter(argument.arg, annotation, default))
     return parameters
 
@@ -178,6 +180,16 @@ class Writer:
             f".keys = {{{', '.join(map(str, keys or [0]))}}}}}"
         )
 
+    def shortcut(self, symbol: str, name: str, declared: list[str], passed: list[str]) -> list[str]:
+        """The statements that try a shortcut, given the parameters that follow the list."""
+        first = f"py_call *call, PyObject **result, PyObject *{name}"
+        self.header.append(f"py_outcome py_try_{symbol}({first}, {', '.join(declared)});")
+        attempt = f"py_try_{symbol}(&call, &result, given[0], {', '.join(passed)})"
+        return [
+            f'if (!(given[0] = py_listed(&call, "{name}", given[0]))) goto done;',
+            f"if (!call.huge_integers && {attempt} != PY_DECLINED) goto done;",
+        ]
+
     def entry_point(self, node: ast.FunctionDef, symbol: str, label: str, owner: str) -> None:
         skip = int(bool(owner))
         parameters = parameters_of(node.args, skip)
@@ -193,8 +205,10 @@ class Writer:
         self.header.append(f"PyObject *py_{symbol}({', '.join(declared)});")
 
         # A list may be borrowed, so no Python code may run after its conversion.
-        ordered = sorted(conversions.values(), key=lambda c: c.type == "py_list")
-        body = [line for c in ordered for line in c.statements]
+        body = [line for c in conversions.values() if c.type != "py_list" for line in c.statements]
+        if symbol in SHORTCUTS:
+            body += self.shortcut(symbol, parameters[0].name, declared[2:], passed[2:])
+        body += [line for c in conversions.values() if c.type == "py_list" for line in c.statements]
         if owner in RECEIVERS and node.name != "__new__" and not is_class_method(node):
             body.insert(0, f"{RECEIVERS[owner]}(&call, self);")
         operands = [name for name, c in conversions.items() if c.type == OPERAND.type]

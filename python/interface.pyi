@@ -275,7 +275,7 @@ class Joint:
     """A list of arrays seen as their concatenation. It is checked and laid out once, so a read or
     a write costs one launch and no work per array."""
 
-    def __new__(cls, arrays: Sequence[Output], axis: Axis | None = 0) -> Self:
+    def __new__(cls, arrays: Iterable[Output], axis: Axis | None = 0) -> Self:
         """The joint of arrays along an axis. With axis=None each array is flattened."""
     def read(self, out: Output | None = None) -> Array:
         """The concatenation of the arrays as they are now. out may have another dtype or device."""
@@ -471,6 +471,9 @@ def set_printoptions(precision: int | None = None, threshold: float | None = Non
 
 def get_printoptions() -> dict[str, int]:
     """The precision and the threshold, as set_printoptions takes them."""
+
+def _reads_ndarrays() -> bool:
+    """Whether a NumPy is loaded whose arrays are read from their fields."""
 
 # Dtypes
 
@@ -715,22 +718,22 @@ def unstack(x: ArrayLike, /, *, axis: Axis = 0) -> tuple[Array, ...]:
 def split(x: ArrayLike, sizes: Sequence[int], /, *, axis: Axis = 0) -> tuple[Array, ...]:
     """Cuts x along an axis into views with these extents, which must add up to x's."""
 
-def split_like(x: ArrayLike, like: Sequence[ArrayLike], /) -> tuple[Array, ...]:
+def split_like(x: ArrayLike, like: Iterable[ArrayLike], /) -> tuple[Array, ...]:
     """Cuts a 1-d x into row-major views shaped like the given arrays, whose sizes must add up to
     x's."""
 
 # Joining and splitting
 
 def concat(
-    arrays: Sequence[ArrayLike], /, *, axis: Axis | None = 0, out: Output | None = None
+    arrays: Iterable[ArrayLike], /, *, axis: Axis | None = 0, out: Output | None = None
 ) -> Array:
     """Joins arrays along an existing axis. With axis=None each is flattened. out may be on another
     device, and the data then crosses once."""
 
-def stack(arrays: Sequence[ArrayLike], /, *, axis: Axis = 0, out: Output | None = None) -> Array:
+def stack(arrays: Iterable[ArrayLike], /, *, axis: Axis = 0, out: Output | None = None) -> Array:
     """Joins arrays of one shape along a new axis."""
 
-def split_into(outs: Sequence[Output], x: ArrayLike, axis: Axis | None = 0) -> None:
+def split_into(outs: Iterable[Output], x: ArrayLike, axis: Axis | None = 0) -> None:
     """The inverse of concat: fills existing arrays, whose extents along axis say where to cut."""
 
 def stack_padded(
@@ -751,7 +754,7 @@ def stack_padded(
     multiple. A longer array is refused, unless truncate names the end that it loses."""
 
 def unstack_padded_into(
-    outs: Sequence[Output], x: ArrayLike, *, side: Literal["left", "right"] = "right"
+    outs: Iterable[Output], x: ArrayLike, *, side: Literal["left", "right"] = "right"
 ) -> None:
     """The inverse of stack_padded: fills outs[i] from x[i], whose padding is on that side."""
 

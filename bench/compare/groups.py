@@ -61,7 +61,7 @@ HEADLINES = [
     ("compiled chains, softmax, layer norm and Runge-Kutta, from Python", "compiled", ""),
     ("a compiled Adam step over 300 to 5,000 arrays, from Python", "adam", ""),
     ("concat of 128 to 50,000 small Tenon arrays, from Python", "small-concat", ""),
-    ("concat of a list of NumPy's arrays", "foreign-concat", "NumPy arrays"),
+    ("concat and padding of a list of NumPy's arrays", "foreign-concat", "NumPy arrays"),
     ("concat of a list of PyTorch's tensors", "foreign-concat", "PyTorch tensors"),
     ("padding ragged rows, from Python", "padding", ""),
     ("75 everyday calls, each on 5x5, 64x64 and 1000x1000, from Python", "survey", ""),

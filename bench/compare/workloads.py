@@ -1,5 +1,7 @@
 """The groups of rows in which Tenon meets its peers. Each library gets its own idiom."""
 
+from dataclasses import replace
+
 from .model import Group, Input, Row, Target
 
 Shapes = list[tuple[int, ...]]
@@ -87,16 +89,6 @@ def small_concat() -> Group:
     return Group([*rows, concat(50000, (1, 32))], [Target("", 10, 5)])
 
 
-def foreign_concat() -> Group:
-    parts = {"numpy": "NumPy arrays", "torch": "PyTorch tensors"}
-    rows = [
-        concat(count, (1, 32), part=part, arrays_of=library)
-        for library, part in parts.items()
-        for count in (128, 1024, 50000)
-    ]
-    return Group(rows, [Target(part) for part in parts.values()])
-
-
 NUMPY_PADDING = """\
 a = xp.zeros((len(xs), max(map(len, xs))), xp.float32)
 for i, x in enumerate(xs):
@@ -117,6 +109,64 @@ def padding() -> Group:
         for count, longest in [(64, 500), (4000, 60)]
     ]
     return Group(rows, [Target("", 8, 4)])
+
+
+NUMPY_SPLITTING = """\
+start = 0
+for x in out:
+    x[...] = a[start : (start := start + len(x))]
+"""
+NUMPY_PACKING = """\
+offsets = xp.zeros(len(xs) + 1, xp.int64)
+xp.fromiter(map(len, xs), xp.int64, len(xs)).cumsum(out=offsets[1:])
+a = xp.concat(xs)
+"""
+DESCENT = """
+def step(ps, gs):
+    for p, g in zip(ps, gs):
+        p -= 0.5 * g
+"""
+FOREIGN_REST = "other calls on NumPy arrays"
+
+
+def on_numpy(name: str, inputs: dict[str, Input], tenon: str, numpy: str, **more: str) -> Row:
+    code = {"tenon_on_numpy": tenon, "numpy": numpy, **more}
+    return Row(name, inputs, code, (FOREIGN_REST,))
+
+
+def foreign_rest() -> list[Row]:
+    ragged, pair = Input((-25,), count=1024), {"a": Input((256,)), "b": Input((256,))}
+    halves = {"out": Input((32,), count=1024), "a": Input((32 * 1024,))}
+    lists = {"a": Input((-200,), count=300), "g": Input((-200,), count=300)}
+    return [
+        on_numpy("split_into 1,024 of 32", halves, "xp.split_into(out, a)", NUMPY_SPLITTING),
+        on_numpy("pack 1,024 of 1..25", {"xs": ragged}, "xp.pack(xs).values", NUMPY_PACKING),
+        on_numpy("add, 256", pair, "xp.add(a, b)", "xp.add(a, b)"),
+        on_numpy("sum, 256", pair, "xp.sum(a)", "a.sum()"),
+        replace(
+            on_numpy("a compiled step on 300 of 1..200", lists, "step(a, g)", "step(a, g)"),
+            setup={"tenon_on_numpy": f"{DESCENT}step = xp.compile(step)", "numpy": DESCENT},
+        ),
+    ]
+
+
+def foreign_concat() -> Group:
+    arrays, tensors = "NumPy arrays", "PyTorch tensors"
+    counts = 100, 1024, 50000
+    rows = [
+        concat(count, shape, part=arrays, arrays_of="numpy")
+        for shape in [(1, 32), (-25,)]
+        for count in counts
+    ]
+    for count in counts:
+        name, inputs = f"pad {count:,} of 1..60, {arrays}", {"xs": Input((-60,), count=count)}
+        row = on_numpy(
+            name, inputs, "xp.stack_padded(xs)", NUMPY_PADDING, numpy_masked=NUMPY_MASKED_PADDING
+        )
+        rows.append(replace(row, parts=(arrays,)))
+    rows += [concat(count, (1, 32), part=tensors, arrays_of="torch") for count in counts]
+    targets = [Target(arrays, 4, 2), Target(tensors, 1), Target(FOREIGN_REST)]
+    return Group(rows + foreign_rest(), targets)
 
 
 def bulky_concat() -> Group:

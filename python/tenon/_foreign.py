@@ -4,7 +4,9 @@ NumPy is not imported to look at a type: unless it is loaded, no object can be o
 """
 
 import array
+import itertools
 import sys
+from collections.abc import Iterable, Set
 from typing import Any
 
 from ._tenon import DType, asarray, isdtype
@@ -90,6 +92,13 @@ def values(function: str, name: str, x: Any, cast_to: DType | None) -> Any:
     return found
 
 
+def _refuse_mapping(function: str, name: str, x: Any) -> None:
+    if hasattr(x, "keys"):
+        raise TypeError(
+            f"{function}: {name} is a mapping, {type(x).__name__}; pass a list of its values"
+        )
+
+
 def items(function: str, name: str, x: Any) -> tuple[Any, ...]:
     """The items along a sequence's first axis. Iterating over a table would give its labels."""
     found = None if hasattr(x, "__dlpack__") else _through_numpy(x)
@@ -100,8 +109,23 @@ def items(function: str, name: str, x: Any) -> tuple[Any, ...]:
         found = found.view()
         found.flags.writeable = False
         return tuple(found)
-    if hasattr(x, "keys"):
-        raise TypeError(
-            f"{function}: {name} is a mapping, {type(x).__name__}; pass a list of its values"
-        )
+    _refuse_mapping(function, name, x)
     return tuple(x)
+
+
+def iterated(function: str, name: str, x: Any) -> tuple[Any, ...]:
+    """The items of what stands for a list of arrays and is no sequence."""
+    kind = type(x).__name__
+    if isinstance(x, Set):
+        raise TypeError(f"{function}: {name} is a set, {kind}; pass a list, which has an order")
+    _refuse_mapping(function, name, x)
+    try:
+        iterator = iter(x)
+    except TypeError:
+        if isinstance(x, Iterable) and getattr(x, "ndim", None) != 0:
+            raise
+        raise TypeError(
+            f"{function}: {name} must be a sequence of arrays or another iterable, not {kind}"
+        ) from None
+    # tuple(iterator) would call __iter__ again, which some iterators lack and some restart at.
+    return tuple(map(next, itertools.repeat(iterator)))

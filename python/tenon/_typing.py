@@ -1,7 +1,7 @@
 """The aliases of the type stub. generate.py chooses an argument's conversion by these names."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from types import EllipsisType
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
@@ -52,8 +52,8 @@ ArrayLike: TypeAlias = (
 )
 # These two have no conversion: the function makes Python's own values into arrays on the host.
 Numbers: TypeAlias = ArrayLike | Sequence[Any]
-Pieces: TypeAlias = Sequence[ArrayLike]
-RaggedArrays: TypeAlias = Sequence[ArrayLike]
+Pieces: TypeAlias = Iterable[ArrayLike]
+RaggedArrays: TypeAlias = Iterable[ArrayLike]
 Axis: TypeAlias = SupportsIndex
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]

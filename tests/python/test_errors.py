@@ -50,7 +50,7 @@ CASES = {
         ("tn.zeros(1, shape=1)", "'shape' is given twice"),
         ("tn.exp('1')", "exp: x must be an array or a number, not str"),
         ("tn.concat([x, None])", r"arrays\[1\] must be an array or a number, not NoneType"),
-        ("tn.concat(iter([x]))", "must be a sequence of arrays"),
+        ("tn.concat(3)", "must be a sequence of arrays"),
         ("tn.split_into([[1]], x)", r"outs\[0\] must be an array, not list"),
         ("tn.sum(x, axis=1.0)", "axis must be an integer, not float"),
         ("tn.sum(x, keepdims='no')", "keepdims must be a bool"),

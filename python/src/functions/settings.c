@@ -1,5 +1,6 @@
 /* The list of devices, the default one, and the process-wide settings. */
 #include "calls.h"
+#include "import/ndarray.h"
 
 #include <math.h>
 
@@ -65,4 +66,9 @@ PyObject *py_get_printoptions(py_call *call) {
     const int64_t values[] = {tn_configured(TN_SETTING_PRINT_PRECISION),
                               tn_configured(TN_SETTING_PRINT_THRESHOLD)};
     return py_named_values(2, names, values);
+}
+
+PyObject *py_reads_ndarrays(py_call *call) {
+    py_look_for_numpy();
+    return PyBool_FromLong(py_ndarray_type != NULL);
 }

@@ -2,9 +2,15 @@
  * come. */
 #include "import/foreign.h"
 
+#include "import/ndarray.h"
+
 #include <math.h>
 
 py_outcome py_import_any(py_call *call, const char *name, PyObject *object, py_import *import) {
+    if (py_is_ndarray(object)) {
+        const py_outcome outcome = py_import_ndarray(call, object, &import->array);
+        if (outcome != PY_DECLINED) return outcome;
+    }
     py_traits traits;
     if (!py_traits_of(object, &traits) || !py_vet(call, name, object, &traits)) return PY_FAILED;
     if (PyObject_CheckBuffer(object)) {

@@ -1,6 +1,6 @@
-/* Arrays from other libraries' objects. They come by the buffer protocol, DLPack's C exchange
- * table, __dlpack__ or NumPy's protocols, in that order. The call holds each array that these
- * functions give. */
+/* Arrays from other libraries' objects. They come by an ndarray's own fields, the buffer protocol,
+ * DLPack's C exchange table, __dlpack__ or NumPy's protocols, in that order. The call holds each
+ * array that these functions give. */
 #ifndef TENON_PYTHON_FOREIGN_H
 #define TENON_PYTHON_FOREIGN_H
 
@@ -17,7 +17,7 @@ typedef struct {
     bool indirect; /* by NumPy's protocols, so the memory may be the object's or not */
 } py_import;
 
-/* The object's own memory, by the buffer protocol or by DLPack, whichever it has. */
+/* The object's own memory, by its fields, the buffer protocol or DLPack. */
 py_outcome py_import_any(py_call *call, const char *name, PyObject *object, py_import *import);
 /* The same, or else what the object holds according to NumPy's protocols. */
 py_outcome py_import_values(py_call *call, const char *name, PyObject *object, py_import *import);

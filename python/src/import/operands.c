@@ -5,6 +5,7 @@
  * the items instead, so that nothing that changes the list can free a piece. */
 #include "import/operands.h"
 
+#include "import/ndarray.h"
 #include "import/nested.h"
 
 #include <stdio.h>
@@ -69,7 +70,7 @@ static tn_array *from_list(py_call *call, const char *name, PyObject *object, tn
 }
 
 py_outcome py_try_operand(py_call *call, const char *name, PyObject *object, const tn_array **x) {
-    if (py_is_number(object)) {
+    if (!py_is_ndarray(object) && py_is_number(object)) {
         *x = weak_scalar(call, object);
         return *x ? PY_CONVERTED : PY_FAILED;
     }
@@ -137,6 +138,11 @@ static bool make_room(py_call *call, py_list *list, Py_ssize_t count) {
     return list->arrays;
 }
 
+int64_t py_room_to_borrow(const py_call *call, size_t count) {
+    const int64_t allowance = (int64_t)count * PIECE_ALLOWANCE;
+    return PY_LONG_WORK + (allowance < PY_LONG_BOUND ? allowance : PY_LONG_BOUND) - call->work;
+}
+
 /* Fills the list from a list or tuple of Array objects without holding them, if the call is short
  * enough to keep the GIL. */
 static bool borrow(py_call *call, PyObject *sequence, py_list *list) {
@@ -145,9 +151,7 @@ static bool borrow(py_call *call, PyObject *sequence, py_list *list) {
     const PyTypeObject *type = py_array_type;
     Py_ssize_t count = (Py_ssize_t)list->count;
     tn_array **arrays = list->arrays;
-    int64_t allowance = count * PIECE_ALLOWANCE;
-    int64_t room = PY_LONG_WORK + (allowance < PY_LONG_BOUND ? allowance : PY_LONG_BOUND);
-    room -= call->work;
+    int64_t room = py_room_to_borrow(call, list->count);
     for (Py_ssize_t i = 0; i < count; i++) {
         py_array *item = (py_array *)item_at(sequence, i);
         if (PY_UNLIKELY(Py_TYPE(&item->base) != type)) return false;
@@ -232,18 +236,26 @@ static tn_dtype stored_integers(const py_call *call) {
     return tn_isdtype(dtype, TN_KIND_INTEGRAL) ? dtype : TN_DEFAULT_DTYPE;
 }
 
+PyObject *py_listed(py_call *call, const char *name, PyObject *object) {
+    if (PyList_CheckExact(object) || PyTuple_CheckExact(object)) return object;
+    if (PySequence_Check(object) && PySequence_Size(object) >= 0)
+        return py_items_of(call, name, object);
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_TypeError)) return NULL;
+    PyErr_Clear();
+    /* An iterator may compute its items on a GPU. */
+    py_doubt_lenders(call);
+    return py_hold_object(
+        call, py_call_python("tenon._foreign", "iterated", "(ssO)", call->function, name, object));
+}
+
 typedef enum { OPERANDS, RAGGED_OPERANDS, OUTPUTS } list_kind;
 
 static bool to_list(py_call *call, const char *name, PyObject *object, py_list *list,
                     list_kind kind) {
     const bool outputs = kind == OUTPUTS;
-    if (PyList_CheckExact(object) || PyTuple_CheckExact(object)) {
-        if (!make_room(call, list, Py_SIZE(object))) return false;
-        if (borrow(call, object, list)) return true;
-    } else if (!PySequence_Check(object) || PySequence_Size(object) < 0) {
-        py_fail_type(call, name, "a sequence of arrays", object);
-        return false;
-    }
+    object = py_listed(call, name, object);
+    if (!object || !make_room(call, list, Py_SIZE(object))) return false;
+    if (borrow(call, object, list)) return true;
     /* The tuple keeps the items alive whatever becomes of the sequence. */
     PyObject *items = py_items_of(call, name, object);
     if (!items || !make_room(call, list, Py_SIZE(items))) return false;

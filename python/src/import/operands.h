@@ -36,8 +36,13 @@ static inline bool py_to_output(py_call *call, const char *name, PyObject *objec
     return true;
 }
 
-/* A sequence of operands or of outputs. It may be borrowed: no Python code may run between this
- * and the last use of the list. */
+/* A plain list or tuple itself, or else the items of any iterable but a set or a mapping, as a
+ * tuple which the call holds. */
+PyObject *py_listed(py_call *call, const char *name, PyObject *object);
+/* The most that so many pieces may weigh for the call to keep the GIL, and not hold them. */
+int64_t py_room_to_borrow(const py_call *call, size_t count);
+/* Such an iterable of operands or of outputs. It may be borrowed: no Python code may run between
+ * this and the last use of the list. */
 bool py_to_operands(py_call *call, const char *name, PyObject *object, py_list *list);
 bool py_to_outputs(py_call *call, const char *name, PyObject *object, py_list *list);
 /* Operands whose first extents may differ, so that `[]` can stand for one without rows. */

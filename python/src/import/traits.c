@@ -1,6 +1,8 @@
 /* The traits of the latest foreign types, and the refusals that follow from them. */
 #include "import/traits.h"
 
+#include "import/ndarray.h"
+
 /* More types than one loop is likely to mix. */
 enum { KNOWN_TYPES = 8 };
 
@@ -32,6 +34,7 @@ static PyCFunction native_method(PyObject *object, const char *name) {
 
 static bool look_up(PyObject *object, py_traits *traits) {
     PyObject *type = (PyObject *)Py_TYPE(object);
+    py_look_for_numpy();
     int flags[4] = {0};
     PyObject *tuple = py_call_python("tenon._foreign", "traits", "(O)", type);
     bool found =

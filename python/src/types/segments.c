@@ -2,6 +2,7 @@
 #include "types/segments.h"
 
 #include "calls.h"
+#include "functions/dense_joining.h"
 #include "types/slots.h"
 
 /* Of a pickle's state, which is the lengths as a host array and the device's name. */
@@ -101,9 +102,14 @@ static bool are_all_lists(PyObject *items) {
 }
 
 PyObject *py_pack(py_call *call, PyObject *arrays, tn_device *device) {
-    if (!PySequence_Check(arrays) || PySequence_Size(arrays) < 0) {
-        py_fail_type(call, "arrays", "a sequence of arrays", arrays);
-        return NULL;
+    arrays = py_listed(call, "arrays", arrays);
+    if (!arrays) return NULL;
+    tn_array *values = NULL;
+    tn_segments *segments = NULL;
+    if (!device || device == py_cpu) {
+        const py_outcome outcome = py_try_pack_on_host(call, &values, &segments, arrays);
+        if (outcome == PY_CONVERTED) return py_wrap_packed(values, segments);
+        if (outcome == PY_FAILED) return NULL;
     }
     PyObject *items = py_items_of(call, "arrays", arrays);
     if (!items) return NULL;
@@ -122,8 +128,6 @@ PyObject *py_pack(py_call *call, PyObject *arrays, tn_device *device) {
         return NULL;
     }
     if (!device) device = pieces.count > 0 ? tn_device_of(pieces.arrays[0]) : py_cpu;
-    tn_array *values = NULL;
-    tn_segments *segments = NULL;
     if (!PY_RUN(call, tn_pack(&values, &segments, pieces.count, pieces.arrays, device)))
         return NULL;
     return py_wrap_packed(values, segments);
