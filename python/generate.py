@@ -5,6 +5,9 @@ Usage: generate.py INTERFACE HEADER C_FOLDER STUB
 For each function f of the interface, calls.c gets an entry point that binds the arguments, converts
 each by its annotation, and calls py_f, which calls.h declares and a file in src/ defines. The
 element-wise operations are taken from the header, and their py_f is written here too.
+
+Two things are read from the package beside the interface: the methods of Array that _methods.py
+defines, which are forwarded to it, and which module publishes a function _f as f.
 """
 
 import ast
@@ -162,6 +165,8 @@ def docstring(node: ast.FunctionDef | ast.ClassDef) -> str:
 class Writer:
     """Collects calls.h and calls.c."""
 
+    forwarded: set[str]
+    homes: dict[str, str]
     header: list[str] = field(default_factory=list)
     source: list[str] = field(default_factory=list)
     keywords: dict[str, int] = field(default_factory=dict)
@@ -239,6 +244,14 @@ class Writer:
         if node.args.kwarg:
             self.header.append(f"PyObject *py_{symbol}({PLAIN_PARAMETERS});")
             target, flags = f"py_{symbol}", "METH_VARARGS"
+        elif owner == "Array" and node.name in self.forwarded:
+            target, flags = f"forward_{node.name}", "METH_VARARGS"
+            self.source += [
+                f"static PyObject *{target}({PLAIN_PARAMETERS}) {{",
+                "    static PyObject *function;",
+                f'    return py_forward(&function, "{node.name}", self, args, kwargs);',
+                "}",
+            ]
         else:
             label = owner if node.name == "__new__" else node.name
             if owner in RECEIVERS and label != owner:  # as the library's messages name it
@@ -249,9 +262,10 @@ class Writer:
         if is_class_method(node):
             receiver, flags = "$type", f"{flags} | METH_CLASS"
         signature = text_signature(node, receiver, skip)
-        doc = json.dumps(f"{node.name}{signature}\n--\n\n{docstring(node)}")
+        name = node.name[1:] if not owner and node.name in self.homes else node.name
+        doc = json.dumps(f"{name}{signature}\n--\n\n{docstring(node)}")
         cast = "(PyCFunction)(void (*)(void))"
-        return f'{{"{node.name}", {cast}{target}, {flags} | METH_KEYWORDS, {doc}}}'
+        return f'{{"{name}", {cast}{target}, {flags} | METH_KEYWORDS, {doc}}}'
 
     def table(self, declaration: str, rows: list[str]) -> None:
         self.header.append(f"extern {declaration}[];")
@@ -269,8 +283,14 @@ class Writer:
             if item.decorator_list and not is_class_method(item):
                 getter = f"{prefix}_get_{item.name.strip('_').lower()}"
                 self.header.append(f"PyObject *{getter}(PyObject *self, void *closure);")
+                setter = "NULL"
+                if f"@{item.name}.setter" in ast.unparse(node):
+                    setter = f"{prefix}_set_{item.name}"
+                    self.header.append(
+                        f"int {setter}(PyObject *self, PyObject *value, void *closure);"
+                    )
                 text = json.dumps(docstring(item))
-                getters.append(f'{{"{item.name}", {getter}, NULL, {text}, NULL}}')
+                getters.append(f'{{"{item.name}", {getter}, {setter}, {text}, NULL}}')
             elif item.name == "__new__":
                 row = self.method(item, name)
                 self.header.append(f"PyObject *{prefix}_construct({PLAIN_PARAMETERS});")
@@ -289,13 +309,16 @@ class Writer:
         self.source.append(f"char {prefix}_doc[] = {json.dumps(doc)};")
 
     def module(self, tree: ast.Module) -> None:
-        functions = []
+        functions, published = [], []
         for node in tree.body:
-            if isinstance(node, ast.FunctionDef):
+            if isinstance(node, ast.FunctionDef) and node.name in self.homes:
+                published.append(f'{{"{self.homes[node.name]}", {self.method(node, "")}}}')
+            elif isinstance(node, ast.FunctionDef):
                 functions.append(self.method(node, ""))
             elif isinstance(node, ast.ClassDef) and docstring(node):
                 self.type(node)
         self.table("PyMethodDef py_functions", functions)
+        self.table("py_published py_published_functions", published)
         self.table("py_keyword py_keywords", [f'{{"{name}", NULL}}' for name in self.keywords])
 
 
@@ -322,6 +345,17 @@ def elementwise(header: str) -> tuple[list[str], list[str]]:
     return stubs, definitions
 
 
+def read_package(package: Path) -> tuple[set[str], dict[str, str]]:
+    """The Writer's `forwarded` and `homes`."""
+    forwarded = re.findall(r"^def (\w+)", (package / "_methods.py").read_text("utf-8"), re.M)
+    homes = {
+        f"_{name}": f"tenon.{path.stem}"
+        for path in package.glob("[a-z]*.py")
+        for name in re.findall(r"from \._tenon import _(\w+) as \1\b", path.read_text("utf-8"))
+    }
+    return set(forwarded), homes
+
+
 def update(path: Path, text: str) -> None:
     """Leaves an unchanged file alone, so that nothing is rebuilt."""
     if not path.exists() or path.read_text("utf-8") != text:
@@ -332,7 +366,7 @@ def main() -> None:
     interface, header, folder, stub = map(Path, sys.argv[1:])
     stubs, definitions = elementwise(header.read_text("utf-8"))
     text = interface.read_text("utf-8") + "\n# Element-wise operations\n" + "".join(stubs)
-    writer = Writer()
+    writer = Writer(*read_package(interface.parent / "tenon"))
     writer.module(ast.parse(text))
     notice = "/* Written by generate.py. */"
     includes = ['#include "arguments/bind.h"', '#include "import/operands.h"']

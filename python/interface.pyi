@@ -31,6 +31,7 @@ from ._typing import (
     DTypeLike,
     File,
     Numbers,
+    Operand,
     Output,
     PaddedLength,
     Pieces,
@@ -119,6 +120,9 @@ class Array:
     def size(self) -> int:
         """The number of elements."""
     @property
+    def itemsize(self) -> int:
+        """Bytes per element."""
+    @property
     def nbytes(self) -> int:
         """The number of elements times the size of one."""
     @property
@@ -127,6 +131,17 @@ class Array:
     @property
     def mT(self) -> Array:
         """A view with the last two axes swapped."""
+    @property
+    def real(self) -> Array:
+        """A view of the real parts, which can be assigned to. Of a real array, the array itself."""
+    @real.setter
+    def real(self, value: ArrayLike) -> None: ...
+    @property
+    def imag(self) -> Array:
+        """A view of the imaginary parts, which can be assigned to. Of a real array, read-only
+        zeros."""
+    @imag.setter
+    def imag(self, value: ArrayLike) -> None: ...
     @property
     def __torch_function__(self) -> Any:
         """Lets `tensor += x` and `tensor[i] = x` update a PyTorch tensor."""
@@ -141,9 +156,16 @@ class Array:
         """A dense copy in row-major ("C") or column-major ("F") order."""
     def reshape(self, *shape: object) -> Array:
         """The same as tenon.reshape. The extents may be separate arguments."""
-    def ravel(self) -> Array:
-        """The elements in row-major order as a dense 1-d array: a view if they lie so already,
-        and otherwise a copy."""
+    def ravel(self, *, order: Literal["C", "F", "A", "K"] = "C") -> Array:
+        """The elements, in the order of flatten, as a dense 1-d array: a view if they lie so
+        already, and otherwise a copy."""
+    def flatten(self, order: Literal["C", "F", "A", "K"] = "C") -> Array:
+        """A 1-d copy in row-major ("C") or column-major ("F") order. "A" is "F" only for a
+        column-major array, and "K" takes the axes as they lie in memory."""
+    def swapaxes(self, axis1: Axis, axis2: Axis, /) -> Array:
+        """A view with two axes swapped."""
+    def diagonal(self, offset: Diagonal = 0, axis1: Axis = 0, axis2: Axis = 1) -> Array:
+        """A read-only view in which a last axis, along their diagonal, replaces two axes."""
     def squeeze(self, axis: Axes | None = None) -> Array:
         """The same as tenon.squeeze."""
     def transpose(self, *axes: object) -> Array:
@@ -151,21 +173,150 @@ class Array:
     def to_device(self, device: DeviceLike, /, *, stream: object = None) -> Array:
         """The array on a device: itself if it is there already. stream must be None."""
     def sum(
-        self, axis: Axes | None = None, *, dtype: DTypeLike | None = None, keepdims: bool = False
+        self,
+        axis: Axes | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        keepdims: bool = False,
+        out: Output | None = None,
     ) -> Array:
         """The same as tenon.sum."""
-    def min(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    def prod(
+        self,
+        axis: Axes | None = None,
+        dtype: DTypeLike | None = None,
+        out: Output | None = None,
+        keepdims: bool = False,
+    ) -> Array:
+        """The same as tenon.prod."""
+    def min(
+        self, axis: Axes | None = None, *, keepdims: bool = False, out: Output | None = None
+    ) -> Array:
         """The same as tenon.min."""
-    def max(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    def max(
+        self, axis: Axes | None = None, *, keepdims: bool = False, out: Output | None = None
+    ) -> Array:
         """The same as tenon.max."""
-    def mean(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
-        """The same as tenon.mean."""
-    def all(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    def all(
+        self, axis: Axes | None = None, *, keepdims: bool = False, out: Output | None = None
+    ) -> Array:
         """The same as tenon.all."""
-    def any(self, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    def any(
+        self, axis: Axes | None = None, *, keepdims: bool = False, out: Output | None = None
+    ) -> Array:
         """The same as tenon.any."""
-    def item(self) -> Any:
-        """The only element, as a Python number."""
+    def mean(
+        self,
+        axis: Axes | None = None,
+        *,
+        keepdims: bool = False,
+        dtype: DTypeLike | None = None,
+        out: Output | None = None,
+    ) -> Array:
+        """tenon.mean, of the array in a floating dtype if one is given."""
+    def var(
+        self,
+        axis: Axes | None = None,
+        dtype: DTypeLike | None = None,
+        out: Output | None = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+    ) -> Array:
+        """tenon.var, with ddof for correction, of the array in a floating dtype if one is given."""
+    def std(
+        self,
+        axis: Axes | None = None,
+        dtype: DTypeLike | None = None,
+        out: Output | None = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+    ) -> Array:
+        """The square root of var."""
+    def argmax(
+        self, axis: Axis | None = None, out: Output | None = None, *, keepdims: bool = False
+    ) -> Array:
+        """The same as tenon.argmax."""
+    def argmin(
+        self, axis: Axis | None = None, out: Output | None = None, *, keepdims: bool = False
+    ) -> Array:
+        """The same as tenon.argmin."""
+    def cumsum(
+        self, axis: Axis | None = None, dtype: DTypeLike | None = None, out: Output | None = None
+    ) -> Array:
+        """tenon.cumulative_sum along an axis, or of the flattened array."""
+    def cumprod(
+        self, axis: Axis | None = None, dtype: DTypeLike | None = None, out: Output | None = None
+    ) -> Array:
+        """tenon.cumulative_prod along an axis, or of the flattened array."""
+    def trace(
+        self,
+        offset: Diagonal = 0,
+        axis1: Axis = 0,
+        axis2: Axis = 1,
+        dtype: DTypeLike | None = None,
+        out: Output | None = None,
+    ) -> Array:
+        """The sums along what diagonal gives."""
+    def dot(self, other: ArrayLike, /, out: Output | None = None) -> Array:
+        """The sums of products over the last axis and other's last but one, or its only one. If
+        either is 0-d, the plain product."""
+    def sort(
+        self,
+        axis: Axis = -1,
+        kind: Literal["quicksort", "mergesort", "heapsort", "stable"] | None = None,
+        order: None = None,
+        *,
+        stable: bool | None = None,
+    ) -> None:
+        """Sorts in place along an axis: stably whatever the kind, with every NaN last."""
+    def argsort(
+        self,
+        axis: Axis | None = -1,
+        kind: Literal["quicksort", "mergesort", "heapsort", "stable"] | None = None,
+        order: None = None,
+        *,
+        stable: bool | None = None,
+    ) -> Array:
+        """tenon.argsort along an axis, or for None of the flattened array."""
+    def searchsorted(
+        self, v: Operand, /, side: Literal["left", "right"] = "left", sorter: Operand | None = None
+    ) -> Array:
+        """The same as tenon.searchsorted."""
+    def nonzero(self) -> tuple[Array, ...]:
+        """The same as tenon.nonzero."""
+    def take(
+        self,
+        indices: ArrayLike,
+        /,
+        axis: Axis | None = None,
+        out: Output | None = None,
+        mode: Literal["raise", "wrap", "clip"] = "raise",
+    ) -> Array:
+        """tenon.take. With "wrap" an index out of range wraps round, and with "clip" it becomes the
+        nearest from 0 to the last."""
+    def repeat(self, repeats: Operand, /, axis: Axis | None = None) -> Array:
+        """The same as tenon.repeat."""
+    def clip(
+        self, min: ArrayLike | None = None, max: ArrayLike | None = None, out: Output | None = None
+    ) -> Array:
+        """The array limited to [min, max]. Unlike tenon.clip it promotes with the bounds, and
+        ignores
+        a Python integer that limits nothing because it is beyond the dtype."""
+    def round(self, decimals: SupportsIndex = 0, out: Output | None = None) -> Array:
+        """Rounded to so many decimals, which may be negative; halves go to the even digit. As in
+        NumPy, floats are scaled, rounded and scaled back."""
+    def conj(self) -> Array:
+        """The complex conjugates. Of a real array, the array itself."""
+    def conjugate(self) -> Array:
+        """The same as conj."""
+    def fill(self, value: Operand, /) -> None:
+        """Sets every element to one number."""
+    def item(self, *, index: Shape | None = None) -> Any:
+        """An element as a Python number: the only one, or that at an index into the flattened
+        array,
+        or that at a tuple with an index for each axis."""
+    def tobytes(self, order: Literal["C", "F", "A"] = "C") -> bytes:
+        """The elements' bytes, in the order of flatten."""
     def tolist(self) -> Any:
         """The elements as nested lists of Python numbers."""
     def to_numpy(self) -> Any:
@@ -199,6 +350,9 @@ class Array:
         """Serves a NumPy ufunc that was given a Tenon array."""
     def __complex__(self) -> complex:
         """The value of a 0-d array."""
+    def __round__(self, ndigits: SupportsIndex | None = None, /) -> Any:
+        """The method round. Without ndigits, a real 0-d array gives a Python integer, as NumPy's
+        scalars do."""
     def __format__(self, format_spec: str, /) -> str:
         """Formats a 0-d array as its value, and any other as str does."""
     def __reduce_ex__(self, protocol: SupportsIndex, /) -> tuple[Any, ...]:
@@ -248,6 +402,8 @@ class Array:
     def __mod__(self, other: ArrayLike, /) -> Array: ...
     def __rmod__(self, other: ArrayLike, /) -> Array: ...
     def __imod__(self, other: ArrayLike, /) -> Self: ...
+    def __divmod__(self, other: ArrayLike, /) -> tuple[Array, Array]: ...
+    def __rdivmod__(self, other: ArrayLike, /) -> tuple[Array, Array]: ...
     def __pow__(self, other: ArrayLike, mod: None = None, /) -> Array: ...
     def __rpow__(self, other: ArrayLike, mod: None = None, /) -> Array: ...
     def __ipow__(self, other: ArrayLike, /) -> Self: ...  # type: ignore[misc]

@@ -17,6 +17,21 @@
 #include "compile/function.h"
 #include "types/slots.h"
 
+/* Each bears its public name and module, for help() and for pickle. */
+static bool add_published(PyObject *module) {
+    for (py_published *next = py_published_functions; next->module; next++) {
+        PyObject *home = PyUnicode_FromString(next->module);
+        PyObject *function = home ? PyCFunction_NewEx(&next->method, module, home) : NULL;
+        PyObject *name = function ? PyUnicode_FromFormat("_%s", next->method.ml_name) : NULL;
+        const bool added = name && PyObject_SetAttr(module, name, function) == 0;
+        Py_XDECREF(name);
+        Py_XDECREF(function);
+        Py_XDECREF(home);
+        if (!added) return false;
+    }
+    return true;
+}
+
 static bool fill(PyObject *module) {
     py_cpu = tn_cpu();
     if (!py_cpu) return py_raise();
@@ -31,8 +46,8 @@ static bool fill(PyObject *module) {
     Py_DECREF(bases);
     return PyModule_AddObjectRef(module, "AxisError", py_axis_error) == 0 &&
            PyModule_AddStringConstant(module, "__version__", tn_version()) == 0 &&
-           py_make_anchor_type() && py_add_array_type(module) && py_add_dtype_type(module) &&
-           py_add_device_type(module) && py_add_joint_type(module) &&
+           add_published(module) && py_make_anchor_type() && py_add_array_type(module) &&
+           py_add_dtype_type(module) && py_add_device_type(module) && py_add_joint_type(module) &&
            py_add_segments_type(module) && py_add_generator_type(module) && py_make_compiled_type();
 }
 

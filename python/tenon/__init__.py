@@ -1,5 +1,6 @@
 """N-dimensional arrays for CPUs, CUDA and OpenCL: a namespace of the Python Array API standard."""
 
+from . import _hints
 from . import fft as fft
 from . import linalg as linalg
 from . import random as random
@@ -34,3 +35,5 @@ float32 = DType("float32")
 float64 = DType("float64")
 complex64 = DType("complex64")
 complex128 = DType("complex128")
+
+_hints.install(globals())

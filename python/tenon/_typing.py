@@ -50,7 +50,9 @@ Output: TypeAlias = Array | SupportsDLPack | SupportsBuffer
 ArrayLike: TypeAlias = (
     Output | SupportsArray | SupportsArrayInterface | complex | list[Any] | tuple[Any, ...]
 )
-# These two have no conversion: the function makes Python's own values into arrays on the host.
+# These have no conversion. A method converts an Operand once its own array has set the device; the
+# others' functions make Python's own values into arrays on the host.
+Operand: TypeAlias = ArrayLike
 Numbers: TypeAlias = ArrayLike | Sequence[Any]
 Pieces: TypeAlias = Iterable[ArrayLike]
 RaggedArrays: TypeAlias = Iterable[ArrayLike]

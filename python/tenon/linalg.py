@@ -5,6 +5,7 @@ singular, is not positive definite where it must be, or keeps an iteration from 
 LinAlgError. With errors="nan" its results are NaN instead, its rank is -1, and a GPU does not wait.
 """
 
+from . import _hints
 from ._errors import LinAlgError
 from ._tenon import _cholesky as cholesky
 from ._tenon import _cross as cross
@@ -61,3 +62,5 @@ __all__ = [
     "vecdot",
     "vector_norm",
 ]
+
+_hints.install(globals())

@@ -36,5 +36,14 @@ static inline bool py_bind(py_call *call, const py_signature *signature, PyObjec
 
 /* Serves a type's tp_new with an entry point. */
 PyObject *py_construct(PyMethodDef *method, PyObject *type, PyObject *args, PyObject *kwargs);
+/* Serves a method with the function of that name in tenon/_methods.py, which *function keeps. */
+PyObject *py_forward(PyObject **function, const char *name, PyObject *self, PyObject *args,
+                     PyObject *kwargs);
+
+/* A function that a module of the package publishes, and that the extension has as _<name>. */
+typedef struct {
+    const char *module;
+    PyMethodDef method;
+} py_published;
 
 #endif

@@ -193,13 +193,6 @@ PyObject *py_array_reshape(py_call *call, PyObject *self, PyObject *shape) {
     return py_reshape(call, py_operand(call, self), &extents, TN_COPY_IF_NEEDED);
 }
 
-PyObject *py_array_ravel(py_call *call, PyObject *self) {
-    static const py_shape flat = {1, {-1}};
-    const tn_array *x = py_operand(call, self);
-    return py_reshape(call, x, &flat,
-                      py_is_dense(x, TN_ROW_MAJOR) ? TN_COPY_NEVER : TN_COPY_ALWAYS);
-}
-
 PyObject *py_array_squeeze(py_call *call, PyObject *self, const py_axes *axis) {
     return py_squeeze(call, py_array_of(self), axis);
 }

@@ -113,30 +113,3 @@ PyObject *py_logsumexp(py_call *call, const tn_array *x, const py_axes *axis, bo
                        tn_array *out) {
     return PY_EITHER(call, out, tn_logsumexp, tn_logsumexp_into, x, PY_AXES(axis), keepdims);
 }
-
-/* ---- The methods that Dask, and code written for NumPy, count on */
-
-PyObject *py_array_sum(py_call *call, PyObject *self, const py_axes *axis, tn_dtype dtype,
-                       bool keepdims) {
-    return py_sum(call, py_operand(call, self), axis, dtype, keepdims, NULL);
-}
-
-PyObject *py_array_min(py_call *call, PyObject *self, const py_axes *axis, bool keepdims) {
-    return py_min(call, py_operand(call, self), axis, keepdims, NULL);
-}
-
-PyObject *py_array_max(py_call *call, PyObject *self, const py_axes *axis, bool keepdims) {
-    return py_max(call, py_operand(call, self), axis, keepdims, NULL);
-}
-
-PyObject *py_array_mean(py_call *call, PyObject *self, const py_axes *axis, bool keepdims) {
-    return py_mean(call, py_operand(call, self), axis, keepdims, NULL);
-}
-
-PyObject *py_array_all(py_call *call, PyObject *self, const py_axes *axis, bool keepdims) {
-    return py_all(call, py_operand(call, self), axis, keepdims, NULL);
-}
-
-PyObject *py_array_any(py_call *call, PyObject *self, const py_axes *axis, bool keepdims) {
-    return py_any(call, py_operand(call, self), axis, keepdims, NULL);
-}

@@ -32,6 +32,10 @@ PyObject *py_array_get_size(PyObject *self, void *closure) {
     return PyLong_FromLongLong(tn_size(py_array_of(self)));
 }
 
+PyObject *py_array_get_itemsize(PyObject *self, void *closure) {
+    return PyLong_FromLongLong(element_size(py_array_of(self)));
+}
+
 PyObject *py_array_get_nbytes(PyObject *self, void *closure) {
     const tn_array *x = py_array_of(self);
     return PyLong_FromLongLong(tn_size(x) * element_size(x));
@@ -54,7 +58,10 @@ bool py_add_array_type(PyObject *module) {
     static PyMemberDef members[] = {
         {"__weaklistoffset__", T_PYSSIZET, offsetof(py_array, weak_references), READONLY, NULL},
         {0}};
-    const PyType_Slot own[] = {{Py_tp_dealloc, py_deallocate_array},
+    PyObject *base = py_make_absent_type();
+    if (!base) return false;
+    const PyType_Slot own[] = {{Py_tp_base, base},
+                               {Py_tp_dealloc, py_deallocate_array},
                                {Py_tp_traverse, py_traverse_array},
                                {Py_tp_doc, py_array_doc},
                                {Py_tp_methods, py_array_methods},
@@ -82,5 +89,6 @@ bool py_add_array_type(PyObject *module) {
                         PY_TYPE_FLAGS | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
                         slots};
     py_array_type = py_add_type(module, &spec);
+    Py_DECREF(base);
     return py_array_type;
 }

@@ -97,6 +97,12 @@ static PyObject *power_in_place(PyObject *left, PyObject *right, PyObject *modul
     return operate("pow", left, right, NULL, tn_pow_into);
 }
 
+static PyObject *divide_with_remainder(PyObject *left, PyObject *right) {
+    PyObject *quotient = by_tn_floor_divide(left, right);
+    if (!quotient || quotient == Py_NotImplemented) return quotient;
+    return Py_BuildValue("NN", quotient, by_tn_remainder(left, right));
+}
+
 static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
     static const struct {
         const char *name;
@@ -133,9 +139,13 @@ static PyObject *invert(PyObject *self) {
 #define LIST_SLOTS(slot, in_place_slot, function, into)                                            \
     {slot, by_##function}, {in_place_slot, by_##into},
 
-const PyType_Slot py_operator_slots[] = {
-    {Py_nb_power, power},         {Py_nb_inplace_power, power_in_place},
-    {Py_tp_richcompare, compare}, {Py_sq_contains, contains},
-    {Py_nb_absolute, absolute},   {Py_nb_negative, negative},
-    {Py_nb_positive, positive},   {Py_nb_invert, invert},
-    BINARY_OPERATORS(LIST_SLOTS)};
+const PyType_Slot py_operator_slots[] = {{Py_nb_power, power},
+                                         {Py_nb_inplace_power, power_in_place},
+                                         {Py_tp_richcompare, compare},
+                                         {Py_sq_contains, contains},
+                                         {Py_nb_absolute, absolute},
+                                         {Py_nb_negative, negative},
+                                         {Py_nb_positive, positive},
+                                         {Py_nb_invert, invert},
+                                         {Py_nb_divmod, divide_with_remainder},
+                                         BINARY_OPERATORS(LIST_SLOTS)};

@@ -12,8 +12,11 @@ bool py_add_joint_type(PyObject *module);
 bool py_add_segments_type(PyObject *module);
 bool py_add_generator_type(PyObject *module);
 
+/* absent.c: a new reference to Array's base class. */
+PyObject *py_make_absent_type(void);
+
 /* operators.c */
-enum { PY_OPERATOR_SLOT_COUNT = 32 };
+enum { PY_OPERATOR_SLOT_COUNT = 33 };
 extern const PyType_Slot py_operator_slots[PY_OPERATOR_SLOT_COUNT];
 
 /* indexing.c */

@@ -59,13 +59,37 @@ PyObject *py_array_tolist(py_call *call, PyObject *self) {
     return x ? nested_list(x, 0, 0) : NULL;
 }
 
-PyObject *py_array_item(py_call *call, PyObject *self) {
+static PyObject *only_element(py_call *call, PyObject *self) {
     int64_t size = tn_size(py_array_of(self));
     if (size != 1)
         return py_fail(call, PyExc_ValueError, "the array must have one element, not %lld",
                        (long long)size);
     const tn_array *x = readable(call, self);
     return x ? number_at(tn_data(x), 0, tn_dtype_of(x)) : NULL;
+}
+
+PyObject *py_array_item(py_call *call, PyObject *self, PyObject *index) {
+    py_shape place = {0};
+    if (index && !py_to_shape(call, "index", index, &place)) return NULL;
+    if (place.count == 0) return only_element(call, self);
+    const tn_array *x = py_array_of(self);
+    const int ndim = tn_ndim(x);
+    if (place.count == 1) {
+        const int64_t size = tn_size(x);
+        int64_t flat = place.values[0];
+        if (flat < -size || flat >= size)
+            return py_fail(call, PyExc_IndexError, "index is %lld, but there are %lld elements",
+                           (long long)flat, (long long)size);
+        if (flat < 0) flat += size;
+        for (int axis = ndim - 1; axis >= 0; flat /= tn_shape(x)[axis--])
+            place.values[axis] = flat % tn_shape(x)[axis];
+    } else if (place.count != ndim) {
+        return py_fail(call, PyExc_ValueError, "index has %d entries, but the array has %d axes",
+                       place.count, ndim);
+    }
+    PyObject *key = py_hold_object(call, py_integer_tuple(ndim, place.values, 1));
+    PyObject *element = key ? py_hold_object(call, py_getitem(self, key)) : NULL;
+    return element ? only_element(call, element) : NULL;
 }
 
 /* The value of a 0-d array of one of the kinds. */
@@ -78,7 +102,7 @@ static PyObject *scalar_value(const char *function, PyObject *self, tn_kind kind
     if (!tn_isdtype(tn_dtype_of(x), kinds))
         return py_fail(&call, PyExc_TypeError, "an array of %s cannot be converted",
                        tn_dtype_name(tn_dtype_of(x)));
-    return py_end(&call, py_array_item(&call, self));
+    return py_end(&call, only_element(&call, self));
 }
 
 /* Takes over the number's reference. */
@@ -111,7 +135,7 @@ PyObject *py_array_complex(py_call *call, PyObject *self) {
 int py_truth(PyObject *self) {
     py_call call;
     py_begin(&call, "bool");
-    PyObject *number = py_end(&call, py_array_item(&call, self));
+    PyObject *number = py_end(&call, only_element(&call, self));
     int truth = number ? PyObject_IsTrue(number) : -1;
     Py_XDECREF(number);
     return truth;
