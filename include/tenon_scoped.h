@@ -20,8 +20,7 @@
 #define TN_USING(scope)                                                                            \
     TN_DETAIL_SHADOW_BEGIN                                                                         \
     const tn_detail_marker tn_detail_using = {true, (scope)};                                      \
-    TN_DETAIL_SHADOW_END                                                                           \
-    (void)tn_detail_using
+    TN_DETAIL_SHADOW_END((void)tn_detail_using)
 
 /* ---- Details, which a program must not name */
 

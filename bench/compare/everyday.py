@@ -6,9 +6,9 @@ from .workloads import by, spell
 SIDES = (5, 1000)
 
 
-def row(name: str, inputs: list[Input], code: dict[str, str], slack: float = 1e-6) -> Row:
+def row(name: str, inputs: list[Input], code: dict[str, str]) -> Row:
     title = f"{name}, {inputs[0].dtype} {by(inputs[0].shape)}"
-    return Row(title, dict(zip("abc", inputs, strict=False)), code, slack=slack)
+    return Row(title, dict(zip("abc", inputs, strict=False)), code)
 
 
 def einsum(subscripts: str, *shapes: tuple[int, ...], optimize: bool = True) -> Row:
@@ -31,7 +31,7 @@ def functions() -> Group:
         whole, real = Input((side, side)), Input((side, side), values="real")
         rows += [
             row("isclose", [whole, whole], spell("xp.isclose(a, b)")),
-            row("allclose", [whole], spell("bool(xp.allclose(a, a))")),
+            row("allclose", [whole], spell("float(xp.allclose(a, a))")),
             row("nan_to_num", [real], spell("xp.nan_to_num(a)")),
             row("pad", [real], spell(pad, pad, f"{torch_pad}(a, (2, 2, 2, 2))")),
             row(
@@ -41,14 +41,12 @@ def functions() -> Group:
             ),
         ]
     # PyTorch's median is the lower of the middle two, so the lengths are odd.
-    for x in (Input((1_000_001,), values="real"), Input((1_000_001,), "int32", "indices")):
-        rows.append(row("median", [x], spell("xp.median(a)")))
-    median = "xp.median(a, 1)"
-    rows.append(
-        row(
-            "median of rows",
-            [Input((1000, 1001), values="real")],
-            spell(median, median, "a.median(1)[0]"),
-        )
-    )
+    median, of_rows = "xp.median(a)", "xp.median(a, 1)"
+    reals, integers = Input((1_000_001,), values="real"), Input((1_000_001,), "int32", "indices")
+    matrix = Input((1000, 1001), values="real")
+    rows += [
+        row("median", [reals], spell(median)),
+        row("median", [integers], spell(median, median, "a.median().double()")),
+        row("median of rows", [matrix], spell(of_rows, of_rows, "a.median(1)[0]")),
+    ]
     return Group(rows, [Target()])

@@ -226,11 +226,15 @@ def _serve_composed(
 ) -> Any:
     """These too give NumPy's scalar for a single number, if NumPy could run."""
     twin = COMPOSED[function]
-    has_choice = _suits_numpy([*args, *kwargs.values()]) and not tn._is_recording()
+    key = _precedents.key_of(function, args, kwargs, ufunc=False)
+    known = _precedents.find(key)
+    has_choice = (known or _suits_numpy([*args, *kwargs.values()])) and not tn._is_recording()
     try:
         if not has_choice:
             return twin(device, *args, **kwargs)
-        if not traps() and composed_agrees(function, args, kwargs):
+        if not traps() and (known or composed_agrees(function, args, kwargs)):
+            if not known:
+                _precedents.remember(key, twin)
             return with_scalar(function, twin(device, *args, **kwargs))
     except NotImplementedError:
         pass  # an option that the twin lacks

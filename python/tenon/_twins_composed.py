@@ -55,8 +55,7 @@ def _einsum(device: Device, *operands: Any, optimize: Any = False, **others: Any
     return tn.einsum(subscripts, *[_array(x, device) for x in arrays])
 
 
-@functools.lru_cache(maxsize=1024)
-def _einsum_is_alike(subscripts: str, shapes: tuple[tuple[int, ...], ...], exact: bool) -> bool:
+def _try_einsum(subscripts: str, shapes: tuple[tuple[int, ...], ...], exact: bool) -> bool:
     """Tries both on small operands. NumPy may give a view, or choose another layout. It also
     multiplies before it adds, so that any zero beside an infinity makes a NaN."""
     for infinite in range(len(shapes)):
@@ -70,6 +69,9 @@ def _einsum_is_alike(subscripts: str, shapes: tuple[tuple[int, ...], ...], exact
         if not np.array_equal(theirs, tn.einsum(subscripts, *samples).to_numpy(), equal_nan=True):
             return False
     return True
+
+
+_einsum_is_alike = functools.lru_cache(maxsize=1024)(_try_einsum)
 
 
 def _einsum_agrees(*operands: Any, optimize: Any = False, **others: Any) -> bool:

@@ -47,8 +47,7 @@ CPU_TEST(the_scope_and_the_arguments_are_evaluated_once) {
     tn_scope *scopes[] = {tn_scope_new(), NULL}, **next = scopes;
     int calls = 0;
     TN_USING(*next++);
-    const tn_array *sum = tn_sum(tn_stack(TN_ARRAYS(tn_scalar_int(++calls), tn_scalar_int(10)), 0),
-                                 TN_ALL_AXES, 0, false);
+    const tn_array *sum = tn_add(tn_scalar_int(++calls), tn_scalar_int(10));
     assert_values(sum, 11);
     assert_true(calls == 1 && next == scopes + 1);
     tn_scope_release(scopes[0]);

@@ -153,10 +153,11 @@ def test_a_twin_gives_what_numpy_does(function, monkeypatch):
         expected, _ = attempt(function, args, kwargs, None)
         if not isinstance(expected, np.generic | bool):
             compare(function, args, kwargs, "cpu")
-            return
+            return lambda d: compare(function, args, kwargs, "cpu")  # now by precedent
         got, _ = attempt(function, args, kwargs, "cpu")
         assert type(got) is type(expected)
         assert_same_values(np.asarray(got), np.asarray(expected), np.float32)
+        return None
 
     take_turns(
         function, lambda d: arguments_of(d, function.__name__), check, monkeypatch, TURNS // 20

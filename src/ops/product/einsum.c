@@ -288,9 +288,14 @@ tn_array *tn_einsum(const char *subscripts, size_t count, tn_array *const *array
         return NULL;
     ops_operands operands = {0};
     for (size_t i = 0; i < count; i++) {
-        if (ops_add_operand(function, &operands, operands.device ? "a later array" : "an array",
-                            arrays[i]))
-            return NULL;
+        const tn_array *x = arrays[i];
+        ops_note_dtype(&operands, x);
+        if (ops_is_weak(x)) continue;
+        if (operands.device && x->device != operands.device)
+            return ops_refuse(TN_ERROR_VALUE,
+                              "%s: arrays[%zu] is on %s, but an earlier one is on %s", function, i,
+                              x->device->name, operands.device->name);
+        operands.device = x->device;
     }
     ops_factor local[LOCAL_FACTORS];
     ops_factor *factors = count > LOCAL_FACTORS ? core_allocate(count * sizeof *factors) : local;

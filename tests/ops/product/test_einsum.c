@@ -161,6 +161,11 @@ GPU_TEST(a_product_of_transposed_stacks_is_one_launch) {
     assert_counted(TN_COUNTER_WAITS, 0);
 }
 
+GPU_TEST(operands_must_share_a_device) {
+    const tn_array *x = test_vector(TN_FLOAT32, 1, 2), *host = keep(tn_to_device(x, tn_cpu()));
+    assert_fails(tn_einsum("i,i", TN_ARRAYS(x, host)), TN_ERROR_VALUE, "arrays[1] is on cpu");
+}
+
 CPU_TEST(bad_subscripts_are_refused) {
     static const struct {
         const char *subscripts;

@@ -99,4 +99,4 @@ def test_numpy_functions_stay_on_a_gpu_or_are_refused(gpu):
     total = np.add(np.concatenate([x, x]), np.float32([1, 2, 3, 4]))
     assert (total.device, total.tolist()) == (gpu, [2, 4, 4, 6])
     with pytest.raises(TypeError, match="to_device"):
-        np.median(x)
+        np.percentile(x, 30)
