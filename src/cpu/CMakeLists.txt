@@ -10,9 +10,12 @@ file(GLOB matrix_kernels linalg/isa/*.c gemm/isa/tiny.c fft/isa/*.c)
 set(level "$<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,tenon_generic>,-Os,-O2>")
 set_source_files_properties(${matrix_kernels} PROPERTIES COMPILE_OPTIONS
     "$<$<NOT:$<CONFIG:Debug>>:${level}>;-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-unroll-loops")
-# The same holds for the kernels of segments, which are small enough on every instruction set.
-set_source_files_properties(segments/isa/kernels.c PROPERTIES COMPILE_OPTIONS
+# The same holds for these kernels, which are small enough on every instruction set.
+set_source_files_properties(segments/isa/kernels.c map/isa/elementary.c map/isa/halves.c PROPERTIES COMPILE_OPTIONS
     "$<$<NOT:$<CONFIG:Debug>>:-O2>;-fno-tree-vectorize;-fno-tree-slp-vectorize")
+# GCC interleaves the long chains of two vectors only if asked, which gains a tenth.
+set_property(SOURCE map/isa/elementary.c APPEND PROPERTY COMPILE_OPTIONS
+    "$<$<C_COMPILER_ID:GNU>:-fschedule-insns>;$<$<C_COMPILER_ID:GNU>:-fsched-pressure>")
 # These want their loops in vectors, but neither peeled nor their scattered reads packed.
 set_source_files_properties(index/isa/combine.c PROPERTIES COMPILE_OPTIONS
     "$<$<NOT:$<CONFIG:Debug>>:-O2>;-ftree-vectorize;-fno-tree-slp-vectorize")
@@ -53,5 +56,5 @@ if(SLEEF_INCLUDE_DIR AND SLEEF_LIBRARY)
   set_source_files_properties(runtime/cpu.c map/isa/math.c PROPERTIES COMPILE_DEFINITIONS TENON_SLEEF)
   tenon_links(${SLEEF_LIBRARY})
 else()
-  message(STATUS "SLEEF was not found: libm will serve exp, log, sin and the like")
+  message(STATUS "SLEEF was not found: libm will serve sin, cosh and the like")
 endif()

@@ -10,6 +10,7 @@
 #include "cpu/map/table.h"
 #include "cpu/map/tiling.h"
 #include "cpu/runtime/threads.h"
+#include "scalar/value.h"
 
 /* Enough for a thread that starts late or is interrupted to be helped out by the others. */
 enum { TASKS_PER_THREAD = 4 };
@@ -235,8 +236,32 @@ static CORE_NOINLINE tn_status run_point(const plan_map *plan) {
     return run(&line);
 }
 
+/* A float32 plan whose operands all are of one 16-bit float needs no buffers if that has a loop. */
+static CORE_NOINLINE tn_status run_halves(const plan_map *plan) {
+    const tn_dtype dtype = plan->out.dtype;
+    if (plan->dtype != TN_FLOAT32 || plan->op == SCALAR_OP_COPY ||
+        scalar_table[plan->op].form == SCALAR_MASK || !cpu_maps.binary[plan->op][dtype])
+        return run(plan);
+    plan_map narrow = *plan;
+    narrow.dtype = dtype;
+    for (int i = 0; i < plan->input_count; i++) {
+        plan_input *input = &narrow.inputs[i];
+        if (input->source == PLAN_CONSTANT) {
+            const scalar_value *given = &plan->inputs[i].value;
+            scalar_value back;
+            scalar_convert(&input->value, dtype, given, TN_FLOAT32);
+            scalar_convert(&back, TN_FLOAT32, &input->value, dtype);
+            if (back.f32 != given->f32) return run(plan);
+            input->view.dtype = dtype;
+        }
+        if (input->view.dtype != dtype) return run(plan);
+    }
+    return run(&narrow);
+}
+
 tn_status cpu_map(tn_device *device, const plan_map *plan) {
     (void)device;
     if (cpu_map_directly(plan)) return TN_OK;
-    return plan->space.ndim > 0 ? run(plan) : run_point(plan);
+    if (plan->space.ndim == 0) return run_point(plan);
+    return core_is_half(plan->out.dtype) ? run_halves(plan) : run(plan);
 }

@@ -12,6 +12,10 @@
 
 #include <string.h>
 
+CPU_ISA_DECLARE(cpu_map_part, cpu_map_elementary);
+CPU_ISA_DECLARE(cpu_map_part, cpu_map_halves);
+CPU_ISA_DECLARE(cpu_map_part, cpu_map_conversions);
+
 cpu_map_table cpu_maps;
 
 static core_constant exchanged(core_constant constant) {
@@ -69,7 +73,10 @@ void cpu_map_loops(core_loop_table *loops) {
     CPU_ISA_PICK(cpu_map_unsigned)->enter();
     CPU_ISA_PICK(cpu_map_floating)->enter();
     CPU_ISA_PICK(cpu_map_casts)->enter();
+    CPU_ISA_PICK(cpu_map_conversions)->enter();
     CPU_ISA_PICK(cpu_map_math)->enter();
+    CPU_ISA_PICK(cpu_map_elementary)->enter();
+    CPU_ISA_PICK(cpu_map_halves)->enter();
     CPU_ISA_PICK(cpu_map_exponentials)->enter();
     CPU_ISA_PICK(cpu_map_tuned)->enter();
     enter_mirrors();

@@ -1,10 +1,12 @@
 /* Shortcuts for operations whose second input is one constant: integer division, shifts and
- * squares. Each stands in front of the general loop, and gives the same bits. */
+ * powers. Each stands in front of the general loop, and gives the same bits. */
 #include "cpu/map/table.h"
 #include "scalar/scalar.h"
 
 /* Finding a reciprocal costs about as much as this many divisions. */
 enum { LEAST_DIVISIONS = 8 };
+/* Of a power's intermediate values, which stay in the first-level cache. */
+enum { STAGE_BYTES = 2048 };
 
 #define CONSTANT_FN(name) SCALAR_JOIN(name##_, SCALAR_S)
 
@@ -57,13 +59,41 @@ enum { LEAST_DIVISIONS = 8 };
 
 static core_map_loop *powers[CORE_DTYPE_COUNT];
 
+/* An integer's power of 2 or more, by the loops of squares and products. */
+static void multiply_out(tn_dtype dtype, char *out, const char *x, uint32_t exponent,
+                         int64_t count) {
+    _Alignas(CORE_CACHE_LINE) char stage[STAGE_BYTES];
+    core_map_loop *multiply = cpu_maps.binary[SCALAR_OP_MULTIPLY][dtype];
+    const int64_t size = core_item_size(dtype), most = STAGE_BYTES / size;
+    for (int64_t done = 0; done < count; done += most) {
+        const int64_t length = core_min(most, count - done);
+        const char *base = x + done * size, *power = base;
+        for (int bit = 30 - __builtin_clz(exponent); bit >= 0; bit--, power = stage) {
+            const bool odd = exponent >> bit & 1;
+            char *target = bit == 0 ? out + done * size : stage;
+            multiply(odd ? stage : target, power, power, length, CORE_NO_CONSTANT);
+            if (odd) multiply(target, stage, base, length, CORE_NO_CONSTANT);
+        }
+    }
+}
+
+/* `exponent` is the value of the first element of b. */
+static CORE_NOINLINE void route_power(void *out, const void *a, const void *b, int64_t count,
+                                      core_constant constant, tn_dtype dtype, double exponent) {
+    if (constant == CORE_CONSTANT_B && exponent == 2)
+        cpu_maps.binary[SCALAR_OP_SQUARE][dtype](out, a, b, count, constant);
+    else if (constant == CORE_CONSTANT_B && !core_is_floating(dtype) && exponent > 2 &&
+             exponent <= UINT32_MAX)
+        multiply_out(dtype, out, a, (uint32_t)exponent, count);
+    else
+        powers[dtype](out, a, b, count, constant);
+}
+
 #define SCALAR_DTYPE(dtype, suffix)                                                                \
     static void pow_loop_##suffix(void *out, const void *a, const void *b, int64_t count,          \
                                   core_constant constant) {                                        \
-        const bool squares = constant == CORE_CONSTANT_B &&                                        \
-                             SCALAR_CAST(f64, suffix, *(const scalar_##suffix *)b) == 2;           \
-        (squares ? cpu_maps.binary[SCALAR_OP_SQUARE][dtype] : powers[dtype])(out, a, b, count,     \
-                                                                             constant);            \
+        route_power(out, a, b, count, constant, dtype,                                             \
+                    SCALAR_CAST(f64, suffix, *(const scalar_##suffix *)b));                        \
     }
 #include "scalar/dtypes.def"
 

@@ -90,21 +90,38 @@ MATH_UNARY(acos, -INFINITY, INFINITY)
 MATH_UNARY(acosh, -INFINITY, MATH_ROOT_LIMIT)
 MATH_UNARY(asin, -INFINITY, INFINITY)
 MATH_UNARY(asinh, -MATH_ROOT_LIMIT, MATH_ROOT_LIMIT)
-MATH_UNARY(atan, -INFINITY, INFINITY)
 MATH_UNARY(atanh, -INFINITY, INFINITY)
 MATH_UNARY(cos, -INFINITY, INFINITY)
 MATH_UNARY(cosh, -MATH_EXP_LIMIT, MATH_EXP_LIMIT)
 #if MATH_DIGITS > 24
 MATH_UNARY(erf, -INFINITY, INFINITY)
 #endif
-MATH_UNARY(expm1, -INFINITY, MATH_EXP_LIMIT)
-MATH_UNARY(log, -INFINITY, INFINITY)
-MATH_UNARY(log10, -INFINITY, INFINITY)
-MATH_UNARY(log1p, -INFINITY, MATH_ROOT_LIMIT)
-MATH_UNARY(log2, -INFINITY, INFINITY)
 MATH_UNARY(sin, -INFINITY, INFINITY)
 MATH_UNARY(sinh, -MATH_EXP_LIMIT, MATH_EXP_LIMIT)
 MATH_UNARY(tan, -INFINITY, INFINITY)
+
+static MATH_VECTOR MATH_FN(logaddexp_vector)(MATH_VECTOR a, MATH_VECTOR b) {
+    const MATH_MASK first = (MATH_MASK)(a > b);
+    /* Equal infinities have no difference. A NaN makes the difference NaN. */
+    const MATH_VECTOR difference = MATH_FN(select)((MATH_MASK)(a == b), (MATH_VECTOR){0},
+                                                   MATH_FN(select)(first, b - a, a - b));
+    return MATH_FN(select)(first, a, b) + MATH_SLEEF(log1p, u10)(MATH_SLEEF(exp, u10)(difference));
+}
+
+static MATH_VECTOR MATH_FN(hypot_vector)(MATH_VECTOR a, MATH_VECTOR b) {
+    return MATH_SLEEF(hypot, u05)(a, b);
+}
+
+MATH_BINARY(hypot, MATH_FN(hypot_vector))
+MATH_BINARY(logaddexp, MATH_FN(logaddexp_vector))
+
+/* Where products are fused, elementary.c has these. */
+#if !SIMD_FUSES
+MATH_UNARY(atan, -INFINITY, INFINITY)
+MATH_UNARY(expm1, -INFINITY, MATH_EXP_LIMIT)
+MATH_UNARY(log, -INFINITY, INFINITY)
+MATH_UNARY(log10, -INFINITY, INFINITY)
+MATH_UNARY(log2, -INFINITY, INFINITY)
 
 static MATH_VECTOR MATH_FN(pow_vector)(MATH_VECTOR a, MATH_VECTOR b) {
     const MATH_MASK halves = (MATH_MASK)(b == (SCALAR_T)0.5);
@@ -124,25 +141,27 @@ static MATH_VECTOR MATH_FN(pow_vector)(MATH_VECTOR a, MATH_VECTOR b) {
     return MATH_FN(select)((MATH_MASK)(b == 2), a * a, MATH_FN(select)(halves, roots, result));
 }
 
-static MATH_VECTOR MATH_FN(logaddexp_vector)(MATH_VECTOR a, MATH_VECTOR b) {
-    const MATH_MASK first = (MATH_MASK)(a > b);
-    /* Equal infinities have no difference. A NaN makes the difference NaN. */
-    const MATH_VECTOR difference = MATH_FN(select)((MATH_MASK)(a == b), (MATH_VECTOR){0},
-                                                   MATH_FN(select)(first, b - a, a - b));
-    return MATH_FN(select)(first, a, b) + MATH_SLEEF(log1p, u10)(MATH_SLEEF(exp, u10)(difference));
+/* It overflows early, and loses the least subnormal numbers. */
+static MATH_VECTOR MATH_FN(log1p_vector)(MATH_VECTOR x) {
+    const MATH_VECTOR result =
+        MATH_FN(select)((MATH_MASK)(1 + 4 * x == 1), x, MATH_SLEEF(log1p, u10)(x));
+    const MATH_MASK beyond = (MATH_MASK)(x > MATH_ROOT_LIMIT);
+    return MATH_FN(any)(beyond) ? MATH_FN(mend)(result, x, beyond, SCALAR_FN(log1p)) : result;
+}
+
+static void MATH_FN(log1p_loop)(void *out, const void *a, const void *b, int64_t count,
+                                core_constant constant) {
+    (void)b, (void)constant;
+    MATH_FN(unary)(out, a, count, MATH_FN(log1p_vector));
 }
 
 static MATH_VECTOR MATH_FN(atan2_vector)(MATH_VECTOR a, MATH_VECTOR b) {
     return MATH_SLEEF(atan2, u10)(a, b);
 }
-static MATH_VECTOR MATH_FN(hypot_vector)(MATH_VECTOR a, MATH_VECTOR b) {
-    return MATH_SLEEF(hypot, u05)(a, b);
-}
 
 MATH_BINARY(atan2, MATH_FN(atan2_vector))
-MATH_BINARY(hypot, MATH_FN(hypot_vector))
-MATH_BINARY(logaddexp, MATH_FN(logaddexp_vector))
 MATH_BINARY(pow, MATH_FN(pow_vector))
+#endif
 
 static void MATH_FN(enter)(void) {
 #define MATH_ENTER(id, name) cpu_maps.binary[SCALAR_OP_##id][MATH_DTYPE] = MATH_FN(name##_loop)
@@ -150,25 +169,27 @@ static void MATH_FN(enter)(void) {
     MATH_ENTER(ACOSH, acosh);
     MATH_ENTER(ASIN, asin);
     MATH_ENTER(ASINH, asinh);
-    MATH_ENTER(ATAN, atan);
-    MATH_ENTER(ATAN2, atan2);
     MATH_ENTER(ATANH, atanh);
     MATH_ENTER(COS, cos);
     MATH_ENTER(COSH, cosh);
 #if MATH_DIGITS > 24
     MATH_ENTER(ERF, erf);
 #endif
-    MATH_ENTER(EXPM1, expm1);
     MATH_ENTER(HYPOT, hypot);
+    MATH_ENTER(LOGADDEXP, logaddexp);
+    MATH_ENTER(SIN, sin);
+    MATH_ENTER(SINH, sinh);
+    MATH_ENTER(TAN, tan);
+#if !SIMD_FUSES
+    MATH_ENTER(ATAN, atan);
+    MATH_ENTER(ATAN2, atan2);
+    MATH_ENTER(EXPM1, expm1);
     MATH_ENTER(LOG, log);
     MATH_ENTER(LOG10, log10);
     MATH_ENTER(LOG1P, log1p);
     MATH_ENTER(LOG2, log2);
-    MATH_ENTER(LOGADDEXP, logaddexp);
     MATH_ENTER(POW, pow);
-    MATH_ENTER(SIN, sin);
-    MATH_ENTER(SINH, sinh);
-    MATH_ENTER(TAN, tan);
+#endif
 }
 
 #undef MATH_ENTER

@@ -1,5 +1,6 @@
 /* Loops that replace plain ones where neither the compiler nor SLEEF comes close to what the
- * processor can do: clip, remainders, normal values and the product of complex numbers. */
+ * processor can do: clip, remainders, normal values and products and whole powers of complex
+ * numbers. */
 #include "cpu/map/isa/run.h"
 #include "cpu/simd/shuffle.h"
 

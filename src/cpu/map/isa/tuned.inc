@@ -48,6 +48,37 @@ static void TUNED_FN(multiply_pairs_loop)(void *out, const void *a, const void *
         result[i] = SCALAR_CALL(multiply, TUNED_COMPLEX_S)(x[i & x_moves], y[i & y_moves]);
 }
 
+static core_map_loop *TUNED_FN(general_power);
+
+/* The products of the scalar definition, in its order, for a positive exponent. */
+CORE_INLINE TUNED_VECTOR TUNED_FN(power_of_pairs)(TUNED_VECTOR z, int bits) {
+    const simd_u8 zero = (simd_u8)((TUNED_VECTOR)((simd_u8)z | (simd_u8)simd_swap_pairs(z)) == 0);
+    for (; (bits & 1) == 0; bits >>= 1) z = TUNED_FN(multiply_pairs)(z, z);
+    TUNED_VECTOR result = z;
+    for (bits >>= 1; bits != 0; bits >>= 1) {
+        z = TUNED_FN(multiply_pairs)(z, z);
+        if (bits & 1) result = TUNED_FN(multiply_pairs)(result, z);
+    }
+    return (TUNED_VECTOR)((simd_u8)result & ~zero);
+}
+
+static void TUNED_FN(power_of_pairs_loop)(void *out, const void *a, const void *b, int64_t count,
+                                          core_constant constant) {
+    const int lanes = SIMD_LANES(TUNED_COMPLEX);
+    TUNED_COMPLEX *result = out;
+    const TUNED_COMPLEX *x = a, y = *(const TUNED_COMPLEX *)b;
+    int64_t i = 0;
+    if (constant == CORE_CONSTANT_B && y.im == 0 && y.re >= 1 && y.re < 100 &&
+        y.re == (SCALAR_T)(int)y.re) {
+        for (; y.re == 2 && i + lanes <= count; i += lanes)
+            simd_store(result + i, TUNED_FN(power_of_pairs)(simd_load(TUNED_VECTOR, x + i), 2));
+        for (; i + lanes <= count; i += lanes)
+            simd_store(result + i,
+                       TUNED_FN(power_of_pairs)(simd_load(TUNED_VECTOR, x + i), (int)y.re));
+    }
+    if (i < count) TUNED_FN(general_power)(result + i, x + i, b, count - i, constant);
+}
+
 /* In stages, so that the logarithms and cosines come from their own loops. All inputs but the
  * counters are constant within a block. */
 static void TUNED_FN(normal_loop)(void *out, const void *const *inputs, int64_t count,
@@ -117,6 +148,8 @@ static void TUNED_FN(enter)(tn_dtype complex_dtype) {
     cpu_maps.variadic[SCALAR_OP_CLIP][TUNED_DTYPE] = TUNED_FN(clip_loop);
     cpu_maps.variadic[SCALAR_OP_NORMAL][TUNED_DTYPE] = TUNED_FN(normal_loop);
     cpu_maps.binary[SCALAR_OP_MULTIPLY][complex_dtype] = TUNED_FN(multiply_pairs_loop);
+    TUNED_FN(general_power) = cpu_maps.binary[SCALAR_OP_POW][complex_dtype];
+    cpu_maps.binary[SCALAR_OP_POW][complex_dtype] = TUNED_FN(power_of_pairs_loop);
 }
 
 #undef TUNED_DTYPE
