@@ -102,9 +102,18 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(half_power)(SCALAR_T x) {
     const SCALAR_T root = SCALAR_FN(abs)(SCALAR_FN(sqrt)(x));
     return x < -SCALAR_GREATEST ? -x : root;
 }
-/* Squares and square roots are rounded correctly, whatever the library's pow would give. */
+/* With the rounding errors of both products put back, unless the cube is 0 or infinite. */
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(cube)(SCALAR_T x) {
+    const SCALAR_T square = x * x, cube = square * x;
+    const SCALAR_T error =
+        SCALAR_MATH(fma)(SCALAR_MATH(fma)(x, x, -square), x, SCALAR_MATH(fma)(square, x, -cube));
+    return SCALAR_FN(abs)(error) < SCALAR_FN(abs)(cube) ? cube + error : cube;
+}
+/* Squares and square roots are rounded correctly, whatever the library's pow would give, and
+ * cubes take a fraction of its time. */
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(pow)(SCALAR_T a, SCALAR_T b) {
     return b == 2                     ? a * a
+           : SCALAR_FUSES && b == 3   ? SCALAR_FN(cube)(a)
            : b == SCALAR_LITERAL(0.5) ? SCALAR_FN(half_power)(a)
                                       : SCALAR_MATH(pow)(a, b);
 }
