@@ -14,6 +14,8 @@ def main() -> int:
     commands = json.loads(Path(sys.argv[1], "compile_commands.json").read_text())
     # A file of kernels has a command for each instruction set. Only the last, the widest, is kept.
     last = {command["file"]: command for command in commands}
+    for command in last.values():  # Clang refuses these options of GCC's.
+        command["command"] = re.sub(r" -fsched\S+", "", command["command"])
     listing = ["git", "ls-files", "*.c"]
     files = sys.argv[2:] or subprocess.check_output(listing, text=True).splitlines()
     # These need the headers of Windows. `make test-windows` compiles them, with warnings as errors.

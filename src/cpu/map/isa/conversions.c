@@ -14,10 +14,11 @@ typedef __m512i integers;
 typedef __m256i integers;
 #endif
 
-/* The processor gives the least integer for all that is out of range, and for NaN. */
+/* The processor gives the least integer for all that is out of range, and for NaN, which
+ * alone fails the last comparison. */
 CORE_INLINE simd_i32 i32_from_f32(const float *x) {
     const simd_f32 value = simd_load(simd_f32, x);
-    return ((simd_i32)X86(cvttps_epi32)(value) ^ (value >= 0x1p31f)) & (value == value);
+    return ((simd_i32)X86(cvttps_epi32)(value) ^ (value >= 0x1p31f)) & (value >= -INFINITY);
 }
 
 /* For a pack into an unsigned dtype, which turns the least integer into 0. */
@@ -73,7 +74,7 @@ DEFINE_LOOP(u8_from_f32, uint8_t, float)
 #ifdef SIMD_AVX2
 CORE_INLINE __m128i four_i32(const double *x) {
     const simd_f64 value = simd_load(simd_f64, x);
-    const simd_f64 number = (simd_f64)((simd_i64)value & (value == value));
+    const simd_f64 number = (simd_f64)((simd_i64)value & (value >= -HUGE_VAL));
     return _mm256_cvttpd_epi32(lanes_lesser(simd_splat(simd_f64, (double)INT32_MAX), number));
 }
 

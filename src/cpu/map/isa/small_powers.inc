@@ -41,7 +41,7 @@ CORE_INLINE V NAME(root)(V x) {
 #elif defined(SIMD_AVX2)
     return sizeof(T) == 4 ? (V)_mm256_sqrt_ps((__m256)x) : (V)_mm256_sqrt_pd((__m256d)x);
 #else
-    for (int lane = 0; lane < SIMD_LANES(T); lane++) x[lane] = (T)sqrt(x[lane]);
+    for (int lane = 0; lane < SIMD_LANES(T); lane++) x[lane] = (T)sqrt((double)x[lane]);
     return x;
 #endif
 }
@@ -109,8 +109,9 @@ static void NAME(power_by_constant)(T *out, const T *x, T y, int64_t count) {
         return;
     }
     /* Cubes are the most common, and have a loop without branches. */
-    const int64_t done = y == 3 ? NAME(power_vectors)(out, x, count, 6, false)
-                                : NAME(power_vectors)(out, x, count, (unsigned)fabs(2 * y), y < 0);
+    const int64_t done =
+        y == 3 ? NAME(power_vectors)(out, x, count, 6, false)
+               : NAME(power_vectors)(out, x, count, (unsigned)(y < 0 ? -2 * y : 2 * y), y < 0);
     if (done == count) return;
     const V rest = NAME(many_powers)(simd_load_part(V, x + done, count - done), ALL(y));
     NAME(put)(out + done, rest, count - done);
