@@ -27,6 +27,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   # bytes. The assembler swaps them for those that do not, which are as fast on aligned addresses.
   # Data is reached without a table, as CORE_HIDDEN has it elsewhere, and here that is ignored.
   add_compile_options(-Wa,-muse-unaligned-vector-move -mcmodel=small -Wno-attributes)
+  # It would join a sine and a cosine into MinGW-w64's sincos; see src/os/windows/math.def.
+  add_compile_options(-fno-builtin-sin -fno-builtin-sinf -fno-builtin-sinl)
 endif()
 
 function(import_library file definitions)

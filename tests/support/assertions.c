@@ -8,9 +8,11 @@
 void test_fail_at(test_place place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vprint_error(format, arguments);
+    /* On Windows, cmocka's printf cannot read a long double. */
+    char message[4096];
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    print_error("\n");
+    print_error("%s\n", message);
     _fail(place.file, place.line);
     abort();
 }

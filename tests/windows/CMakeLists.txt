@@ -3,6 +3,11 @@ if(NOT WIN32)
   return()
 endif()
 
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  target_sources(test_support PRIVATE references.c)
+  target_link_libraries(test_support PUBLIC quadmath)
+endif()
+
 add_library(empty_driver MODULE empty_driver.c)
 set_target_properties(empty_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # It calls functions that the library does not export, and so needs its static form.
