@@ -257,7 +257,7 @@ class Array:
         out: Output | None = None,
     ) -> Array:
         """The sums along what diagonal gives."""
-    def dot(self, other: ArrayLike, /, out: Output | None = None) -> Array:
+    def dot(self, other: Operand, /, out: Output | None = None) -> Array:
         """The sums of products over the last axis and other's last but one, or its only one. If
         either is 0-d, the plain product."""
     def sort(
@@ -286,7 +286,7 @@ class Array:
         """The same as tenon.nonzero."""
     def take(
         self,
-        indices: ArrayLike,
+        indices: Operand,
         /,
         axis: Axis | None = None,
         out: Output | None = None,

@@ -1,5 +1,6 @@
 """The methods of Array that are composed of several calls. generate.py forwards each method of
-interface.pyi that has a function here, so the two signatures must agree."""
+interface.pyi that has a function here, so the two signatures must agree. The methods in C
+leave their rarer cases to the functions whose names end with "in_general"."""
 
 import math
 import operator
@@ -7,6 +8,8 @@ from typing import Any
 
 from . import _tenon as tn
 from ._tenon import Array
+
+_WEAK = int, float, type(None)  # bounds that leave a floating dtype as it is
 
 
 def _stored(function: str, result: Array, out: Any) -> Any:
@@ -26,12 +29,14 @@ def _beside(x: Array, other: Any) -> Any:
     return other
 
 
-def _as_array(x: Any) -> Array:
+def _as_array(x: Any) -> Any:
     """Another library's array, wherever it is."""
     return x if isinstance(x, Array) else tn.expand_dims(x, ())
 
 
 def clip(self: Array, /, min: Any = None, max: Any = None, out: Any = None) -> Any:
+    if type(min) in _WEAK and type(max) in _WEAK and self.dtype.kind == "f":
+        return tn.clip(self, min, max, out=out)
     if self.dtype.kind in "iu" and (type(min) is int or type(max) is int):
         limits = tn.iinfo(self.dtype)
         min = None if type(min) is int and min <= limits.min else min
@@ -49,7 +54,7 @@ def _round_integers(x: Array, digits: int) -> Array:
     unit = 10**digits
     count, rest = divmod(wide, unit)
     upwards = rest + (count & 1) > unit // 2
-    return ((count + upwards) * unit).astype(x.dtype, copy=False)
+    return tn.astype((count + upwards) * unit, x.dtype, copy=False)
 
 
 def round(self: Array, /, decimals: Any = 0, out: Any = None) -> Any:
@@ -76,11 +81,7 @@ def __round__(self: Array, ndigits: Any = None, /) -> Any:
     return round(self, 0 if ndigits is None else ndigits)
 
 
-def take(
-    self: Array, indices: Any, /, axis: Any = None, out: Any = None, mode: str = "raise"
-) -> Any:
-    if mode not in ("raise", "wrap", "clip"):
-        raise ValueError(f"take: mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
+def take_in_general(self: Array, indices: Any, axis: Any, out: Any, mode: str) -> Any:
     x = self.ravel() if self.ndim == 0 else self
     indices = _as_array(_beside(x, indices))
     if indices.dtype.kind == "b" or (mode != "raise" and indices.dtype.kind in "iu"):
@@ -92,37 +93,7 @@ def take(
     return _stored("take", tn.take(x, indices, axis=axis), out)
 
 
-def _as_matrices(function: str, x: Array, axis1: Any, axis2: Any) -> Array:
-    """x with two of its axes last."""
-    if x.ndim < 2:
-        raise ValueError(f"{function}: the array needs at least 2 axes, but has {x.ndim}")
-    axes = operator.index(axis1), operator.index(axis2)
-    for name, axis in zip(("axis1", "axis2"), axes, strict=True):
-        if not -x.ndim <= axis < x.ndim:
-            raise tn.AxisError(f"{function}: {name} is {axis}, but the array has {x.ndim} axes")
-    if axes[0] % x.ndim == axes[1] % x.ndim:
-        raise ValueError(f"{function}: axis1 ({axes[0]}) and axis2 ({axes[1]}) are the same axis")
-    return tn.moveaxis(x, axes, (-2, -1))
-
-
-def diagonal(self: Array, /, offset: Any = 0, axis1: Any = 0, axis2: Any = 1) -> Array:
-    return tn._diagonal(_as_matrices("diagonal", self, axis1, axis2), offset=offset)
-
-
-def trace(
-    self: Array,
-    /,
-    offset: Any = 0,
-    axis1: Any = 0,
-    axis2: Any = 1,
-    dtype: Any = None,
-    out: Any = None,
-) -> Any:
-    diagonals = tn._diagonal(_as_matrices("trace", self, axis1, axis2), offset=offset)
-    return tn.sum(diagonals, axis=-1, dtype=dtype, out=out)
-
-
-def dot(self: Array, other: Any, /, out: Any = None) -> Any:
+def dot_in_general(self: Array, other: Any, out: Any) -> Any:
     other = _as_array(_beside(self, other))
     if self.ndim == 0 or other.ndim == 0:
         return tn.multiply(self, other, out=out)

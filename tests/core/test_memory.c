@@ -175,6 +175,29 @@ CPU_TEST(read_only_and_self_overlapping_memory_is_never_written) {
     test_clear();
 }
 
+CPU_TEST(dense_memory_is_wrapped_alike_with_and_without_strides) {
+    int32_t data[] = {0, 1, 2, 3, 4, 5};
+    const int64_t shapes[][3] = {{1, 2, 3}, {6, 1, 1}, {1, 1, 1}, {2, 3, 1}};
+    int releases = 0;
+    tn_memory memory = host_memory(data, sizeof data, &releases);
+    for (int i = 0; i < 4; i++) {
+        const int64_t *shape = shapes[i], strides[] = {shape[1] * shape[2], shape[2], 1};
+        for (int ndim = 0; ndim <= 3; ndim++) {
+            /* Its header goes back to the thread's cache, which the quicker way needs. */
+            tn_release(tn_wrap(&memory, ndim, shape + 3 - ndim, strides + 3 - ndim, TN_INT32));
+            tn_array *x = tn_wrap(&memory, ndim, shape + 3 - ndim, NULL, TN_INT32);
+            assert_memory_equal(tn_strides(x), strides + 3 - ndim, (size_t)ndim * sizeof *strides);
+            int32_t sums[6];
+            assert_ok(tn_to_host(sums, sizeof sums, keep(tn_add(x, x)), TN_ROW_MAJOR));
+            for (int k = 0; k < tn_size(x); k++) assert_int_equal(sums[k], 2 * k);
+            tn_release(x);
+        }
+    }
+    assert_int_equal(releases, 32);
+    memory.handle = (char *)data + 2;
+    assert_fails(tn_wrap(&memory, TN_DIMS(2), NULL, TN_INT32), TN_ERROR_VALUE, "not aligned");
+}
+
 static void release_array(void *array) { tn_release(array); }
 
 CPU_TEST(a_long_chain_of_wraps_is_released_without_recursion) {

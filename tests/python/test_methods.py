@@ -218,8 +218,7 @@ def test_a_method_in_python_has_the_signature_that_it_shows():
             (p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()
         ]
 
-    names = [name for name in vars(_methods) if name in vars(tn.Array) and "round" in name]
-    for name in *names, "clip", "take", "diagonal", "trace", "dot":
+    for name in "clip", "round", "__round__":
         assert parameters(getattr(_methods, name)) == parameters(getattr(tn.Array, name))
 
 

@@ -140,6 +140,19 @@ PyObject *py_array_repeat(py_call *call, PyObject *self, PyObject *repeats, int 
     return py_repeat(call, x, counts, axis);
 }
 
+PyObject *py_array_take(py_call *call, PyObject *self, PyObject *indices, int axis, tn_array *out,
+                        int mode) {
+    static const char *const modes[] = {"raise", "wrap", "clip"};
+    const tn_array *x = py_operand(call, self), *places = NULL;
+    if (mode == 0 && !out && tn_ndim(x) > 0 && (py_is_array(indices) || PyList_Check(indices))) {
+        if (!py_to_operand(call, "indices", indices, &places)) return NULL;
+        if (tn_dtype_of(places) != TN_BOOL) return py_take(call, x, places, axis);
+    }
+    return py_call_python("tenon._methods", "take_in_general", "(OONOs)", self, indices,
+                          axis == TN_FLAT ? py_share(Py_None) : PyLong_FromLong(axis),
+                          out ? call->out : Py_None, modes[mode]);
+}
+
 /* ---- Orders and axes */
 
 enum { ORDER_C, ORDER_F, ORDER_A, ORDER_K };
