@@ -291,7 +291,7 @@ def test_repr(device):
         ("tn.pack([[[1, 2]], [[]]])", ValueError, r"arrays\[1\]"),
         ("s.pad(tn.ones(3), side=0)", TypeError, "^segments.pad: side"),
         ("tn.pack([tn.ones((1, 2)), tn.ones((1, 3))])", ValueError, r"arrays\[1\]"),
-        ("tn.pack(iter([]))", TypeError, "arrays"),
+        ("tn.pack({1})", TypeError, "arrays"),
     ],
 )
 def test_bad_input_is_refused(call, kind, text):
