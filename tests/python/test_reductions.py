@@ -46,6 +46,8 @@ def test_reduction(draw, name):
     out, _ = draw.array(expected.shape, expected.dtype)
     assert getattr(tn, name)(a, **options, out=out) is out
     assert_same(out, expected, **CLOSE)
+    if spread:  # the methods have NumPy's name for it
+        options["ddof"] = options.pop("correction")
     if hasattr(a, name):
         assert_same(getattr(a, name)(**options), expected, **CLOSE)
 

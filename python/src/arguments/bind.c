@@ -49,8 +49,9 @@ static void refuse_positional(py_call *call, const py_signature *signature, PyOb
 
 /* Other libraries' keywords, and Tenon's for the same. */
 static const char *const synonyms[][2] = {
-    {"dim", "axis"}, {"keepdim", "keepdims"}, {"ddof", "correction"}, {"size", "shape"},
-    {"loc", "mean"}, {"scale", "std"},        {"a_min", "min"},       {"a_max", "max"}};
+    {"dim", "axis"},        {"keepdim", "keepdims"}, {"ddof", "correction"},
+    {"correction", "ddof"}, {"size", "shape"},       {"loc", "mean"},
+    {"scale", "std"},       {"a_min", "min"},        {"a_max", "max"}};
 
 static void refuse_keyword(py_call *call, const py_signature *signature, PyObject *keyword) {
     for (size_t i = 0; i < sizeof synonyms / sizeof *synonyms; i++) {
