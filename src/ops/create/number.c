@@ -4,6 +4,7 @@
 #include "ops/common/assign.h"
 
 #include <math.h>
+#include <string.h>
 
 tn_status ops_read_number(const char *function, const char *argument, ops_number *number,
                           const tn_array *x) {
@@ -28,4 +29,17 @@ bool ops_dtype_holds(tn_dtype dtype, ops_wide_integer value) {
     if (dtype == TN_BOOL) return value == 0 || value == 1;
     tn_integer_info range;
     return !tn_iinfo(&range, dtype) && value >= range.min && value <= range.max;
+}
+
+CORE_COLD ops_digits ops_digits_of(ops_wide_integer value) {
+    ops_digits digits = {{0}};
+    char *const end = digits.text + sizeof digits.text, *first = end - 1;
+    ops_wide_integer rest = value;
+    do {
+        *--first = (char)('0' + core_abs((int64_t)(rest % 10)));
+        rest /= 10;
+    } while (rest != 0);
+    if (value < 0) *--first = '-';
+    memmove(digits.text, first, (size_t)(end - first));
+    return digits;
 }

@@ -20,4 +20,10 @@ tn_status ops_read_number(const char *function, const char *argument, ops_number
 /* Whether an integer dtype, or bool, has a value. */
 bool ops_dtype_holds(tn_dtype dtype, ops_wide_integer value);
 
+/* An integer in decimal, for a message. printf has no type that holds one on every system. */
+typedef struct {
+    char text[41];
+} ops_digits;
+ops_digits ops_digits_of(ops_wide_integer value);
+
 #endif

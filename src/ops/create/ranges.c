@@ -27,9 +27,9 @@ static tn_status double_values(const char *function, tn_array *result, tn_dtype 
 static tn_status check_fit(const char *function, ops_wide_integer first, ops_wide_integer last,
                            tn_dtype dtype) {
     if (ops_dtype_holds(dtype, first) && ops_dtype_holds(dtype, last)) return TN_OK;
-    return core_fail_because(TN_ERROR_VALUE, TN_CAUSE_OVERFLOW,
-                             "%s: values from %.0Lf to %.0Lf do not fit %s", function,
-                             (long double)first, (long double)last, core_dtype_name(dtype));
+    return core_fail_because(
+        TN_ERROR_VALUE, TN_CAUSE_OVERFLOW, "%s: values from %s to %s do not fit %s", function,
+        ops_digits_of(first).text, ops_digits_of(last).text, core_dtype_name(dtype));
 }
 
 /* Among fractions, an integer result is computed in doubles, which must then hold the bound. */
@@ -37,8 +37,8 @@ static tn_status check_unrounded(const char *function, const char *argument,
                                  const ops_number *bound) {
     if (!bound->integral || (ops_wide_integer)bound->real == bound->integer) return TN_OK;
     return core_fail(TN_ERROR_VALUE,
-                     "%s: %s is %.0Lf, which would be rounded, since another argument is not whole",
-                     function, argument, (long double)bound->integer);
+                     "%s: %s is %s, which would be rounded, since another argument is not whole",
+                     function, argument, ops_digits_of(bound->integer).text);
 }
 
 static tn_array *new_range(double length, int64_t exact, tn_dtype dtype, tn_device *device) {

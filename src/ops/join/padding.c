@@ -53,12 +53,15 @@ static tn_status read_exact_fill(const char *function, scalar_value *value, cons
                                  tn_dtype dtype) {
     ops_number number;
     if (ops_read_number(function, "fill", &number, fill)) return core_failed();
-    if (!number.whole || !ops_dtype_holds(dtype, number.integer))
-        return core_fail_because(
-            TN_ERROR_VALUE,
-            number.whole || fabs(number.real) > 0x1p64 ? TN_CAUSE_OVERFLOW : TN_CAUSE_OTHER,
-            "%s: fill is %.*Lg, which is not a value of %s", function, number.whole ? 20 : 15,
-            number.whole ? (long double)number.integer : number.real, core_dtype_name(dtype));
+    if (!number.whole)
+        return core_fail_because(TN_ERROR_VALUE,
+                                 fabs(number.real) > 0x1p64 ? TN_CAUSE_OVERFLOW : TN_CAUSE_OTHER,
+                                 "%s: fill is %.15g, which is not a value of %s", function,
+                                 number.real, core_dtype_name(dtype));
+    if (!ops_dtype_holds(dtype, number.integer))
+        return core_fail_because(TN_ERROR_VALUE, TN_CAUSE_OVERFLOW,
+                                 "%s: fill is %s, which is not a value of %s", function,
+                                 ops_digits_of(number.integer).text, core_dtype_name(dtype));
     const uint64_t bits = (uint64_t)number.integer;
     scalar_convert(value, dtype, &bits, TN_UINT64);
     return TN_OK;

@@ -98,6 +98,9 @@ TEST(an_integer_range_is_exact_or_refused) {
     assert_values(keep(tn_linspace(whole(0), whole(256), 2, TN_UINT8, test_device, false)), 0, 128);
     assert_fails(tn_linspace(whole(0), point(300, TN_INT64), 2, TN_INT8, test_device, true),
                  TN_ERROR_VALUE, "from 0 to 300 do not fit int8");
+    assert_fails(tn_linspace(whole(INT64_MIN + 1), keep(tn_scalar_uint(UINT64_MAX)), 2, TN_INT8,
+                             test_device, true),
+                 TN_ERROR_VALUE, "from -9223372036854775807 to 18446744073709551615 do not fit");
 }
 
 TEST(integers_are_padded_only_with_a_value_of_their_dtype) {
