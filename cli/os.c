@@ -92,8 +92,10 @@ void cli_describe_system(char *text, size_t size) {
 
 bool cli_prepare_process(int *argc, char ***argv) { /* NOLINT(*-non-const-parameter) */
     (void)argc, (void)argv;
-    /* Names are UTF-8, which a locale of plain ASCII would print as escapes. */
-    if (!setlocale(LC_CTYPE, "") || MB_CUR_MAX == 1) setlocale(LC_CTYPE, "C.UTF-8");
+    /* Names are UTF-8, which a locale of plain ASCII would print as escapes. The second name is
+     * macOS's. */
+    const bool plain = !setlocale(LC_CTYPE, "") || MB_CUR_MAX == 1;
+    if (plain && !setlocale(LC_CTYPE, "C.UTF-8")) setlocale(LC_CTYPE, "UTF-8");
     signal(SIGXFSZ, SIG_IGN);
     return true;
 }

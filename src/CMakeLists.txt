@@ -5,7 +5,7 @@ add_library(tenon_private INTERFACE)
 target_include_directories(tenon_private INTERFACE ${PROJECT_SOURCE_DIR}/include
                                                    ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(tenon_private INTERFACE -fno-math-errno -fno-trapping-math
-                                               -fno-semantic-interposition -fno-strict-aliasing)
+                       $<$<NOT:$<PLATFORM_ID:Darwin>>:-fno-semantic-interposition> -fno-strict-aliasing)
 
 function(tenon_part name)
   add_library(tenon_${name} OBJECT ${ARGN})

@@ -18,8 +18,8 @@ def main() -> int:
         command["command"] = re.sub(r" -fsched\S+", "", command["command"])
     listing = ["git", "ls-files", "*.c"]
     files = sys.argv[2:] or subprocess.check_output(listing, text=True).splitlines()
-    # These need the headers of Windows. `make test-windows` compiles them, with warnings as errors.
-    files = [file for file in files if "/windows/" not in file]
+    # These need another system's headers. `make test-windows` and `make test-macos` compile them.
+    files = [file for file in files if not re.search("/(windows|darwin)/", file)]
     # A file without a command borrows its nearest neighbour's, which may lack the public header.
     include = f"--extra-arg-before=-I{Path('include').resolve()}"
 

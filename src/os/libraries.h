@@ -6,6 +6,8 @@
 
 #ifdef _WIN32
 #include "os/windows/library_names.h"
+#elif defined(__APPLE__)
+#include "os/darwin/library_names.h"
 #else
 #include "os/posix/library_names.h"
 #endif

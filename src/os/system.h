@@ -17,6 +17,14 @@ int64_t os_mapping_limit(void);
 /* A core's data cache of level 1, 2 or 3, or 0 if the system does not tell. */
 int64_t os_cache_bytes(int level);
 
+/* Whether a thread gets AVX-512's registers only when it first uses them, so that XCR0 cannot tell
+ * whether the system supports them. */
+#ifdef __APPLE__
+#define OS_ENABLES_AVX512_ON_USE true
+#else
+#define OS_ENABLES_AVX512_ON_USE false
+#endif
+
 /* An environment variable that names a file or code to trust, in the form of a path. NULL if it is
  * not set, or if the process has more rights than whoever started it. */
 const char *os_trusted_variable(const char *name);

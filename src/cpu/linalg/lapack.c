@@ -54,9 +54,10 @@ static void in_child(void) { callers = forks = 0; }
 static void run_search(void) {
 #define SYMBOL(name, parameters) {#name, offsetof(cpu_lapack, name)},
     static const core_symbol symbols[] = {CPU_LAPACK_FUNCTIONS(SYMBOL)};
-    /* SciPy's and NumPy's wheels add the prefix, and builds for 64-bit integers may add the 64. */
+    /* SciPy's and NumPy's wheels add the prefix, and builds for 64-bit integers may add the 64.
+     * Accelerate's plain names are LAPACK 3.2.1, so its newer ones come before those. */
     static const core_spelling spellings[] = {
-        {"scipy_", "_"}, {"scipy_", "_64_"}, {"", "_64_"}, {"", "_"}};
+        {"scipy_", "_"}, {"scipy_", "_64_"}, {"", "_64_"}, {"", "$NEWLAPACK"}, {"", "_"}};
     static const char *const system_files[] = {OS_LAPACK_FILES, NULL};
     const char *files[MOST_SUGGESTIONS + CORE_COUNT(system_files)];
     for (int i = 0; i < OS_OWN(wanted_search); i++) files[i] = suggestions[i];

@@ -32,19 +32,24 @@ static void note_cache(int level, int64_t bytes) {
 /* More caches than any processor lists; it bounds a walk over what a hypervisor made up. */
 enum { MOST_CACHES = 8 };
 
-/* The compiler's tests include the operating system's support for the wider registers. */
+/* The bits of XCR0 that say which registers the operating system saves for a thread. */
+enum { SAVES_YMM = 0x6, SAVES_ZMM = 0xe0 };
+
+static bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+/* __builtin_cpu_supports would need the compiler's runtime, which a cross-compiler may lack. */
 static bool has_isa(cpu_isa isa) {
-    __builtin_cpu_init();
-    unsigned a = 0, b = 0, c = 0, d = 0;
+    unsigned a = 0, b = 0, c = 0, d = 0, saved = 0;
     __get_cpuid(1, &a, &b, &c, &d);
-    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                      __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
-                      (c & bit_F16C);
+    if (!has_all(c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C)) return false;
+    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d)) return false;
+    const bool avx2 = has_all(saved, SAVES_YMM) && has_all(b, bit_AVX2 | bit_BMI | bit_BMI2);
 #ifdef TENON_EMULATE_AVX512
     const bool avx512 = true;
 #else
-    const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-                        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+    const bool avx512 = (OS_ENABLES_AVX512_ON_USE || has_all(saved, SAVES_ZMM)) &&
+                        has_all(b, bit_AVX512F | bit_AVX512VL | bit_AVX512BW | bit_AVX512DQ);
 #endif
     return avx2 && (isa == CPU_AVX2 || (isa == CPU_AVX512 && avx512));
 }

@@ -1,4 +1,4 @@
-/* What any Unix tells about the machine and the process. It has no word on caches, huge pages or
+/* What any Unix tells about the machine and the process. It has no word on huge pages or
  * nameless files. */
 #include "os/system.h"
 
@@ -17,11 +17,6 @@ int64_t os_cpu_count(void) {
 int64_t os_memory_bytes(void) { return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 
 int64_t os_memory_limit(void) { return os_memory_bytes(); }
-
-int64_t os_cache_bytes(int level) {
-    (void)level;
-    return 0;
-}
 
 const char *os_trusted_variable(const char *name) {
     return getuid() == geteuid() && getgid() == getegid() ? getenv(name) : NULL;

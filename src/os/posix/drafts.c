@@ -99,10 +99,19 @@ bool os_draft_open(os_draft *draft, const char *target) {
     return false;
 }
 
+/* On macOS, fsync leaves the drive free to write the rename before the content. Not every file
+ * system has the barrier that forbids it. */
+static bool write_through(int descriptor) {
+#ifdef F_BARRIERFSYNC
+    if (fcntl(descriptor, F_BARRIERFSYNC) == 0) return true;
+#endif
+    return fsync(descriptor) == 0;
+}
+
 bool os_draft_commit(os_draft *draft) {
     FILE *file = draft->file;
     draft->failed = "written";
-    bool done = !fflush(file) && !ferror(file) && !fsync(fileno(file)) &&
+    bool done = !fflush(file) && !ferror(file) && write_through(fileno(file)) &&
                 (draft->named || name_draft(draft, fileno(file), 0) >= 0);
     if (done) {
         draft->file = NULL;

@@ -12,6 +12,15 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define HOME_CACHES "Library/Caches"
+#else
+#define HOME_CACHES ".cache"
+#endif
+
+/* macOS refuses a read of 2 GiB or more, where Linux shortens it. */
+enum { MOST_READ_BYTES = 1 << 30 };
+
 static os_file_facts facts_of(const struct stat *about) {
     return (os_file_facts){.kind = S_ISREG(about->st_mode)   ? OS_REGULAR
                                    : S_ISDIR(about->st_mode) ? OS_FOLDER
@@ -46,8 +55,9 @@ FILE *os_file_open(const char *path, os_file_facts *facts) {
 int64_t os_file_read_at(FILE *file, void *to, size_t bytes, int64_t offset) {
     size_t done = 0;
     while (done < bytes) {
+        const size_t wanted = bytes - done < MOST_READ_BYTES ? bytes - done : MOST_READ_BYTES;
         const ssize_t count =
-            pread(fileno(file), (char *)to + done, bytes - done, (off_t)offset + (off_t)done);
+            pread(fileno(file), (char *)to + done, wanted, (off_t)offset + (off_t)done);
         if (count == 0) break;
         if (count < 0 && errno != EINTR) return -1;
         if (count > 0) done += (size_t)count;
@@ -101,7 +111,7 @@ bool os_cache_folder(char path[OS_PATH_BYTES], const char *program) {
     if (caches && caches[0] == '/') {
         length = snprintf(path, OS_PATH_BYTES, "%s/%s", caches, program);
     } else if (home && home[0] == '/') {
-        length = snprintf(path, OS_PATH_BYTES, "%s/.cache/%s", home, program);
+        length = snprintf(path, OS_PATH_BYTES, "%s/" HOME_CACHES "/%s", home, program);
     }
     return length > 0 && length < OS_PATH_BYTES;
 }
