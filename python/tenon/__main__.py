@@ -12,6 +12,9 @@ def main() -> NoReturn:
     if sys.platform == "win32":
         # There execv would return to the shell at once. The program gets Ctrl+C as well.
         signal.signal(signal.SIGINT, lambda *_: None)
+        # Where delvewheel puts the optional libraries.
+        bundled = os.path.join(os.path.dirname(package), "libtenon.libs")
+        os.environ["PATH"] = os.pathsep.join([bundled, os.environ.get("PATH", "")])
         sys.exit(subprocess.call([os.path.join(package, "tenon.exe"), *sys.argv[1:]]))
     # Python ignores these signals, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)

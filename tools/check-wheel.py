@@ -1,0 +1,13 @@
+"""Checks that the installed wheel was built with the optional libraries, which a build may miss
+without failing."""
+
+import re
+import subprocess
+import sys
+
+listing = subprocess.check_output([sys.executable, "-m", "tenon", "devices"], encoding="utf-8")
+print(listing)
+wanted = ["SLEEF", "minizip", "Jansson"]
+missing = [name for name in wanted if not re.search(rf"^{name} +found", listing, re.MULTILINE)]
+if missing:
+    sys.exit(f"The wheel lacks {', '.join(missing)}")
