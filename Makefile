@@ -4,6 +4,7 @@
 SHELL := /bin/bash
 JOBS ?= $(shell nproc)
 VENV := $(CURDIR)/.deps/venv
+ACTIONLINT := $(or $(shell command -v actionlint),.deps/actionlint/bin/actionlint)
 export PATH := $(VENV)/bin:$(PATH)
 
 PACKAGES_BUILD := gcc libc6-dev cmake ninja-build pkg-config libsleef-dev libminizip-dev \
@@ -16,6 +17,7 @@ PACKAGES_LINT := clang-format clang-tidy shellcheck libeigen3-dev libomp-dev
 PACKAGES_AARCH64 := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 PACKAGES_WINDOWS := gcc-mingw-w64-x86-64-posix wine wine64 clang lld ccache bzip2 xz-utils \
                     libdlpack-dev pocl-opencl-icd
+PACKAGES_MACOS := llvm lld libcmocka-dev libdlpack-dev
 PACKAGES_RELEASE := abigail-tools
 
 WITH_PYTHON := -DTENON_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python
@@ -39,8 +41,8 @@ run_old_numpy = PYTHONPATH=.deps/numpy-1.26:build/python python -m pytest -q \
                 tests/python/exchange/test_ndarrays.py
 
 .PHONY: all bench python compare test test-programs test-layers test-drivers test-sanitize \
-        test-races test-aarch64 test-windows test-fetch test-old-numpy lint types format size abi \
-        abi-record gpu-check gpu-bundle packages torch clean
+        test-races test-aarch64 test-windows test-macos test-fetch test-old-numpy lint types format \
+        size abi abi-record gpu-check gpu-bundle packages torch clean
 .NOTPARALLEL:
 
 all:
@@ -103,14 +105,19 @@ test-windows: $(VENV)/installed
 	@tools/require $(PACKAGES_BUILD) $(PACKAGES_WINDOWS)
 	JOBS=$(JOBS) tools/test-windows
 
+test-macos: $(VENV)/installed .deps/macos/bin/clang
+	@tools/require $(PACKAGES_BUILD) $(PACKAGES_MACOS)
+	JOBS=$(JOBS) tools/test-macos
+
 test-fetch:
 	@tools/require $(PACKAGES_TEST)
 	tests/install/check fetch build-fetch
 
-lint: $(VENV)/installed
+lint: $(VENV)/installed | $(ACTIONLINT)
 	@tools/require $(PACKAGES_TEST) $(PACKAGES_LINT)
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $$(git grep -l '^#!/bin/bash')
+	$(ACTIONLINT) .github/workflows/*.yml
 	ruff check
 	ruff format --check
 	python tools/check-includes.py
@@ -142,9 +149,9 @@ gpu-check gpu-bundle:
 	tools/$@
 
 # All that any target needs, at once.
-packages: $(VENV)/installed torch | .deps/arm64
+packages: $(VENV)/installed torch .deps/macos/bin/clang | .deps/arm64 $(ACTIONLINT)
 	@tools/require $(PACKAGES_TEST) $(PACKAGES_CLANG) $(PACKAGES_LINT) $(PACKAGES_AARCH64) \
-	               $(PACKAGES_WINDOWS) $(PACKAGES_RELEASE)
+	               $(PACKAGES_WINDOWS) $(PACKAGES_MACOS) $(PACKAGES_RELEASE)
 
 torch: $(VENV)/installed
 	@tools/torch-python --install >/dev/null
@@ -161,6 +168,15 @@ $(VENV)/installed: tools/requirements.txt tests/python/requirements.txt
 
 .deps/arm64:
 	tools/unpack arm64 $@ libcmocka-dev libcmocka0 libsleef-dev libsleef3
+
+.deps/macos/bin/clang: tools/macos-toolchain | $(VENV)/installed
+	@tools/require $(PACKAGES_BUILD) $(PACKAGES_MACOS)
+	tools/macos-toolchain .deps/macos
+
+.deps/actionlint/bin/actionlint:
+	@command -v micromamba >/dev/null || { echo "Install actionlint, or micromamba to fetch it"; false; }
+	micromamba create --quiet --yes --prefix $(CURDIR)/.deps/actionlint --override-channels \
+	           --channel conda-forge actionlint=1.7.12
 
 clean:
 	rm -rf build build-*/

@@ -2,7 +2,7 @@
 # and on the other devices (label `gpu`). On the CPU it runs once for each instruction set, unless its
 # folder is one of `same_on_every_isa`. A folder with a CMakeLists.txt makes its own programs.
 set(same_on_every_isa core io ops/index ops/view)
-# The programs and folders that are about POSIX or are built on it, and why Windows skips each.
+# The programs and folders that a system cannot build or run, and why.
 if(WIN32)
   set(skip_test_fork "Windows has no fork")
   set(skip_test_workers "Windows has no signals")
@@ -12,6 +12,18 @@ if(WIN32)
   endforeach()
   set(skip_fuzz "the targets need mmap")
   set(skip_install "see tests/windows")
+elseif(APPLE)
+  set(skip_test_workers "it reads /proc")
+  foreach(folder blas fused gpu machine_code)
+    set(skip_${folder} "the stand-in drivers need ELF and ucontext")
+  endforeach()
+  set(skip_faults "Apple's linker has no --wrap")
+  set(skip_fuzz "the targets need memfd_create")
+  set(skip_install "it needs GNU's tools; see tests/macos")
+  # On Apple silicon, the tests' long doubles round the limits of 64-bit integers.
+  add_compile_options(-Wno-implicit-const-int-float-conversion)
+elseif(TENON_OS STREQUAL "generic")
+  set(skip_test_workers "POSIX has no names for threads")
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -238,8 +238,8 @@ def with_fault(tmp_path_factory):
     """Gives the environment in which OpenCL has one of the faults of faulty_opencl.c."""
     if not any(str(device).startswith("opencl") for device in tenon.devices()):
         pytest.skip("needs an OpenCL device")
-    if sys.platform == "win32":
-        pytest.skip("the faulty driver needs cc and dlopen")
+    if sys.platform != "linux":
+        pytest.skip("the faulty driver needs cc and libOpenCL.so")
     library = tmp_path_factory.mktemp("driver") / "faulty.so"
     source = Path(__file__).with_name("faulty_opencl.c")
     flags = ["-shared", "-fPIC", "-Wl,--no-as-needed", "-lOpenCL"]

@@ -3,10 +3,22 @@
 
 #include "support/support.h"
 
-#include <malloc.h>
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#ifdef __APPLE__
+#include <malloc/malloc.h>
+#else
+#include <malloc.h>
+#endif
+
+void test_needs_long_double(void) {
+    if (LDBL_MANT_DIG >= 64) return;
+    print_message("A long double has only %d bits of precision\n", LDBL_MANT_DIG);
+    skip();
+}
 
 #ifdef _WIN32
 
@@ -66,8 +78,12 @@ bool test_make_folder(char *path, int size) {
 void test_default_variable(const char *name, const char *value) { setenv(name, value, 0); }
 
 int64_t test_heap_bytes(void) {
+#ifdef __APPLE__
+    return (int64_t)mstats().bytes_used;
+#else
     const struct mallinfo2 heap = mallinfo2();
     return (int64_t)(heap.uordblks + heap.hblkhd);
+#endif
 }
 
 #endif

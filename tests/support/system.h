@@ -7,6 +7,9 @@
 
 /* Skips the rest of the test on Windows, saying that it has no such thing. */
 void test_needs_posix(const char *thing);
+/* Skips it where a long double is a double, as on Apple silicon, and so cannot hold what it
+ * expects. */
+void test_needs_long_double(void);
 
 /* These three need POSIX. Waiting gives the child's status, which is 0 after success. */
 int test_fork(void);

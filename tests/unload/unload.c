@@ -4,9 +4,11 @@
 #include "tenon.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #ifdef _WIN32
 #include <windows.h>
@@ -22,12 +24,18 @@
 enum { LENGTH = 1 << 20 };
 
 static void *library;
-static pthread_barrier_t barrier;
+static atomic_int arrivals;
 
 static void require(bool condition, const char *what) {
     if (condition) return;
     fprintf(stderr, "Failed to %s\n", what);
     exit(EXIT_FAILURE);
+}
+
+/* Waits for the other thread to come here too. macOS has no pthread_barrier_t. */
+static void meet(void) {
+    const int both = (arrivals++ | 1) + 1;
+    while (arrivals < both) nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
 }
 
 static void compute(tn_device *device) {
@@ -41,26 +49,25 @@ static void compute(tn_device *device) {
 
 static void *end_after_the_unloading(void *unused) {
     compute(CALL(tn_cpu)());
-    pthread_barrier_wait(&barrier);
-    pthread_barrier_wait(&barrier);
+    meet();
+    meet();
     return unused;
 }
 
 int main(void) {
     const char *devices = getenv("TENON_TEST_DEVICES");
-    pthread_barrier_init(&barrier, NULL, 2);
     for (int round = 0; round < 2; round++) {
-        library = dlopen(LIBRARY, RTLD_NOW);
-        require(library != NULL, "load " LIBRARY);
+        library = dlopen(LIBRARY_FILE, RTLD_NOW);
+        require(library != NULL, "load " LIBRARY_FILE);
         pthread_t thread;
         require(pthread_create(&thread, NULL, end_after_the_unloading, NULL) == 0,
                 "start a thread");
-        pthread_barrier_wait(&barrier);
+        meet();
         compute(CALL(tn_cpu)());
         const size_t count = devices && strcmp(devices, "cpu") == 0 ? 1 : CALL(tn_device_count)();
         for (size_t i = 1; i < count; i++) compute(CALL(tn_device_at)(i));
         require(dlclose(library) == 0, "unload");
-        pthread_barrier_wait(&barrier);
+        meet();
         pthread_join(thread, NULL);
     }
     return EXIT_SUCCESS;

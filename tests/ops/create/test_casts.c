@@ -1,5 +1,6 @@
 /* Casts between all dtypes. */
 #include "support/support.h"
+#include "support/system.h"
 
 static bool is_refused(tn_dtype to, tn_dtype from) {
     return tn_isdtype(from, TN_KIND_COMPLEX_FLOATING) &&
@@ -20,6 +21,7 @@ static void check(test_value *values, int64_t count, tn_dtype to, tn_dtype from,
 }
 
 TEST(every_pair_of_dtypes_rounds_wraps_or_saturates) {
+    test_needs_long_double();
     static const int limits[] = {7, 8, 15, 16, 24, 31, 32, 53, 63, 64};
     static const long double nudges[] = {-1024, -1, -0.5L, 0, 0.5L, 1};
     enum { COUNT = 600 }; /* more than one stage of the widest elements */
@@ -43,6 +45,7 @@ TEST(every_pair_of_dtypes_rounds_wraps_or_saturates) {
 }
 
 TEST(floats_that_all_fit_truncate_towards_zero) {
+    test_needs_long_double();
     enum { COUNT = 600 };
     test_value values[COUNT];
     for (int i = 0; i < COUNT; i++)

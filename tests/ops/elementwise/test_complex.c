@@ -1,5 +1,6 @@
 /* Element-wise operations on complex numbers, against the C library's long double functions. */
 #include "support/support.h"
+#include "support/system.h"
 
 #include <complex.h>
 #include <float.h>
@@ -126,6 +127,7 @@ static void check_unary(int row, tn_dtype dtype) {
 }
 
 TEST(functions_match_the_long_double_library) {
+    test_needs_long_double();
     for (int row = 0; row < TEST_COUNT(unaries); row++) {
         FOR_EACH_DTYPE (dtype, TN_KIND_COMPLEX_FLOATING) {
             if (test_sample(8)) check_unary(row, dtype);

@@ -1,5 +1,6 @@
 /* roll, repeat, tile and diff. */
 #include "support/support.h"
+#include "support/system.h"
 
 static tn_array *matrix(test_layout layout) {
     const test_value values[] = {{1, 0}, {2, 0}, {4, 0}, {8, 0}, {16, 0}, {32, 0}};
@@ -75,6 +76,7 @@ CPU_TEST(repeat_follows_each_count_along_any_axis) {
 }
 
 TEST(repeat_refuses_counts_that_overflow) {
+    test_needs_long_double();
     const tn_array *x = matrix(TEST_ROW_MAJOR);
     assert_fails(tn_repeat(x, test_vector(TN_INT64, 0x1p63L - 1, 0x1p63L - 1, 3), 1),
                  TN_ERROR_SHAPE, "overflow");

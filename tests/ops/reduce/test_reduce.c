@@ -1,5 +1,6 @@
 /* Reductions against plain loops, and their accuracy. */
 #include "folds.h"
+#include "support/system.h"
 
 #include <string.h>
 
@@ -130,6 +131,7 @@ static void check_problem(const problem *p, tn_dtype dtype, test_layout layout, 
 }
 
 TEST(reductions_match_the_loops_for_every_dtype_layout_and_set_of_axes) {
+    test_needs_long_double();
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
         for (unsigned axes = 0; axes < 8; axes++) {
             FOR_EACH_LAYOUT (layout) {
@@ -141,6 +143,7 @@ TEST(reductions_match_the_loops_for_every_dtype_layout_and_set_of_axes) {
 }
 
 CPU_TEST(every_length_round_a_vector_is_folded_along_and_across) {
+    test_needs_long_double();
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
         const int64_t size = (int64_t)tn_dtype_size(dtype);
         for (int64_t bytes = 16; bytes <= 512; bytes *= 2) {
@@ -162,6 +165,7 @@ static const problem large[] = {
     {2, {3001, 3}, 2}, {3, {5, 37, 41}, 5}, {3, {4, 70, 19}, 2},  {4, {3, 4, 35, 17}, 0x5}};
 
 TEST(long_and_wide_reductions_match_the_loops_at_any_thread_count) {
+    test_needs_long_double();
     const tn_dtype dtypes[] = {TN_FLOAT32, TN_INT8, TN_FLOAT16, TN_BOOL, TN_COMPLEX64, TN_UINT64};
     for (int index = 0; index < TEST_COUNT(large); index++) {
         for (int turn = 0; turn < 3 && (turn == 0 || test_exhaustive()); turn++) {
@@ -316,6 +320,7 @@ TEST(sums_widen_unless_a_dtype_is_given) {
 }
 
 CPU_TEST(narrow_integers_wrap_in_their_own_dtype) {
+    test_needs_long_double();
     FOR_EACH_DTYPE (dtype, TN_KIND_INTEGRAL) {
         tn_array *x = random_factors(TN_DIMS(3, 301), dtype, TEST_ROW_MAJOR);
         for (int axis = 0; axis < 2; axis++) {

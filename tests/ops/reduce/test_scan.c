@@ -1,5 +1,6 @@
 /* Cumulative sums and products against plain loops, and their accuracy. */
 #include "folds.h"
+#include "support/system.h"
 
 /* The scan of x along an axis in dtype, for inputs whose sums or products are exact. */
 static test_value *scan_values(const tn_array *x, int axis, bool product, tn_dtype dtype) {
@@ -39,6 +40,7 @@ static void check_scan(int ndim, const int64_t *shape, int axis, bool product, t
 }
 
 TEST(scans_match_the_loops_for_every_dtype_axis_and_layout) {
+    test_needs_long_double();
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
         FOR_EACH_LAYOUT (layout) {
             for (int index = 0; index < 6; index++)
@@ -49,6 +51,7 @@ TEST(scans_match_the_loops_for_every_dtype_axis_and_layout) {
 }
 
 CPU_TEST(every_length_round_a_vector_or_block_is_scanned_along_and_across) {
+    test_needs_long_double();
     FOR_EACH_DTYPE (dtype, TN_KIND_NUMERIC) {
         for (int64_t length = 1; length <= 35; length++) {
             check_scan(TN_DIMS(length), 0, false, dtype, TEST_ROW_MAJOR);
@@ -63,6 +66,7 @@ CPU_TEST(every_length_round_a_vector_or_block_is_scanned_along_and_across) {
 }
 
 TEST(long_and_wide_scans_match_the_loops_at_any_thread_count) {
+    test_needs_long_double();
     const tn_dtype dtypes[] = {TN_INT32, TN_FLOAT16, TN_COMPLEX64, TN_UINT8};
     const int64_t shapes[][3] = {{1, 20011, 1}, {2, 8200, 1}, {1, 131, 70}, {1, 3, 2100},
                                  {1, 4170, 3},  {3001, 3, 1}, {5, 37, 41}};

@@ -1,5 +1,6 @@
 /* scatter_reduce_into and bincount against plain loops; their accuracy and their errors. */
 #include "ops/reduce/folds.h"
+#include "support/system.h"
 
 static const char *const names[] = {"sum", "prod", "max", "min"};
 
@@ -67,6 +68,7 @@ static void check_random(tn_combiner op, int ndim, const int64_t *shape, int axi
 }
 
 TEST(scatters_match_the_loop_for_every_dtype_layout_and_axis) {
+    test_needs_long_double();
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
         for (tn_combiner op = 0; op <= (dtype < TN_COMPLEX64 ? TN_COMBINE_MIN : TN_COMBINE_PROD);
              op++) {
@@ -83,6 +85,7 @@ TEST(scatters_match_the_loop_for_every_dtype_layout_and_axis) {
 }
 
 TEST(large_scatters_into_few_and_many_bins_match_the_loop) {
+    test_needs_long_double();
     const int64_t sizes[][3] = {{1, 1, 30000}, {7, 1, 70000},   {3000, 1, 70000}, {90000, 1, 40000},
                                 {5, 64, 1500}, {700, 17, 4000}, {3, 2100, 30}};
     test_use_threads(3);
@@ -201,6 +204,7 @@ GPU_TEST(a_scatter_and_a_bincount_each_wait_once) {
 }
 
 TEST(a_refused_scatter_has_written_nothing) {
+    test_needs_long_double();
     tn_array *out = test_output(TN_DIMS(3, 2), TN_INT32, TEST_ROW_MAJOR);
     const tn_array *good = test_vector(TN_INT64, 0, 1), *one = keep(tn_scalar_int(1));
 #define SCATTER(indices, values) tn_scatter_reduce_into(out, indices, values, TN_COMBINE_SUM, 0)
@@ -247,6 +251,7 @@ CPU_TEST(an_index_is_in_range_by_its_value_and_not_by_its_bits) {
 }
 
 TEST(bincount_counts_and_weighs) {
+    test_needs_long_double();
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
         if (!test_sample(15)) continue;
         test_case("%s", tn_dtype_name(dtype));
@@ -276,6 +281,7 @@ TEST(bincount_counts_and_weighs) {
 }
 
 TEST(bincount_refuses_what_has_no_bin) {
+    test_needs_long_double();
     const tn_array *x = test_vector(TN_INT64, 1, -2), *none = tn_none();
     assert_fails(tn_bincount(x, none, 0), TN_ERROR_VALUE, "bincount: x holds -2");
     assert_fails(tn_bincount(test_vector(TN_UINT64, UINT64_MAX), none, 0), TN_ERROR_SHAPE,

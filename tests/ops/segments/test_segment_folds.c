@@ -1,5 +1,6 @@
 /* Folds, scans, softmax and sorts within segments against plain loops; their accuracy and cost. */
 #include "ragged.h"
+#include "support/system.h"
 
 #include "ops/reduce/exponentials.h"
 #include "ops/reduce/folds.h"
@@ -182,6 +183,7 @@ static void check_kinds(ragged r, int64_t rows, int64_t columns, tn_dtype dtype,
 }
 
 TEST(segments_match_the_loops_for_every_dtype_and_layout) {
+    test_needs_long_double();
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
         FOR_EACH_LAYOUT (layout) {
             if (!test_sample(12)) continue;
@@ -193,6 +195,7 @@ TEST(segments_match_the_loops_for_every_dtype_and_layout) {
 }
 
 CPU_TEST(every_length_and_width_round_a_vector_is_folded) {
+    test_needs_long_double();
     int64_t lengths[70];
     for (int i = 0; i < TEST_COUNT(lengths); i++) lengths[i] = i * 11 % 70;
     const tn_dtype dtypes[] = {TN_FLOAT32, TN_FLOAT64, TN_INT64, TN_FLOAT16, TN_INT32};
@@ -208,6 +211,7 @@ CPU_TEST(every_length_and_width_round_a_vector_is_folded) {
 }
 
 TEST(one_giant_among_thousands_of_tiny_and_empty_segments_is_right) {
+    test_needs_long_double();
     test_use_threads(3);
     check_kinds(ragged_random(3000, 3, 40000), -1, -1, TN_FLOAT32, TEST_ROW_MAJOR, 1);
     check_kinds(ragged_random(1000, 2, 5000), 5, -1, TN_FLOAT32, TEST_ROW_MAJOR, 3);
@@ -217,6 +221,7 @@ TEST(one_giant_among_thousands_of_tiny_and_empty_segments_is_right) {
 }
 
 TEST(no_segments_empty_segments_and_empty_rows_give_identities) {
+    test_needs_long_double();
     FOR_EACH_DTYPE (dtype, TEST_ALL_KINDS) {
         if (!test_sample(15)) continue;
         check_kinds(ragged_of(0, NULL), 2, -1, dtype, TEST_ROW_MAJOR, 1);

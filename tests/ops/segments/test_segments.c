@@ -1,5 +1,6 @@
 /* Making segments, what they tell, and what every operation on them refuses. */
 #include "ragged.h"
+#include "support/system.h"
 
 #include "ops/reduce/folds.h"
 
@@ -61,6 +62,7 @@ TEST(there_may_be_no_segments) {
 #define FROM_OFFSETS(...) tn_segments_from_offsets(test_vector(__VA_ARGS__), test_device)
 
 TEST(bad_lengths_and_offsets_are_refused) {
+    test_needs_long_double();
     assert_fails(NEW(TN_INT8, 1, -2), TN_ERROR_VALUE, "Segments: lengths[1] is -2");
     assert_fails(NEW(TN_UINT64, 0x1p63L), TN_ERROR_VALUE,
                  "lengths[0] is 9223372036854775808, which does not fit int64");
@@ -132,6 +134,7 @@ TEST(padding_that_would_lose_or_invent_data_is_refused) {
 }
 
 TEST(a_refused_take_or_pack_sets_no_result) {
+    test_needs_long_double();
     const ragged r = RAGGED(2, 1), huge = RAGGED(INT64_C(1) << 56);
     tn_array *x = test_vector(TN_FLOAT32, 1, 2, 3), *values = NULL;
     tn_segments *made = NULL;

@@ -1,5 +1,6 @@
 /* unique_*, isin and nonzero against plain loops. */
 #include "support/order.h"
+#include "support/system.h"
 
 static bool same(test_value a, test_value b) { return a.re == b.re && a.im == b.im; }
 
@@ -127,6 +128,7 @@ CPU_TEST(isin_promotes_before_it_compares) {
 }
 
 CPU_TEST(isin_is_exact_between_signed_integers_and_uint64) {
+    test_needs_long_double();
     const tn_array *with_sign = test_vector(TN_INT64, 0x1p53L + 1, -1, 7, -0x1p63L, 0x1p63L - 1);
     const tn_array *without = test_vector(TN_UINT64, 0x1p53L, 0x1p64L - 1, 7, 0x1p63L);
     assert_values(keep(tn_isin(with_sign, without, false)), 0, 0, 1, 0, 0);

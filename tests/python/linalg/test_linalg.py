@@ -202,6 +202,12 @@ def has_lapack():
     if sys.platform == "win32":
         import ctypes, tenon._lapack
         return bool(ctypes.windll.kernel32.GetModuleHandleA(tenon._lapack.files()[0]))
+    if sys.platform == "darwin":
+        import ctypes
+        system = ctypes.CDLL(None)
+        name, count = system._dyld_get_image_name, system._dyld_image_count()
+        name.restype = ctypes.c_char_p
+        return any(b"_flapack" in name(i) for i in range(count))
     with open("/proc/self/maps") as maps:
         return "_flapack" in maps.read()
 
