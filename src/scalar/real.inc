@@ -96,6 +96,11 @@ SCALAR_FUNCTION SCALAR_T SCALAR_FN(minimum)(SCALAR_T a, SCALAR_T b) {
     const SCALAR_T lesser = a < b ? a : b;
     return a != a ? a : lesser;
 }
+SCALAR_FUNCTION SCALAR_T SCALAR_FN(nearest_finite)(SCALAR_T a, SCALAR_T b) {
+    const SCALAR_T size = SCALAR_FN(abs)(a) < SCALAR_GREATEST ? SCALAR_FN(abs)(a) : SCALAR_GREATEST;
+    const SCALAR_T nearest = SCALAR_FN(copysign)(size, a);
+    return a != a ? b : nearest;
+}
 
 /* x to the power of a half, which unlike sqrt is positive at -0 and at minus infinity. */
 SCALAR_FUNCTION SCALAR_T SCALAR_FN(half_power)(SCALAR_T x) {
