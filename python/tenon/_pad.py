@@ -27,7 +27,7 @@ def _sides(name: str, value: Any, ndim: int) -> tuple[Any, ...]:
             return sides
     raise ValueError(
         f"pad: {name} is {value!r:.80}, but must be a number, a pair (before, after), "
-        f"or {ndim} pairs, one for each axis"
+        f"or a pair for each axis, of which there are {ndim}"
     )
 
 
@@ -59,6 +59,8 @@ def pad(
     widths = (pad_width,) if type(pad_width) is int else _widths(pad_width, x.ndim)
     if type(constant_values) is int and constant_values == 0:
         return tn._pad(x, widths, mode)
+    if mode != "constant":
+        raise ValueError(f"pad: constant_values is given, but mode is {mode!r}, not 'constant'")
     values = _sides("constant_values", constant_values, x.ndim)
     result = tn._pad(x, widths, mode, values[0])
     if len(values) == 1:

@@ -20,6 +20,7 @@ from ._tenon import Array, Device
 
 Function = Callable[..., Any]
 _PYTHON_NUMBERS = bool, int, float, complex
+_FLOAT32_MAX = float(np.finfo(np.float32).max)
 _MODES = "constant", "edge", "reflect", "symmetric", "wrap"
 
 
@@ -109,9 +110,11 @@ def _closeness(function: Function) -> Function:
 def _closeness_agrees(
     a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: Any = False
 ) -> bool:
-    """NumPy warns of a tolerance that is not finite, and rounds 16-bit floats at each step."""
+    """NumPy warns of a tolerance that is not finite, and rounds 16-bit floats at each step. It
+    also finds every float32 close to a number that is far beyond their range."""
     return (
-        _are_real_numbers(rtol, atol)
+        not (type(b) in _PYTHON_NUMBERS and max(abs(b.real), abs(b.imag)) > _FLOAT32_MAX)
+        and _are_real_numbers(rtol, atol)
         and math.isfinite(rtol + atol)
         and all(_is_plain(x) and getattr(x, "dtype", None) != "float16" for x in (a, b))
     )

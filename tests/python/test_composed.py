@@ -64,6 +64,19 @@ def test_nan_to_num_changes_another_librarys_array_in_place():
     assert x.tolist() == [[1, 0, 3], [4, 5, 6]]
 
 
+def test_nan_to_num_in_place_needs_to_write_only_floats():
+    floats, integers = np.broadcast_to(np.nan, 2), np.broadcast_to(7, 2)
+    with pytest.raises(ValueError, match="nan_to_num: x is read-only"):
+        tn.nan_to_num(floats, copy=False)
+    assert tn.nan_to_num(integers, copy=False) is integers
+
+
+def test_a_number_beyond_the_dtype_is_close_to_nothing_finite():
+    x = tn.asarray([0.0, 1.0, 3e38], dtype="float32")
+    assert tn.isclose(x, 1e300).tolist() == [False] * 3
+    assert tn.compile(tn.isclose)(x, -1e300).tolist() == [False] * 3
+
+
 @pytest.mark.parametrize(
     ("call", "kind", "words"),
     [
@@ -75,10 +88,10 @@ def test_nan_to_num_changes_another_librarys_array_in_place():
         ("tn.einsum(x, [0, 52])", ValueError, "from 0 to 51"),
         ("tn.pad(x, 1.5)", TypeError, "pad_width"),
         ("tn.pad(x, (1, 2, 3))", ValueError, "pad_width is"),
-        ("tn.pad(x, [(1, 2)] * 3)", ValueError, "2 pairs"),
+        ("tn.pad(x, [(1, 2)] * 3)", ValueError, "of which there are 2"),
         ("tn.pad(x, {2: 1})", tn.AxisError, "axis 2"),
         ("tn.pad(x, 1, 'mean')", ValueError, "'symmetric' or 'wrap'"),
-        ("tn.pad(x, 1, 'edge', constant_values=1)", ValueError, "not constant"),
+        ("tn.pad(x, 1, 'edge', constant_values=1)", ValueError, "constant_values is given"),
         ("tn.pad(x > 0, 1, constant_values=(0, 0.5))", ValueError, "0.5"),
         ("tn.nan_to_num(x, nan=1j)", TypeError, "nan"),
         ("tn.nan_to_num(tn.broadcast_to(x, (2, 3)), copy=False)", ValueError, "read-only"),

@@ -31,6 +31,10 @@ bool py_is_read_only(const tn_array *x) {
     return tn_memory_of(&memory, x) != TN_OK || (memory.flags & TN_MEMORY_READ_ONLY);
 }
 
+bool py_is_known_read_only(const tn_array *x) {
+    return tn_device_of(x) == tn_cpu() && !tn_is_recording() && py_is_read_only(x);
+}
+
 tn_array *py_reversed_axes(const tn_array *x) {
     int axes[TN_MAX_DIMS] = {0};
     int ndim = tn_ndim(x);

@@ -18,6 +18,8 @@ void py_shape_in_memory(py_shape *stored, const py_shape *shape, tn_order order)
 tn_array *py_reversed_axes(const tn_array *x);
 bool py_is_dense(const tn_array *x, tn_order order);
 bool py_is_read_only(const tn_array *x);
+/* False on a GPU and in a recording, where asking for the memory would have effects. */
+bool py_is_known_read_only(const tn_array *x);
 
 /* Whether x's elements may be read, or with `exported` its memory handed to another library. While
  * a compiled function is recorded they may not, and a ValueError names the function. */

@@ -25,8 +25,13 @@ PyObject *py_nan_to_num(py_call *call, PyObject *x, bool copy, PyObject *nan, Py
         (posinf && !py_to_operand(call, "posinf", posinf, &values[1])) ||
         (neginf && !py_to_operand(call, "neginf", neginf, &values[2])))
         return NULL;
+    const bool changes =
+        out && tn_isdtype(tn_dtype_of(out), TN_KIND_REAL_FLOATING | TN_KIND_COMPLEX_FLOATING);
+    if (changes && py_is_known_read_only(out))
+        return py_fail(call, PyExc_ValueError, "x is read-only, so copy must be True");
     tn_array *result =
         PY_MAKE(call, tn_nan_to_num(out ? out : given, values[0], values[1], values[2]));
     if (!out) return py_wrap(result);
-    return py_hold(call, result) ? PY_INTO(call, tn_assign(out, result)) : NULL;
+    if (!py_hold(call, result)) return NULL;
+    return PY_INTO(call, changes ? tn_assign(out, result) : TN_OK);
 }

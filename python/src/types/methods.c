@@ -109,7 +109,7 @@ PyObject *py_array_sort(py_call *call, PyObject *self, int axis, int kind, PyObj
                         PyObject *stable) {
     tn_array *x = py_operand(call, self);
     if (!check_no_fields(call, order)) return NULL;
-    if (tn_device_of(x) == py_cpu && !tn_is_recording() && py_is_read_only(x))
+    if (py_is_known_read_only(x))
         return py_fail(call, PyExc_ValueError, "the array is read-only; tenon.sort gives a copy");
     const tn_array *sorted = py_hold(call, PY_MAKE(call, tn_sort(x, axis, false, true)));
     return sorted ? PY_DO(call, tn_assign(x, sorted)) : NULL;

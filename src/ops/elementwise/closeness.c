@@ -60,7 +60,8 @@ static void compare_floats(comparison *job, tn_dtype dtype, const tn_array *tole
     apply(job, SCALAR_OP_SUBTRACT, dtype, difference, a, b);
     apply(job, SCALAR_OP_ABS, computed, distance, difference, NULL);
     apply(job, SCALAR_OP_LESS_EQUAL, real, close, distance, tolerance);
-    apply(job, SCALAR_OP_ISFINITE, own_dtype(job, b), of_b, b, NULL);
+    /* A weak b may have overflowed in the difference, as may its tolerance. */
+    apply(job, SCALAR_OP_ISFINITE, ops_is_weak(b) ? dtype : own_dtype(job, b), of_b, b, NULL);
     apply(job, SCALAR_OP_LOGICAL_AND, TN_BOOL, close, close, of_b);
     apply(job, SCALAR_OP_EQUAL, dtype, of_both, a, b);
     apply(job, SCALAR_OP_LOGICAL_OR, TN_BOOL, close, close, of_both);
