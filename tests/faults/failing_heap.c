@@ -1,8 +1,9 @@
 /* The wrappers behind failing_heap.h. */
 #include "failing_heap.h"
 
+#include "os/threads.h"
+
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,56 +14,57 @@
 
 enum { MOST_LIVE = 4096 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* MinGW-w64's pthread mutex would call malloc. */
+static os_lock lock = OS_LOCK_INIT;
 static bool armed, stays_failed;
 static int countdown, live_count;
 static void *live[MOST_LIVE];
 
 void heap_start_failing(int successes, bool lasting) {
-    pthread_mutex_lock(&lock);
+    os_lock_take(&lock);
     armed = true;
     countdown = successes;
     stays_failed = lasting;
     live_count = 0;
-    pthread_mutex_unlock(&lock);
+    os_lock_give(&lock);
 }
 
 bool heap_stop_failing(void) {
-    pthread_mutex_lock(&lock);
+    os_lock_take(&lock);
     armed = false;
     const bool refused = countdown < 0;
-    pthread_mutex_unlock(&lock);
+    os_lock_give(&lock);
     return refused;
 }
 
 int heap_live_blocks(void) {
-    pthread_mutex_lock(&lock);
+    os_lock_take(&lock);
     const int count = live_count;
-    pthread_mutex_unlock(&lock);
+    os_lock_give(&lock);
     return count;
 }
 
 static bool refuses(void) {
-    pthread_mutex_lock(&lock);
+    os_lock_take(&lock);
     const bool refused = armed && (--countdown == -1 || (countdown < 0 && stays_failed));
-    pthread_mutex_unlock(&lock);
+    os_lock_give(&lock);
     if (refused) errno = ENOMEM;
     return refused;
 }
 
 static void *remember(void *block) {
-    pthread_mutex_lock(&lock);
+    os_lock_take(&lock);
     if (live_count == MOST_LIVE) abort();
     if (armed && block) live[live_count++] = block;
-    pthread_mutex_unlock(&lock);
+    os_lock_give(&lock);
     return block;
 }
 
 static void forget(const void *block) {
-    pthread_mutex_lock(&lock);
+    os_lock_take(&lock);
     for (int i = 0; i < live_count; i++)
         if (live[i] == block) live[i] = live[--live_count];
-    pthread_mutex_unlock(&lock);
+    os_lock_give(&lock);
 }
 
 WRAPPED(void *, malloc, size_t bytes) { return refuses() ? NULL : remember(__real_malloc(bytes)); }
@@ -105,6 +107,7 @@ WRAPPED(void, os_unmap, void *start, size_t bytes) {
 
 #else
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 WRAPPED(void *, aligned_alloc, size_t alignment, size_t bytes) {

@@ -35,6 +35,11 @@ static bool finished;
 static uint64_t samples;
 static int64_t settings[SETTING_COUNT], marks[COUNTER_COUNT];
 
+/* Tests run in the order of their file, although MinGW-w64 runs its constructors backwards. */
+static bool second_has_run, backwards;
+__attribute__((constructor)) static void first(void) { backwards = second_has_run; }
+__attribute__((constructor)) static void second(void) { second_has_run = true; }
+
 void test_register(const char *name, void (*body)(void), test_reach reach) {
     if (entry_count == MOST_TESTS) abort();
     entries[entry_count++] = (entry){name, body, reach};
@@ -152,9 +157,11 @@ static int run_on_device(const char *pattern) {
     static struct CMUnitTest tests[MOST_TESTS];
     const test_reach here = test_device == tn_cpu() ? TEST_ON_CPU : TEST_ON_GPUS;
     size_t count = 0;
-    for (entry *test = entries; test < entries + entry_count; test++)
+    for (int i = 0; i < entry_count; i++) {
+        entry *test = &entries[backwards ? entry_count - 1 - i : i];
         if ((test->reach & here) && matches(pattern, test->name))
             tests[count++] = (struct CMUnitTest){test->name, run_one, NULL, clean_up, test};
+    }
     printf("On %s (%s)\n", tn_device_name(test_device), tn_device_description(test_device));
     return _cmocka_run_group_tests(tn_device_name(test_device), tests, count, NULL, NULL);
 }
