@@ -1,5 +1,8 @@
 """Tenon arrays are the chunks of a Dask array, on a cluster of two processes on loopback."""
 
+import ctypes
+import sys
+
 import dask
 import dask.array as da
 import numpy as np
@@ -15,6 +18,8 @@ da.register_chunk_type(tn.Array)
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
+    if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        pytest.skip("Dask's cluster does not start under Wine")
     options = {
         "n_workers": 2,
         "threads_per_worker": 1,
