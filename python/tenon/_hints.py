@@ -104,7 +104,11 @@ _LINALG = {
     "multi_dot": "a @ b @ c",
 }
 
-MODULES = {"tenon": _TENON, "tenon.random": _RANDOM, "tenon.linalg": _LINALG}
+_FFT = {
+    f"{name}2": f"tenon.fft.{name}n(x, axes=(-2, -1))" for name in ("fft", "ifft", "rfft", "irfft")
+}
+
+MODULES = {"tenon": _TENON, "tenon.random": _RANDOM, "tenon.linalg": _LINALG, "tenon.fft": _FFT}
 
 # src/types/absent.c makes an attribute of each, which raises.
 ARRAY = {

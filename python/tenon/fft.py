@@ -4,6 +4,7 @@ float64 and complex128 are transformed in double precision, other floats in sing
 integers in that of the device's default real dtype. The input is never written.
 """
 
+from . import _hints
 from ._tenon import _fft as fft
 from ._tenon import _fftfreq as fftfreq
 from ._tenon import _fftn as fftn
@@ -35,3 +36,5 @@ __all__ = [
     "rfftfreq",
     "rfftn",
 ]
+
+_hints.install(globals())

@@ -37,6 +37,7 @@ def test_a_hinted_name_is_absent_and_what_its_hint_names_exists(owner, hints):
         ("tn.outer", "tenon.linalg.outer"),
         ("tn.random.randn", "tenon.random.normal"),
         ("tn.linalg.norm", "vector_norm"),
+        ("tn.fft.rfft2", "rfftn(x, axes=(-2, -1))"),
         ("x.numpy()", "x.to_numpy"),
         ("tn.sum(x, (0, 1))", "write axis=(0, 1)"),
         ("tn.concat([x, x], None)", "write axis=None"),
