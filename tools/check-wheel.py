@@ -7,7 +7,7 @@ import sys
 
 listing = subprocess.check_output([sys.executable, "-m", "tenon", "devices"], encoding="utf-8")
 print(listing)
-wanted = ["SLEEF", "minizip", "Jansson"]
+wanted = ["minizip", "Jansson"] + ([] if sys.platform == "win32" else ["SLEEF"])
 missing = [name for name in wanted if not re.search(rf"^{name} +found", listing, re.MULTILINE)]
 if missing:
     sys.exit(f"The wheel lacks {', '.join(missing)}")

@@ -30,7 +30,7 @@ jobs:
         uses: msys2/setup-msys2@v2
         with:
           msystem: UCRT64
-          pacboy: gcc:p pkgconf:p sleef:p minizip:p zlib:p jansson:p
+          pacboy: gcc:p pkgconf:p minizip:p zlib:p jansson:p
 
       - name: Show them to the build
         if: runner.os == 'Windows'

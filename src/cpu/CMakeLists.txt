@@ -47,6 +47,11 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   tenon_isa(neon 16 -DCPU_ISA_NEON)
 endif()
 
+# On Windows a vector is passed and returned through the caller's stack, which GCC does not align
+# for it. Tenon's own code is assembled to bear that (cmake/systems/Windows.cmake), but not SLEEF's.
+if(WIN32)
+  return()
+endif()
 find_path(SLEEF_INCLUDE_DIR sleef.h)
 find_library(SLEEF_LIBRARY sleef)
 if(SLEEF_INCLUDE_DIR AND SLEEF_LIBRARY)
