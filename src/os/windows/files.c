@@ -14,9 +14,9 @@ enum {
     TICKS_PER_SECOND = 10000000,
     /* A call counts its bytes in 32 bits, and network drives refuse far fewer. */
     MOST_BYTES_AT_ONCE = 16 << 20,
-    /* A virus scanner or an indexer holds a new file for a moment. The waits double from 1 ms, and
-     * come to a quarter of a second. */
-    RENAME_WAITS = 8,
+    /* A virus scanner or an indexer holds a new file while it reads it. The waits double from 1 ms,
+     * and come to two seconds. */
+    RENAME_WAITS = 11,
     UNIQUE_DIGITS = 6,
     MOST_UNIQUE_NAMES = 100
 };
