@@ -148,8 +148,8 @@ abi abi-record:
 gpu-check gpu-bundle:
 	tools/$@
 
-# All that any target needs, at once.
-packages: $(VENV)/installed torch .deps/macos/bin/clang | .deps/arm64 $(ACTIONLINT)
+# All that any target needs, at once, but for what comes through micromamba, which a machine may lack.
+packages: $(VENV)/installed torch .deps/macos/bin/clang | .deps/arm64
 	@tools/require $(PACKAGES_TEST) $(PACKAGES_CLANG) $(PACKAGES_LINT) $(PACKAGES_AARCH64) \
 	               $(PACKAGES_WINDOWS) $(PACKAGES_MACOS) $(PACKAGES_RELEASE)
 
