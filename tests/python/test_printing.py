@@ -10,6 +10,7 @@ import pytest
 import tenon as tn
 
 ROOT = Path(__file__).resolve().parents[2]
+LIBRARY = Path(tn.__file__).resolve().parents[2] / "lib"
 DEFAULTS = {"precision": -1, "threshold": 1000}
 
 
@@ -58,6 +59,7 @@ def test_a_bad_option_changes_nothing(options, kind):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs cc and run paths")
+@pytest.mark.skipif(not any(LIBRARY.glob("libtenon.*")), reason="needs a build folder's package")
 def test_tn_print_writes_a_line_as_the_environment_says(tmp_path):
     program = """#include <stdio.h>
 #include <tenon.h>
@@ -66,8 +68,7 @@ int main(void) {
     printf("x = ");
     return tn_print(x) || tn_print(NULL) != TN_ERROR_VALUE;
 }"""
-    library = ROOT / "build" / "lib"
-    links = [f"-L{library}", f"-Wl,-rpath,{library}", "-ltenon"]
+    links = [f"-L{LIBRARY}", f"-Wl,-rpath,{LIBRARY}", "-ltenon"]
     command = ["cc", f"-I{ROOT / 'include'}", "-xc", "-", *links]
     subprocess.run(command, input=program, text=True, cwd=tmp_path, check=True)
 
