@@ -84,3 +84,8 @@ def test_a_function_shows_its_own_name_and_is_pickled_by_it():
 def test_the_hints_put_no_hook_in_the_way_of_an_arrays_attributes():
     assert tn.Array.__getattribute__ is object.__getattribute__
     assert not hasattr(tn.Array, "__getattr__")
+
+
+def test_a_joint_of_unlike_shapes_says_how_to_flatten_them():
+    with pytest.raises(ValueError, match=r"arrays\[1\] has shape .* axis=None"):
+        tn.Joint(iter([tn.ones((2, 3)), tn.ones(3)]))

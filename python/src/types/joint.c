@@ -17,6 +17,9 @@ PyObject *py_joint_new(py_call *call, PyObject *self, const py_list *arrays, int
     py_leave(call);
     tn_joint *joint = tn_joint_new(arrays->count, arrays->arrays, axis);
     py_return(call);
+    if (!joint && tn_error_code() == TN_ERROR_SHAPE && axis != TN_FLAT)
+        return PyErr_Format(PyExc_ValueError, "%s; with axis=None each is flattened",
+                            tn_error_message());
     if (!joint) return py_raise();
     py_joint *object = (py_joint *)PyType_GenericAlloc((PyTypeObject *)self, 0);
     if (!object) {
