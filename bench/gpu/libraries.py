@@ -57,6 +57,9 @@ class Library:
     def cumulative_sum(self, x: Any, axis: int) -> Any:
         return self.xp.cumsum(x, axis)
 
+    def sort(self, x: Any) -> Any:
+        return self.xp.sort(x)
+
     def splitter(self, outs: Sequence[Any], x: Any) -> Call:
         cuts = np.cumsum([len(out) for out in outs[:-1]]).tolist()
 
@@ -127,6 +130,10 @@ class Torch(Library):
 
     def concat(self, arrays: Sequence[Any], axis: int) -> Any:
         return self.xp.cat(arrays, axis)
+
+    def sort(self, x: Any) -> Any:
+        """It always finds the indices too."""
+        return self.xp.sort(x).values
 
     def splitter(self, outs: Sequence[Any], x: Any) -> Call:
         sizes = [len(out) for out in outs]

@@ -12,6 +12,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from libraries import Library, load_libraries
@@ -20,6 +21,7 @@ from transforms import transforms
 from workloads import Workload, all_workloads
 
 ROUNDS = 7
+BLOCK = 1 << 18
 
 
 def seconds_per_call(call: Callable[[], object], wait: Callable[[], object], calls: int) -> float:
@@ -41,12 +43,25 @@ def on_host(result: object, library: Library) -> np.ndarray:
     return result if isinstance(result, np.ndarray) else library.download(result)
 
 
+def agrees(got: np.ndarray, expected: np.ndarray) -> bool:
+    """In blocks and on threads, since whole temporaries take longer than all the timing."""
+    if got.shape != expected.shape:
+        return False
+    got, expected = got.ravel(), expected.ravel()
+
+    def largest(start: int) -> tuple[float, float]:
+        block = slice(start, start + BLOCK)
+        return np.abs(got[block] - expected[block]).max(), np.abs(expected[block]).max()
+
+    with ThreadPoolExecutor() as threads:
+        error, scale = np.max(list(threads.map(largest, range(0, got.size, BLOCK))), axis=0)
+    # Another library's sums differ in rounding, and a wrong element is off by far more.
+    return bool(error <= 1e-3 * scale)
+
+
 def measure(work: Workload, library: Library) -> float:
     call = work.prepare(library)
-    got = on_host(call(), library)
-    # Another library's sums differ in rounding, and a wrong element is off by far more.
-    scale = float(np.abs(work.expected).max())
-    if got.shape != work.expected.shape or not np.abs(got - work.expected).max() <= 1e-3 * scale:
+    if not agrees(on_host(call(), library), work.expected):
         raise AssertionError("the result differs from NumPy's")
     return seconds_per_call(call, library.wait, work.calls)
 

@@ -168,6 +168,12 @@ def matrices(count: int, n: int) -> Iterator[Workload]:
         yield Workload(f"eigh, {size}", values, np.linalg.eigvalsh(symmetric), 5)
 
 
+def sorts(count: int, length: int) -> Workload:
+    x = random(count, length)
+    prepare = applying(lambda lib, a: lib.sort(a), x)
+    return Workload(f"sort, {count:,} of {length:,}", prepare, np.sort(x), 5)
+
+
 def all_workloads(rehearse: bool) -> Iterator[Workload]:
     for count in [40] if rehearse else [1024, 4000, 16384]:
         yield from many(count)
@@ -185,5 +191,7 @@ def all_workloads(rehearse: bool) -> Iterator[Workload]:
     for side in [32] if rehearse else [1024, 4096]:
         yield product(side, np.float32)
         yield product(side, np.complex64)
+    for count, length in [(3, 50)] if rehearse else [(1, 1 << 24), (16384, 1024)]:
+        yield sorts(count, length)
     for count, n in [(5, 4), (2, 8)] if rehearse else [(10_000, 4), (1000, 16), (1, 1000)]:
         yield from matrices(count, n)
