@@ -92,12 +92,22 @@ static tn_array *copy_buffer(py_call *call, Py_buffer *view, const py_shape *sha
     return x;
 }
 
-/* NumPy refuses a dtype that has no format, such as a date, with a ValueError. */
+/* NumPy refuses a dtype that has no format, such as a date, with a ValueError. CuPy refuses memory
+ * on a GPU with a TypeError, which becomes the BufferError that sends the caller on to DLPack. */
 static bool explain_refusal(py_call *call, const char *name, PyObject *object) {
-    if (!PyErr_ExceptionMatches(PyExc_ValueError) || PyMemoryView_Check(object)) return false;
+    const bool no_format = PyErr_ExceptionMatches(PyExc_ValueError) && !PyMemoryView_Check(object);
+    if (!no_format && !PyErr_ExceptionMatches(PyExc_TypeError)) return false;
     PyObject *type = NULL, *value = NULL, *traceback = NULL;
     PyErr_Fetch(&type, &value, &traceback);
-    py_fail(call, PyExc_TypeError, "%s has no dtype of Tenon's: %S", name, value ? value : type);
+    if (no_format) {
+        py_fail(call, PyExc_TypeError, "%s has no dtype of Tenon's: %S", name,
+                value ? value : type);
+    } else if (PyObject_HasAttrString(object, "__dlpack__")) {
+        PyErr_SetString(PyExc_BufferError, "the array has no buffer");
+    } else {
+        PyErr_Restore(type, value, traceback);
+        return false;
+    }
     Py_XDECREF(type);
     Py_XDECREF(value);
     Py_XDECREF(traceback);

@@ -85,6 +85,27 @@ class Producer:
         return self.capsule
 
 
+class Slot(c.Structure):
+    _fields_ = (("number", c.c_int), ("function", c.c_void_p))
+
+
+class Spec(c.Structure):
+    _fields_ = (
+        ("name", c.c_char_p),
+        ("sizes", c.c_int * 2),
+        ("flags", c.c_uint),
+        ("slots", c.POINTER(Slot)),
+    )
+
+
+# Like CuPy's arrays, this type has a buffer that raises a TypeError. A ctypes callback cannot
+# raise, so the slot is a function that does for an object without a length.
+GET_BUFFER, BASE_TYPE = 1, 1 << 10
+REFUSING_SLOTS = (Slot * 2)((GET_BUFFER, c.cast(c.pythonapi.PyObject_Size, c.c_void_p)))
+REFUSING_SPEC = Spec(b"producer.RefusingBuffer", (0, 0), BASE_TYPE, REFUSING_SLOTS)
+RefusingBuffer = api("PyType_FromSpec", c.py_object, c.POINTER(Spec))(REFUSING_SPEC)
+
+
 class LegacyProducer(Producer):
     """Knows none of the keywords of DLPack 1.0."""
 

@@ -1,7 +1,6 @@
 """CUDA memory passes to and from PyTorch and CuPy, in order with their streams.
 
-These tests need an NVIDIA GPU, and have not yet run on one. test_streams.py covers the ordering on
-the stand-in driver.
+These tests need an NVIDIA GPU. test_streams.py covers the ordering on the stand-in driver.
 """
 
 import gc

@@ -14,6 +14,20 @@ from producer import LegacyProducer, Producer
 both_forms = pytest.mark.parametrize("form", [Producer, LegacyProducer])
 
 
+def test_an_array_whose_buffer_raises_a_type_error_comes_by_dlpack():
+    class LikeCuPy(producer.RefusingBuffer, Producer):
+        pass
+
+    source = LikeCuPy((2, 3))
+    with pytest.raises(TypeError, match="has no len"):
+        memoryview(source)
+    assert tn.asarray(source, copy=False).tolist() == [[0, 1, 2], [3, 4, 5]]
+    tn.negative(tn.ones((2, 3), dtype=tn.int32), out=source)
+    assert tn.concat([source]).tolist() == [[-1] * 3] * 2
+    with pytest.raises(TypeError, match="has no len"):
+        tn.asarray(producer.RefusingBuffer())
+
+
 @both_forms
 @pytest.mark.parametrize(
     ("fields", "expected"),
