@@ -152,6 +152,7 @@ typedef struct plan_gemm {
     scalar_value alpha, beta; /* in core_compute_dtype(dtype) */
     plan_space batch;
     plan_matrix out, a, b, c;
+    bool as_if_alone; /* a matrix's bits may not depend on the size of the batch */
 } plan_gemm;
 
 /* ---- gather: dense[i] = indexed[i + place(i)]; scatter: indexed[i + place(i)] = dense[i] */

@@ -35,6 +35,8 @@ tenon_test(test_gemm_choice.clblast "$<TARGET_FILE:test_gemm_choice>;clblast_*" 
 foreach(target test_gemm test_matmul)
   tenon_test(${target}.cublas ${target} standin ${on_standin} ${with_cublas} TENON_GEMM=library)
 endforeach()
+tenon_test(test_linalg_batches.cublas "test_linalg_batches;no_result_depends*" standin ${on_standin}
+           ${with_cublas})
 # PoCL runs the kernel for CPUs, so this is where the one for GPUs meets every case.
 tenon_test(test_gemm.tiles test_gemm standin ${on_standin} ${without_cublas})
 

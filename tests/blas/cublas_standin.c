@@ -1,4 +1,5 @@
-/* The stand-in cuBLAS: checks each call, and queues the product as plain loops. */
+/* The stand-in cuBLAS: checks each call, and queues the product as plain loops. Like the real one,
+ * it rounds a matrix of a batch otherwise than the same matrix alone. */
 #include "cublas_standin.h"
 
 #include "scalar/scalar.h"
@@ -146,8 +147,10 @@ static void multiply(void *data) {
         for (int at = 0; at < p->m * p->n; at++) {
             const int i = at % p->m, j = at / p->m;
             double complex sum = 0;
-            for (int q = 0; q < p->k; q++)
+            for (int q = 0; q < p->k; q++) {
                 sum += times(p, entry(p, &p->a, index, i, q), entry(p, &p->b, index, q, j));
+                if (p->count > 1 && p->type == CUDA_R_32F) sum = (float)creal(sum);
+            }
             sum = times(p, p->alpha, sum);
             if (p->beta != 0) sum += times(p, p->beta, entry(p, &p->c, index, i, j));
             store(p->type, (void *)p->c.data, index * p->c.stride + i + j * p->c.leading, sum);

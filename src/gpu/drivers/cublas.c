@@ -1,5 +1,5 @@
 /* Matrix products through cuBLAS, in full precision: no TF32, and 16-bit floats summed in float32
- * to the end. It has only run as a stand-in (tests/blas). */
+ * to the end. */
 #include "core/dtype.h"
 #include "core/error.h"
 #include "gpu/drivers/blas_api.h"

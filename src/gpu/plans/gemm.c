@@ -211,7 +211,9 @@ tn_status gpu_gemm(tn_device *device, const plan_gemm *plan) {
     plan_gemm oriented;
     orient(plan, &oriented);
     const gpu_blas *blas = device->family == CORE_CUDA ? &gpu_cublas : &gpu_clblast;
-    const bool wanted = chosen == LIBRARY || (chosen == AUTO && device->accelerator);
+    /* A library picks its order of summation by the size of the batch, among other things. */
+    const bool wanted =
+        !plan->as_if_alone && (chosen == LIBRARY || (chosen == AUTO && device->accelerator));
     gpu_blas_call first;
     if (wanted && library_takes(device, blas, &oriented, &first)) {
         const core_component library = blas->component();

@@ -101,10 +101,15 @@ static bool runs_along_depth(const plan_gemm *plan) {
     return core_abs(plan->m >= plan->n ? plan->a.column_stride : plan->b.row_stride) <= 1;
 }
 
+/* The size of batch for which the order of summation is chosen. */
+static int64_t matrices_of(const plan_gemm *plan) {
+    return plan->as_if_alone ? 1 : plan->batch.size;
+}
+
 static method by_dots(tn_device *device, const plan_gemm *plan) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int64_t group_size = core_min(limits->group_size, limits->cpu_like ? 16 : 256);
-    const int64_t elements = plan->batch.size * plan->m * plan->n;
+    const int64_t elements = matrices_of(plan) * plan->m * plan->n;
     const bool few = elements < limits->compute_units * group_size;
     int64_t lanes = 1;
     if (!limits->cpu_like && plan->k >= WARP_DEPTH && (few || runs_along_depth(plan)))
@@ -119,10 +124,13 @@ static method by_tiles(tn_device *device, const plan_gemm *plan) {
     const gpu_limits *limits = gpu_limits_of(device);
     const int64_t side = limits->group_size >= 256 ? 16 : 8;
     int64_t shape = part_bytes(plan->dtype) * parts_of(plan->dtype) == 4 ? 8 : 4, tiles = 0;
+    /* The tile changes the order of summation only through the segments. */
+    const int64_t matrices =
+        plan->k < 2 * SHALLOWEST_SEGMENT ? plan->batch.size : matrices_of(plan);
     for (;; shape /= 2) {
         tiles = core_divide_up(plan->m, side * shape) * core_divide_up(plan->n, side * shape);
         const bool filled = 2 * core_min(plan->m, plan->n) > side * shape;
-        if (shape == 2 || (filled && tiles * plan->batch.size >= limits->compute_units)) break;
+        if (shape == 2 || (filled && tiles * matrices >= limits->compute_units)) break;
     }
     return (method){.kernel =
                         gpu_gemm_kernel(device, &tiles_source, plan->dtype, shape, side * side),
@@ -155,11 +163,11 @@ static method choose(tn_device *device, const plan_gemm *plan) {
 
 static int64_t segment_depth_for(const plan_gemm *plan, const method *how,
                                  const gpu_limits *limits) {
-    const int64_t groups = core_divide_up(plan->batch.size * how->tasks, how->tasks_in_group);
+    const int64_t groups = core_divide_up(matrices_of(plan) * how->tasks, how->tasks_in_group);
     if (2 * groups > GROUPS_PER_UNIT * limits->compute_units || plan->k < 2 * SHALLOWEST_SEGMENT)
         return plan->k;
     const int64_t segments = GROUPS_PER_UNIT * limits->compute_units * how->tasks_in_group /
-                             (plan->batch.size * how->tasks);
+                             (matrices_of(plan) * how->tasks);
     return core_round_up(core_max(core_divide_up(plan->k, segments), SHALLOWEST_SEGMENT),
                          SEGMENT_STEP);
 }

@@ -1,16 +1,17 @@
 /* Powers of matrices, by repeated squaring. */
 #include "ops/linalg/solve.h"
 #include "ops/linalg/steps.h"
+#include "ops/product/gemm.h"
 
 /* x to a power of 2 or more, or NULL. */
 static tn_array *multiply_out(const tn_array *x, uint64_t exponent) {
     tn_array *power = tn_retain(x);
     for (int bit = 62 - __builtin_clzll(exponent); bit >= 0 && power; bit--) {
-        tn_array *square = tn_matmul(power, power);
+        tn_array *square = ops_multiply_each("matrix_power", power, TN_AS_IS, power);
         tn_release(power);
         power = square;
         if (!(exponent >> bit & 1)) continue;
-        power = tn_matmul(square, x);
+        power = ops_multiply_each("matrix_power", square, TN_AS_IS, x);
         tn_release(square);
     }
     return power;

@@ -2,6 +2,7 @@
  * squares. */
 #include "ops/linalg/spectrum.h"
 #include "ops/linalg/steps.h"
+#include "ops/product/gemm.h"
 
 #include <float.h>
 #include <math.h>
@@ -97,7 +98,7 @@ static void fit(ops_linalg *job, tn_array **solution, const ops_singular *parts,
                 const tn_array *counted, const tn_array *b) {
     const tn_array *right = ops_linalg_operand(job, b).array;
     if (b->ndim == 1) right = HOLD(tn_expand_dims(right, TN_AXES(-1)));
-    const tn_array *along = HOLD(tn_gemm(1, parts->u, TN_ADJOINT, right, TN_AS_IS, 0, tn_none()));
+    const tn_array *along = HOLD(ops_multiply_each("lstsq", parts->u, TN_ADJOINT, right));
     const tn_array *weights = divide_rows(job, along, parts->s, counted);
     give_product(job, solution, b->ndim > 1 ? 2 : 1, parts->vh, ops_block_of(weights, 2));
 }

@@ -87,6 +87,7 @@ void ops_step_multiply(ops_linalg *job, ops_block out, double alpha, ops_block a
     plan.m = out.rows;
     plan.n = out.columns;
     plan.k = a.columns;
+    plan.as_if_alone = true;
     plan.alpha = number_of(alpha, job->dtype);
     plan.beta = number_of(beta, job->dtype);
     operand_list list = {.batch_ndim = job->batch.ndim};

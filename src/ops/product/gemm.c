@@ -1,4 +1,6 @@
 /* Matrix products. */
+#include "ops/product/gemm.h"
+
 #include "core/scope.h"
 #include "ops/common/assign.h"
 #include "ops/common/map.h"
@@ -26,6 +28,7 @@ typedef struct {
     tn_device *device;
     int batch_ndim;
     ops_shape shape; /* of the result */
+    bool as_if_alone;
 } product;
 
 static bool is_zero(const double *number) { return number[0] == 0 && number[1] == 0; }
@@ -108,7 +111,7 @@ static void set_result(plan_matrix *matrix, const product *job, const tn_array *
 /* A batch of matrices times one matrix is one taller product, if its rows are evenly spaced. */
 static void fold_batch(plan_gemm *plan) {
     const int last = plan->batch.ndim - 1;
-    if (last < 0 || plan->b.strides[last] != 0) return;
+    if (last < 0 || plan->as_if_alone || plan->b.strides[last] != 0) return;
     plan_matrix *stacked[] = {&plan->out, &plan->a, &plan->c};
     for (size_t i = 0; plan->m > 1 && i < CORE_COUNT(stacked); i++) {
         if (stacked[i]->strides[last] != plan->m * stacked[i]->row_stride) return;
@@ -136,6 +139,7 @@ static tn_status multiply(const product *job, tn_array *out, tn_scope *scope) {
     const tn_array *c = job->c ? in_dtype(job, job->c, scope) : NULL;
     if (!a || !b || (job->c && !c)) return core_failed();
     plan_gemm plan;
+    plan.as_if_alone = job->as_if_alone;
     plan.dtype = job->dtype;
     plan.m = job->a.rows;
     plan.n = job->b.columns;
@@ -197,7 +201,7 @@ static bool is_dot(const product *job) {
 
 static tn_array *gemm(const char *function, tn_array *out, const double *alpha, const tn_array *a,
                       tn_operand op_a, const tn_array *b, tn_operand op_b, const double *beta,
-                      const tn_array *c) {
+                      const tn_array *c, bool as_if_alone) {
     ops_operands operands = {0};
     if (ops_add_operand(function, &operands, "a", a) ||
         ops_add_operand(function, &operands, "b", b) ||
@@ -209,6 +213,7 @@ static tn_array *gemm(const char *function, tn_array *out, const double *alpha, 
     job.function = function;
     job.alpha = alpha;
     job.beta = beta;
+    job.as_if_alone = as_if_alone;
     if (take_factor(function, &job.a, "a", a, op_a, true) ||
         take_factor(function, &job.b, "b", b, op_b, false) || find_shape(&job))
         return NULL;
@@ -248,25 +253,30 @@ static tn_array *gemm(const char *function, tn_array *out, const double *alpha, 
 
 static const double one[2] = {1, 0}, zero[2] = {0, 0};
 
+tn_array *ops_multiply_each(const char *function, const tn_array *a, tn_operand op_a,
+                            const tn_array *b) {
+    return gemm(function, NULL, one, a, op_a, b, TN_AS_IS, zero, tn_none(), true);
+}
+
 tn_array *tn_matmul(const tn_array *a, const tn_array *b) {
-    return gemm("matmul", NULL, one, a, TN_AS_IS, b, TN_AS_IS, zero, tn_none());
+    return gemm("matmul", NULL, one, a, TN_AS_IS, b, TN_AS_IS, zero, tn_none(), false);
 }
 
 tn_status tn_matmul_into(tn_array *out, const tn_array *a, const tn_array *b) {
     return OPS_INTO("matmul", out,
-                    gemm("matmul", out, one, a, TN_AS_IS, b, TN_AS_IS, zero, tn_none()));
+                    gemm("matmul", out, one, a, TN_AS_IS, b, TN_AS_IS, zero, tn_none(), false));
 }
 
 tn_array *tn_gemm_complex(const double alpha[2], const tn_array *a, tn_operand op_a,
                           const tn_array *b, tn_operand op_b, const double beta[2],
                           const tn_array *c) {
-    return gemm("gemm", NULL, alpha, a, op_a, b, op_b, beta, c);
+    return gemm("gemm", NULL, alpha, a, op_a, b, op_b, beta, c, false);
 }
 
 tn_status tn_gemm_complex_into(tn_array *out, const double alpha[2], const tn_array *a,
                                tn_operand op_a, const tn_array *b, tn_operand op_b,
                                const double beta[2], const tn_array *c) {
-    return OPS_INTO("gemm", out, gemm("gemm", out, alpha, a, op_a, b, op_b, beta, c));
+    return OPS_INTO("gemm", out, gemm("gemm", out, alpha, a, op_a, b, op_b, beta, c, false));
 }
 
 tn_array *tn_gemm(double alpha, const tn_array *a, tn_operand op_a, const tn_array *b,
