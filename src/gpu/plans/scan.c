@@ -9,9 +9,9 @@
 #include "gpu/runtime/memory.h"
 
 enum {
-    /* With this many blocks of columns for each multiprocessor, which is about as many groups as
-     * its registers hold, reading x once beats having more groups. */
-    BLOCKS_PER_UNIT = 4,
+    /* With this many blocks of columns for every two multiprocessors, reading x once beats having
+     * more groups. On an H200, just under four take 0.8 of the time that parts do. */
+    BLOCKS_PER_TWO_UNITS = 3,
     /* Several waves of tasks on a large GPU, whose totals a single group can still scan at once. */
     GPU_TASKS = 4000,
     FEWEST_TILES = 2, /* in a part */
@@ -52,7 +52,7 @@ static void choose_packs(gpu_fold_key *key, const gpu_axes *list, const plan_sca
 
 static int64_t choose_span(const gpu_fold_job *fold, int64_t tile, const gpu_limits *limits) {
     if (limits->cpu_like) return fold->along_first ? fold->length : CPU_COLUMN_SPAN;
-    if (fold->blocks >= core_min(BLOCKS_PER_UNIT * limits->compute_units, GPU_TASKS))
+    if (fold->blocks >= core_min(BLOCKS_PER_TWO_UNITS * limits->compute_units / 2, GPU_TASKS))
         return fold->length;
     const int64_t span = core_divide_up(fold->length, GPU_TASKS / fold->blocks);
     return core_round_up(core_max(span, FEWEST_TILES * tile), tile);
