@@ -93,7 +93,11 @@ class Library:
 
     def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """torch.compile is left out: it would take much of the time that there is on a GPU."""
-        return self.xp.fuse(function) if hasattr(self.xp, "fuse") else function
+        if not hasattr(self.xp, "fuse"):
+            return function
+        # CuPy names the kernel after the function, and a lambda's name is not valid C.
+        fused: Callable[..., Any] = self.xp.fuse(kernel_name="fused")(function)
+        return fused
 
     def adam(self, parameters: list[Any], gradients: list[Any]) -> Call:
         state = [[self.xp.zeros_like(p) for p in parameters] for _ in range(2)]
