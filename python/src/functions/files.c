@@ -103,7 +103,7 @@ static tn_file_format archive_named_by(const char *path) {
     const char *extension = path ? strrchr(path, '.') : NULL;
     if (extension && PyOS_stricmp(extension, ".npz") == 0) return TN_FILE_NPZ;
     return extension && PyOS_stricmp(extension, ".safetensors") == 0 ? TN_FILE_SAFETENSORS
-                                                                   : TN_FILE_BY_NAME;
+                                                                     : TN_FILE_BY_NAME;
 }
 
 /* `format` counts from 0 for TN_FILE_NPY, and is -1 for None. */

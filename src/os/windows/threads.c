@@ -73,7 +73,7 @@ static unsigned __stdcall begin(void *given) {
 
 /* The function came with version 1607 of Windows 10. */
 static void name_thread(HANDLE thread, const char *name) {
-    HRESULT (*describe)
+    HRESULT(*describe)
     (HANDLE, const wchar_t *) =
         (void *)GetProcAddress(GetModuleHandleW(L"kernel32"), "SetThreadDescription");
     wchar_t wide[16];
