@@ -51,6 +51,7 @@ def test_integers_keep_64_bits_where_a_long_has_32():
     assert int(tn.asarray(2**63 + 1, dtype=tn.uint64)) == 2**63 + 1
     assert tn.broadcast_to(tn.asarray(1), (large,))[large - 2 :].shape == (2,)
     assert np.asarray(memoryview(tn.arange(2))).dtype == np.int64
+    assert type(np.asarray(tn.arange(2, dtype=tn.uint32))[0]) is np.uint32
     assert tn.asarray((ctypes.c_long * 2)(1, 2)).dtype == tn.int32
     with pytest.raises(OverflowError, match=str(large)):
         tn.arange(large, large + 2, dtype=tn.int8)

@@ -2,15 +2,21 @@
  * GIL, from whichever thread releases its array. */
 #include "import/foreign.h"
 
-/* NumPy makes its int64 from "l" where that has 64 bits. */
-const char *const py_formats[TN_COMPLEX128 + 1] = {
-    [TN_BOOL] = "?",       [TN_INT8] = "b",
-    [TN_INT16] = "h",      [TN_INT32] = "i",
-    [TN_UINT8] = "B",      [TN_INT64] = sizeof(long) == 8 ? "l" : "q",
-    [TN_UINT16] = "H",     [TN_UINT64] = sizeof(long) == 8 ? "L" : "Q",
-    [TN_UINT32] = "I",     [TN_FLOAT16] = "e",
-    [TN_FLOAT32] = "f",    [TN_FLOAT64] = "d",
-    [TN_COMPLEX64] = "Zf", [TN_COMPLEX128] = "Zd"};
+/* NumPy makes its int64 from "l" where that has 64 bits, and else its int32. */
+const char *const py_formats[TN_COMPLEX128 + 1] = {[TN_BOOL] = "?",
+                                                   [TN_INT8] = "b",
+                                                   [TN_INT16] = "h",
+                                                   [TN_INT32] = sizeof(long) == 4 ? "l" : "i",
+                                                   [TN_UINT8] = "B",
+                                                   [TN_INT64] = sizeof(long) == 8 ? "l" : "q",
+                                                   [TN_UINT16] = "H",
+                                                   [TN_UINT64] = sizeof(long) == 8 ? "L" : "Q",
+                                                   [TN_UINT32] = sizeof(long) == 4 ? "L" : "I",
+                                                   [TN_FLOAT16] = "e",
+                                                   [TN_FLOAT32] = "f",
+                                                   [TN_FLOAT64] = "d",
+                                                   [TN_COMPLEX64] = "Zf",
+                                                   [TN_COMPLEX128] = "Zd"};
 
 /* The dtype of a format, or TN_DEFAULT_DTYPE. */
 static tn_dtype dtype_of_format(const char *format, Py_ssize_t itemsize) {
@@ -19,9 +25,9 @@ static tn_dtype dtype_of_format(const char *format, Py_ssize_t itemsize) {
         letter = *++format;
     tn_dtype dtype = TN_DEFAULT_DTYPE;
     bool single = letter && !format[1];
-    if (single && (letter == 'l' || letter == 'q' || letter == 'n'))
+    if (single && (letter == 'i' || letter == 'l' || letter == 'q' || letter == 'n'))
         dtype = itemsize == 4 ? TN_INT32 : TN_INT64;
-    if (single && (letter == 'L' || letter == 'Q' || letter == 'N'))
+    if (single && (letter == 'I' || letter == 'L' || letter == 'Q' || letter == 'N'))
         dtype = itemsize == 4 ? TN_UINT32 : TN_UINT64;
     for (tn_dtype i = TN_COMPLEX128; !dtype && i >= TN_BOOL; i--)
         if (py_formats[i] && py_formats[i][0] == letter &&
