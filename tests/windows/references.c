@@ -18,3 +18,6 @@ REAL(erf) REAL(erfc) REAL(expm1) REAL(log1p) COMPLEX(exp) COMPLEX(log) COMPLEX(s
 long double _Complex cpowl(long double _Complex x, long double _Complex y);
 /* clang-format on */
 long double _Complex cpowl(long double _Complex x, long double _Complex y) { return cpowq(x, y); }
+
+long double powl(long double x, long double y);
+long double powl(long double x, long double y) { return (long double)powq(x, y); }
