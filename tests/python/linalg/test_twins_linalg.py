@@ -139,7 +139,9 @@ def assert_same_results(name, got, expected, operands, device="cpu", scalars=Tru
     got, expected = (x if isinstance(x, tuple) else [x] for x in (got, expected))
     for ours, theirs in zip(got, expected, strict=True):
         is_array = isinstance(theirs, np.ndarray) or (not scalars and type(theirs) is not int)
-        assert type(ours) is (tn.Array if is_array else type(theirs))
+        # Windows has two scalar types for the dtype int32, and lstsq's rank is of the other.
+        scalar = np.int32 if type(theirs) is np.intc else type(theirs)
+        assert type(ours) is (tn.Array if is_array else scalar)
         assert not is_array or ours.device == device
     got, expected = [on_host(x) for x in got], [np.asarray(x) for x in expected]
     assert [(x.shape, x.dtype) for x in got] == [(x.shape, x.dtype) for x in expected]
