@@ -140,8 +140,8 @@ def assert_same_results(name, got, expected, operands, device="cpu", scalars=Tru
     for ours, theirs in zip(got, expected, strict=True):
         is_array = isinstance(theirs, np.ndarray) or (not scalars and type(theirs) is not int)
         # Windows has two scalar types for the dtype int32, and lstsq's rank is of the other.
-        scalar = np.int32 if type(theirs) is np.intc else type(theirs)
-        assert type(ours) is (tn.Array if is_array else scalar)
+        kinds = {np.intc, np.int32} if type(theirs) is np.intc else {type(theirs)}
+        assert type(ours) in ({tn.Array} if is_array else kinds)
         assert not is_array or ours.device == device
     got, expected = [on_host(x) for x in got], [np.asarray(x) for x in expected]
     assert [(x.shape, x.dtype) for x in got] == [(x.shape, x.dtype) for x in expected]
