@@ -1,6 +1,6 @@
 """Embeds sentences with a BERT encoder, and finds the nearest others of each one.
 
-    pip install tokenizers huggingface_hub
+    pip install 'tokenizers>=1' huggingface_hub
     python examples/embed.py [--model NAME_OR_FOLDER] [--device DEVICE] [SENTENCE ...]
 
 The tokens of all sentences are the rows of one array, and a Segments says where each sentence
@@ -126,7 +126,7 @@ def find(model: str) -> Path:
 
 def load(model: str, device: str = "cpu") -> Callable[[list[str]], tn.Array]:
     """A function from sentences to their embeddings."""
-    from tokenizers import Tokenizer
+    from tokenizers import Tokenizer, Truncation
 
     folder = find(model)
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
@@ -138,9 +138,9 @@ def load(model: str, device: str = "cpu") -> Callable[[list[str]], tn.Array]:
     if (limits := folder / "sentence_bert_config.json").exists():
         longest = json.loads(limits.read_text(encoding="utf-8"))["max_seq_length"]
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(longest)
-    return lambda texts: encoder([found.ids for found in tokenizer.encode_batch(texts)])
+    tokenizer.padding, tokenizer.truncation = None, Truncation(longest)
+    encode = tokenizer.compile().encode_batch
+    return lambda texts: encoder([found.ids for found in encode(texts)])
 
 
 def nearest(vectors: tn.Array, k: int) -> tuple[tn.Array, tn.Array]:

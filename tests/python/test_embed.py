@@ -9,7 +9,7 @@ import pytest
 import tenon as tn
 from safetensors.numpy import save_file
 from scipy import special
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Padding, Tokenizer, models, pre_tokenizers
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "embed.py"
 WORDS, WIDTH, HEADS, INNER, LAYERS, LONGEST, EPSILON = 30, 24, 3, 40, 2, 12, 1e-3
@@ -85,7 +85,7 @@ def folder(tmp_path):
     """A model whose words are the numbers below WORDS. Like MiniLM's, its tokenizer would pad."""
     tokenizer = Tokenizer(models.WordLevel({str(i): i for i in range(WORDS)}, "0"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.enable_padding(length=LONGEST)
+    tokenizer.padding = Padding(length=LONGEST)
     tokenizer.save(str(tmp_path / "tokenizer.json"))
     (tmp_path / "config.json").write_text(json.dumps(CONFIG))
     save_file(WEIGHTS, tmp_path / "model.safetensors")
