@@ -265,14 +265,15 @@ CPU_TEST(the_first_leaf_or_any_thread_settles_any_and_all) {
     unsigned char *bytes = tn_data(x);
     for (int i = 0; i < 2 * TEST_COUNT(places); i++) {
         const bool any = i % 2;
+        const int64_t place = places[i / 2];
         test_use_threads(2 + i % 3);
         memset(bytes, !any, LENGTH);
         assert_values(keep((any ? tn_any : tn_all)(x, TN_ALL_AXES, false)), !any);
-        bytes[places[i / 2]] = bytes[LENGTH - 1] = any;
+        bytes[place] = bytes[LENGTH - 1] = any;
         assert_values(keep((any ? tn_any : tn_all)(x, TN_ALL_AXES, false)), any);
         assert_ok((any ? tn_any_into : tn_all_into)(number, x, TN_ALL_AXES, false));
         assert_values(number, any);
-        assert_values(keep((any ? tn_argmax : tn_argmin)(x, 0, false)), places[i / 2]);
+        assert_values(keep((any ? tn_argmax : tn_argmin)(x, 0, false)), place);
     }
 }
 
