@@ -725,10 +725,10 @@ TN_CHECKED tn_array *tn_take_along_axis(const tn_array *x, const tn_array *indic
 typedef int32_t tn_combiner;
 enum { TN_COMBINE_SUM, TN_COMBINE_PROD, TN_COMBINE_MAX, TN_COMBINE_MIN };
 
-/* For each i, combines the slice of out at indices[i] along an axis with that of values at i.
- * indices is 1-d and may repeat. values broadcasts to the shape of tn_take's result, and is stored
- * by NumPy's same_kind rule. Sums are as accurate as tn_sum's, and the bits are the same on every
- * run and at any thread count. */
+/* For each i, combines the slice of out at indices[i] along an axis (or TN_FLAT) with that of
+ * values at i. indices is 1-d and may repeat. values broadcasts to the shape of tn_take's result,
+ * and is stored by NumPy's same_kind rule. Sums are as accurate as tn_sum's, and the bits are the
+ * same on every run and at any thread count. */
 TN_CHECKED tn_status tn_scatter_reduce_into(tn_array *out, const tn_array *indices,
                                             const tn_array *values, tn_combiner op, int axis);
 /* For each number from 0 to the greatest in the 1-d x, or to minlength - 1 if that is more, how
@@ -1168,15 +1168,16 @@ TN_CHECKED tn_array *tn_segments_argument(const tn_segments *segments);
 TN_CHECKED tn_segments *tn_segments_from_argument(const tn_array *argument);
 
 /* Joins arrays along their first axis into `values` on a device, and makes a segment of each. From
- * the host to a GPU, it all crosses in one transfer. */
+ * the host to a GPU, it all crosses in one transfer, into one block that lasts while either result
+ * does. */
 TN_CHECKED tn_status tn_pack(tn_array **values, tn_segments **segments, size_t count,
                              tn_array *const *arrays, tn_device *device);
 /* The inverse: a view of x for each segment; results has room for that many. */
 TN_CHECKED tn_status tn_segments_split(tn_array **results, const tn_segments *segments,
                                        const tn_array *x);
 
-/* These give one row for each segment, in at most two launches if x is row-major. Each comment ends
- * with what an empty segment gives. */
+/* These give one row for each segment, in at most two launches if x is row-major (three for a
+ * complex variance). Each comment ends with what an empty segment gives. */
 
 /* The sum; 0. */
 TN_CHECKED tn_array *tn_segments_sum(const tn_segments *segments, const tn_array *x,
@@ -1397,9 +1398,9 @@ TN_CHECKED tn_array *tn_linalg_outer(const tn_array *a, const tn_array *b);
  * values of weak scalars vary freely.
  *
  * The body makes ordinary Tenon calls, on its own thread. It may not read an array's values or take
- * its address, nor call what has a size that depends on data. Arrays, joints and generators that it
- * reaches through its context are held by reference, and a generator must outlive the function. All
- * else, such as a number in the context, is seen only while recording. */
+ * its address, nor call what has a size that depends on data. Arrays, joints, segments and
+ * generators that it reaches through its context are held by reference, and a generator must
+ * outlive the function. All else, such as a number in the context, is seen only while recording. */
 
 typedef struct tn_function tn_function;
 
