@@ -52,6 +52,12 @@ tn_status ops_check_scalar(const char *function, const char *argument, const tn_
                      argument, OPS_SHAPE(x));
 }
 
+tn_status ops_check_vector(const char *function, const char *argument, const tn_array *x) {
+    if (x->ndim == 1) return TN_OK;
+    return core_fail(TN_ERROR_SHAPE, "%s: %s has shape %s, but must have one axis", function,
+                     argument, OPS_SHAPE(x));
+}
+
 tn_status ops_check_matrices(const char *function, const char *argument, const tn_array *x) {
     if (ops_check(function, argument, x)) return core_failed();
     if (x->ndim >= 2) return TN_OK;

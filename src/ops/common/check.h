@@ -47,6 +47,8 @@ tn_status ops_check_list(const char *function, const char *argument, size_t coun
                          tn_array *const *arrays);
 /* That x is 0-d. */
 tn_status ops_check_scalar(const char *function, const char *argument, const tn_array *x);
+/* That x, which has been checked, has one axis. */
+tn_status ops_check_vector(const char *function, const char *argument, const tn_array *x);
 /* That x has two axes or more. */
 tn_status ops_check_matrices(const char *function, const char *argument, const tn_array *x);
 tn_status ops_check_kind(const char *function, const char *argument, tn_dtype dtype, tn_kind kinds);
@@ -75,6 +77,10 @@ tn_status ops_add_operand(const char *function, ops_operands *operands, const ch
 /* Where the work is done: with the operands, else with out, which may be NULL, else on the CPU. */
 tn_device *ops_device(const ops_operands *operands, const tn_array *out);
 tn_dtype ops_promoted(const ops_operands *operands, const tn_device *device);
+/* dtype if it is floating, or else the device's default real one. */
+static inline tn_dtype ops_floating(tn_dtype dtype, const tn_device *device) {
+    return core_is_floating(dtype) ? dtype : core_device_dtype(device, TN_FLOAT64);
+}
 
 /* A shape as a value. */
 typedef struct {

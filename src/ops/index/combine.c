@@ -79,12 +79,6 @@ static tn_status combine(const char *function, plan_reduction kind, tn_array *ou
     return target == out ? TN_OK : ops_assign(function, out, target);
 }
 
-static tn_status check_vector(const char *function, const char *argument, const tn_array *x) {
-    if (x->ndim == 1) return TN_OK;
-    return core_fail(TN_ERROR_SHAPE, "%s: %s has shape %s, but must have one axis", function,
-                     argument, OPS_SHAPE(x));
-}
-
 static const char scatterer[] = "scatter_reduce_into";
 
 static tn_status check_operands(const tn_array *out, const tn_array *indices,
@@ -95,7 +89,7 @@ static tn_status check_operands(const tn_array *out, const tn_array *indices,
         ops_add_operand(scatterer, &operands, "values", values) ||
         ops_check_writable(scatterer, "out", out) ||
         ops_check_kind(scatterer, "indices", indices->dtype, TN_KIND_INTEGRAL) ||
-        check_vector(scatterer, "indices", indices))
+        ops_check_vector(scatterer, "indices", indices))
         return core_failed();
     if (op < TN_COMBINE_SUM || op > TN_COMBINE_MIN)
         return core_fail(TN_ERROR_VALUE, "%s: op is %d, which is no tn_combiner", scatterer, op);
@@ -184,7 +178,7 @@ static tn_array *filled(int ndim, int64_t extent, tn_dtype dtype, tn_device *dev
 tn_array *tn_bincount(const tn_array *x, const tn_array *weights, int64_t minlength) {
     if (ops_check(counter, "x", x) ||
         (x->dtype != TN_BOOL && ops_check_kind(counter, "x", x->dtype, TN_KIND_INTEGRAL)) ||
-        check_vector(counter, "x", x) || (!ops_is_none(weights) && check_weights(x, weights)))
+        ops_check_vector(counter, "x", x) || (!ops_is_none(weights) && check_weights(x, weights)))
         return NULL;
     if (minlength < 0)
         return ops_refuse(TN_ERROR_VALUE, "%s: minlength is %" PRId64 ", but must not be negative",

@@ -48,10 +48,6 @@ ops_shape ops_linalg_narrow(ops_linalg *job, const tn_array *x);
 
 tn_status ops_check_square(const char *function, const char *argument, const tn_array *x);
 tn_status ops_check_errors(const char *function, tn_linalg_errors errors);
-/* dtype if it is floating, or else the device's default real one. */
-static inline tn_dtype ops_floating(tn_dtype dtype, const tn_device *device) {
-    return core_is_floating(dtype) ? dtype : core_device_dtype(device, TN_FLOAT64);
-}
 
 /* x's last `axes` axes (2, 1 or 0) as matrices. x may be NULL. */
 static inline ops_block ops_block_of(const tn_array *x, int axes) {

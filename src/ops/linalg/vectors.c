@@ -74,9 +74,7 @@ tn_array *tn_linalg_outer(const tn_array *a, const tn_array *b) {
     ops_operands operands = {0};
     if (ops_add_operand("outer", &operands, "a", a) || ops_add_operand("outer", &operands, "b", b))
         return NULL;
-    if (a->ndim != 1 || b->ndim != 1)
-        return ops_refuse(TN_ERROR_SHAPE, "outer: %s has shape %s, but must have one axis",
-                          a->ndim != 1 ? "a" : "b", OPS_SHAPE(a->ndim != 1 ? a : b));
+    if (ops_check_vector("outer", "a", a) || ops_check_vector("outer", "b", b)) return NULL;
     tn_array *column = tn_expand_dims(a, TN_AXES(1)), *result = tn_multiply(column, b);
     tn_release(column);
     return result;

@@ -60,14 +60,10 @@ tn_array *tn_segments_prod(const tn_segments *segments, const tn_array *x, tn_dt
     return accumulate("segments.prod", PLAN_SEGMENTS_PROD, segments, x, dtype);
 }
 
-static tn_dtype average_dtype(const tn_array *x) {
-    return core_is_floating(x->dtype) ? x->dtype : core_device_dtype(x->device, TN_FLOAT64);
-}
-
 tn_array *tn_segments_mean(const tn_segments *segments, const tn_array *x) {
     const char *function = "segments.mean";
     if (ops_check_rows(function, segments, x)) return NULL;
-    return fold(function, PLAN_SEGMENTS_MEAN, segments, x, average_dtype(x), 0);
+    return fold(function, PLAN_SEGMENTS_MEAN, segments, x, ops_floating(x->dtype, x->device), 0);
 }
 
 /* The variances of the two parts add up. They are found together, as columns of real rows. */
@@ -106,9 +102,9 @@ static tn_array *complex_variance(const char *function, const tn_segments *segme
 tn_array *tn_segments_var(const tn_segments *segments, const tn_array *x, double correction) {
     const char *function = "segments.var";
     if (ops_check_rows(function, segments, x)) return NULL;
-    return core_is_complex(x->dtype)
-               ? complex_variance(function, segments, x, correction)
-               : fold(function, PLAN_SEGMENTS_VAR, segments, x, average_dtype(x), correction);
+    return core_is_complex(x->dtype) ? complex_variance(function, segments, x, correction)
+                                     : fold(function, PLAN_SEGMENTS_VAR, segments, x,
+                                            ops_floating(x->dtype, x->device), correction);
 }
 
 static tn_array *of_ordered(const char *function, plan_segments_routine routine,

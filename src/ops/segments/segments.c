@@ -69,12 +69,9 @@ tn_array *ops_host_offsets(const char *function, const tn_segments *segments) {
 
 tn_array *ops_host_integers(const char *function, const char *argument, const tn_array *x) {
     if (ops_check(function, argument, x) ||
-        ops_check_kind(function, argument, x->dtype, TN_KIND_INTEGRAL))
+        ops_check_kind(function, argument, x->dtype, TN_KIND_INTEGRAL) ||
+        ops_check_vector(function, argument, x) || core_check_read(function, x))
         return NULL;
-    if (x->ndim != 1)
-        return ops_refuse(TN_ERROR_SHAPE, "%s: %s has shape %s, but must have one axis", function,
-                          argument, OPS_SHAPE(x));
-    if (core_check_read(function, x)) return NULL;
     core_recorder *recorder = core_pause();
     tn_array *result = ops_contiguous(function, x, TN_INT64, &core_host);
     core_resume(recorder);

@@ -111,8 +111,7 @@ tn_array *tn_median(const tn_array *x, int count, const int *axes, bool keepdims
                 ops_append_axis(&gathered, core_shape(x)[axis], core_strides(x)[axis]);
         }
     }
-    const tn_dtype dtype =
-        core_is_floating(x->dtype) ? x->dtype : core_device_dtype(x->device, TN_FLOAT64);
+    const tn_dtype dtype = ops_floating(x->dtype, x->device);
     tn_array *result = core_array_new(function, shape.ndim, shape.extents, dtype, order, x->device);
     if (!result) return NULL;
 

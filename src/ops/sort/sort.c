@@ -117,9 +117,7 @@ tn_array *tn_searchsorted(const tn_array *x, const tn_array *values, tn_side sid
     if (ops_add_operand("searchsorted", &operands, "x", x) ||
         ops_add_operand("searchsorted", &operands, "values", values))
         return NULL;
-    if (x->ndim != 1)
-        return ops_refuse(TN_ERROR_SHAPE, "searchsorted: x has shape %s, but must have one axis",
-                          OPS_SHAPE(x));
+    if (ops_check_vector("searchsorted", "x", x)) return NULL;
     if (side != TN_SIDE_LEFT && side != TN_SIDE_RIGHT)
         return ops_refuse(TN_ERROR_VALUE, "searchsorted: %d is not a side", side);
     tn_array *sorted = in_order(x, sorter);

@@ -124,9 +124,7 @@ tn_status tn_split_like(tn_array **results, size_t count, tn_array *const *like,
                         const tn_array *x) {
     if (ops_check("split_like", "x", x) || ops_check_list("split_like", "like", count, like))
         return core_failed();
-    if (x->ndim != 1)
-        return core_fail(TN_ERROR_SHAPE, "split_like: x has shape %s, but must have one axis",
-                         OPS_SHAPE(x));
+    if (ops_check_vector("split_like", "x", x)) return core_failed();
     int64_t left = x->size;
     for (size_t i = 0; i < count; i++) {
         if (like[i]->size > left) {
