@@ -1,8 +1,9 @@
 /* tn_compile and tn_call: a body, and the recordings of it that are worth keeping.
  *
  * Recordings lie in slots, and no lock guards them, so a fork cannot leave one shut. A call counts
- * itself among a slot's users while it replays. Whoever would empty or fill a slot first shuts it,
- * which succeeds only if it has no user, and calls pass a shut slot by. */
+ * itself among a slot's users while it replays. Whoever would empty a slot first shuts it, which
+ * succeeds only if it has no user, and calls pass a shut slot by. Whoever would fill one first
+ * claims it, which succeeds only if it is still empty. */
 #include "compile/recording.h"
 
 #include "core/error.h"
@@ -12,11 +13,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHUT = INT32_MIN };
+enum { SHUT = INT32_MIN, CLAIMED = -1 };
 
 typedef struct {
     _Atomic int32_t users;
-    _Atomic int64_t bytes; /* 0 if it is empty */
+    _Atomic int64_t bytes; /* positive if it is full, 0 if it is empty, or CLAIMED */
     _Atomic uint64_t used; /* the count of recordings when it last served */
     tn_recording *recording;
 } slot;
@@ -64,16 +65,25 @@ int64_t tn_function_recordings(const tn_function *function) {
     return count;
 }
 
-/* Puts a recording, or NULL, in the place of what a slot holds, unless the slot is in use. */
-static bool replace(tn_function *function, slot *place, tn_recording *recording) {
+static void evict(slot *place) {
     int32_t unused = 0;
-    if (!atomic_compare_exchange_strong(&place->users, &unused, SHUT)) return false;
-    tn_recording *old = place->recording;
-    place->recording = recording;
-    place->bytes = recording ? 1 + tn_recording_fact(recording, TN_FACT_BYTES) : 0;
-    place->used = ++function->made;
+    if (!atomic_compare_exchange_strong(&place->users, &unused, SHUT)) return;
+    tn_recording *old = NULL;
+    if (place->bytes > 0) {
+        old = place->recording;
+        place->recording = NULL;
+        place->bytes = 0;
+    }
     atomic_fetch_sub(&place->users, SHUT);
     tn_recording_release(old);
+}
+
+static bool fill(tn_function *function, slot *place, tn_recording *recording) {
+    int64_t empty = 0;
+    if (!atomic_compare_exchange_strong(&place->bytes, &empty, CLAIMED)) return false;
+    place->recording = recording;
+    place->used = ++function->made;
+    place->bytes = 1 + tn_recording_fact(recording, TN_FACT_BYTES);
     return true;
 }
 
@@ -89,8 +99,8 @@ static void keep(tn_function *function, tn_recording *recording) {
             if (place->bytes > 0 && (!oldest || place->used < oldest->used)) oldest = place;
         }
         if (oldest && (!empty || bytes > TN_MAX_RECORDING_BYTES)) {
-            replace(function, oldest, NULL);
-        } else if (empty && replace(function, empty, recording)) {
+            evict(oldest);
+        } else if (empty && fill(function, empty, recording)) {
             function->latest = (int)(empty - function->slots);
             return;
         }
@@ -185,10 +195,10 @@ tn_status tn_call(tn_function *function, tn_array **results, size_t count,
     for (int i = 0; i < TN_MAX_RECORDINGS && !core_recording() && (arguments || count == 0); i++) {
         const int index = (latest + i) % TN_MAX_RECORDINGS;
         slot *place = &function->slots[index];
-        if (atomic_load_explicit(&place->bytes, memory_order_relaxed) == 0) continue;
+        if (atomic_load_explicit(&place->bytes, memory_order_relaxed) <= 0) continue;
         bool suited = false;
         tn_status status = TN_OK;
-        if (atomic_fetch_add(&place->users, 1) >= 0 && place->recording)
+        if (atomic_fetch_add(&place->users, 1) >= 0 && place->bytes > 0)
             status = tn_replay(&suited, results, place->recording, count, arguments);
         atomic_fetch_sub(&place->users, 1);
         if (!suited && !status) continue;

@@ -3,6 +3,8 @@
 
 #include "support/together.h"
 
+#include <sched.h>
+
 static tn_function *shared;
 static const tn_array *offset;
 
@@ -45,4 +47,30 @@ TEST(threads_replay_one_function_with_frames_of_their_own) {
 CPU_TEST(threads_replay_while_others_record_and_evict) {
     share(call_any, 500); /* a sample is a tenth of that, and still has to evict */
     assert_true(body_runs > 2 * TN_MAX_RECORDINGS);
+}
+
+/* Threads that end their recordings at one moment all find the same slot empty. */
+static atomic_int arrived;
+
+STEP(doubled_together) {
+    arrived++;
+    while (arrived < THREADS) sched_yield();
+    return tn_add(x[0], x[0]);
+}
+
+static bool call_own(int k, tn_scope *scope) {
+    const tn_array *result = HOLD(call(shared, TN_ARRAYS(filled(scope, k, k))));
+    return result && all_equal(result, 2 * k);
+}
+
+CPU_TEST(recordings_made_at_once_are_all_kept) {
+    for (int trial = 0; trial < (test_exhaustive() ? 500 : 50); trial++) {
+        arrived = 0;
+        shared = compile_step(doubled_together);
+        run_together(call_own, 10);
+        const int64_t kept = tn_function_recordings(shared);
+        tn_function_release(shared);
+        assert_int_equal(kept, THREADS);
+        assert_int_equal(body_runs, THREADS);
+    }
 }
