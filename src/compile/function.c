@@ -1,9 +1,9 @@
 /* tn_compile and tn_call: a body, and the recordings of it that are worth keeping.
  *
- * Recordings lie in slots, and no lock guards them, so a fork cannot leave one shut. A call counts
- * itself among a slot's users while it replays. Whoever would empty a slot first shuts it, which
- * succeeds only if it has no user, and calls pass a shut slot by. Whoever would fill one first
- * claims it, which succeeds only if it is still empty. */
+ * Recordings lie in slots that no lock guards, so a forked child never waits; at worst it loses a
+ * slot. A call counts itself among a slot's users while it replays. Whoever would empty a slot
+ * first shuts it, which succeeds only if it has no user, and calls pass a shut slot by. Whoever
+ * would fill one first claims it, which succeeds only if it is still empty. */
 #include "compile/recording.h"
 
 #include "core/error.h"
@@ -65,11 +65,12 @@ int64_t tn_function_recordings(const tn_function *function) {
     return count;
 }
 
-static void evict(slot *place) {
+/* Spares a slot that has served, or been filled again, since it was seen with this `used`. */
+static void evict(slot *place, uint64_t used) {
     int32_t unused = 0;
     if (!atomic_compare_exchange_strong(&place->users, &unused, SHUT)) return;
     tn_recording *old = NULL;
-    if (place->bytes > 0) {
+    if (place->bytes > 0 && place->used == used) {
         old = place->recording;
         place->recording = NULL;
         place->bytes = 0;
@@ -92,14 +93,16 @@ static void keep(tn_function *function, tn_recording *recording) {
     for (int tries = 0; tries < 2 * TN_MAX_RECORDINGS; tries++) {
         int64_t bytes = tn_recording_fact(recording, TN_FACT_BYTES);
         slot *empty = NULL, *oldest = NULL;
+        uint64_t least = UINT64_MAX;
         for (slot *place = function->slots; place < function->slots + TN_MAX_RECORDINGS; place++) {
             bytes += place->bytes;
             if (place->users != 0) continue;
             if (place->bytes == 0 && !empty) empty = place;
-            if (place->bytes > 0 && (!oldest || place->used < oldest->used)) oldest = place;
+            const uint64_t used = place->used;
+            if (place->bytes > 0 && used < least) oldest = place, least = used;
         }
         if (oldest && (!empty || bytes > TN_MAX_RECORDING_BYTES)) {
-            evict(oldest);
+            evict(oldest, least);
         } else if (empty && fill(function, empty, recording)) {
             function->latest = (int)(empty - function->slots);
             return;

@@ -74,3 +74,22 @@ CPU_TEST(recordings_made_at_once_are_all_kept) {
         assert_int_equal(body_runs, THREADS);
     }
 }
+
+/* In a full table they all find the same slot the oldest. */
+CPU_TEST(recordings_made_at_once_do_not_evict_each_other) {
+    tn_scope *scope = tn_scope_new();
+    for (int trial = 0; trial < 20; trial++) {
+        arrived = THREADS;
+        shared = compile_step(doubled_together);
+        for (int i = 1; i <= TN_MAX_RECORDINGS; i++)
+            assert_non_null(HOLD(call(shared, TN_ARRAYS(filled(scope, THREADS + i, 1)))));
+        arrived = 0;
+        run_together(call_own, 10);
+        body_runs = 0;
+        for (int k = 1; k <= THREADS; k++) assert_true(call_own(k, scope));
+        tn_function_release(shared);
+        tn_scope_clear(scope);
+        assert_int_equal(body_runs, 0);
+    }
+    tn_scope_release(scope);
+}
