@@ -174,9 +174,7 @@ $(VENV)/installed: tools/requirements.txt tests/python/requirements.txt
 	tools/macos-toolchain .deps/macos
 
 .deps/actionlint/bin/actionlint:
-	@command -v micromamba >/dev/null || { echo "Install actionlint, or micromamba to fetch it"; false; }
-	micromamba create --quiet --yes --prefix $(CURDIR)/.deps/actionlint --override-channels \
-	           --channel conda-forge actionlint=1.7.12
+	tools/conda-create .deps/actionlint actionlint=1.7.12
 
 clean:
 	rm -rf build build-*/
